@@ -18,7 +18,7 @@ namespace {
 /// Declares the sub-commands, and holds what their arguments are read into.
 class CommandLine {
 public:
-    CommandLine() {
+    explicit CommandLine(const Screens& screens) {
         program_.set_version_flag("--version", "Millrace " MILLRACE_VERSION);
         program_.require_subcommand(0, 1);
         addText(program_, "PATH", path, "A workspace or a dataflow to open in the window");
@@ -30,6 +30,8 @@ public:
         addText(samples, "FOLDER", path, "Where to write it")->required();
 
         addRefresh();
+        addMeasure();
+        addReport(screens);
         addPreview();
         addEval();
         addInfer();
@@ -62,6 +64,7 @@ public:
     }
 
     QString path;
+    bool paints = false;          ///< Then the command makes the application object itself, on the main thread.
     std::function<int()> command; ///< Empty for the window.
 
 private:
@@ -111,9 +114,38 @@ private:
         addEach(refresh, "--set", set, "A parameter's value for this run")->type_name("NAME=VALUE");
         refresh.add_flag_callback("--no-fold", [this] { refresh_.fold = false; }, "Run every step row by row");
         refresh.add_flag("--json", json_, "Print the run record");
+        refresh.add_option("--retry", refresh_.retry, "Only what this run did not load, with its parameters")
+            ->type_name("RUN")
+            ->excludes("--query", "--set", "--no-fold");
+        refresh.add_flag_callback("--no-history", [this] { refresh_.history = false; }, "Keep no record and no log");
         addChoice(refresh, "--trigger", refresh_.trigger,
                   {{"command", Trigger::Command}, {"window", Trigger::Window}, {"schedule", Trigger::Schedule}},
                   "What the history says started it");
+    }
+
+    void addMeasure() {
+        CLI::App& measure = add("measure", "Time a dataflow at several limits, loading into a scratch store",
+                                [this] { return runMeasure(path, limits_, json_); });
+        addText(measure, "DATAFLOW", path, "The dataflow's folder")->required();
+        measure.add_option("--limits", limits_, "Such as 1,2,4")
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->check(CLI::Range(1, maxConcurrencyLimit));
+        measure.add_flag("--json", json_, "Print the measurements as JSON");
+    }
+
+    void addReport(const Screens& screens) {
+        CLI::App& report =
+            add("report", "Write a run's report", [this, screens] { return runReport(report_, screens); });
+        report.preparse_callback([this](std::size_t) { paints = true; });
+        addText(report, "WORKSPACE", report_.workspace, "The workspace's folder")->required();
+        addText(report, "RUN", report_.run, "A run's id, or last")
+            ->required()
+            ->check(CLI::IsMember({"last"}) | CLI::TypeValidator<qint64>("ID"));
+        addText(report, "--out", report_.file, "A file that ends in .html .pdf .png .svg .csv .json or .trace.json")
+            ->required();
+        report.add_option("--compare", report_.comparedWith, "Another run to set beside it")->type_name("RUN");
+        addChoice(report, "--by", report_.bySlot, {{"query", false}, {"slot", true}}, "The rows of the timeline");
     }
 
     void addPreview() {
@@ -188,6 +220,8 @@ private:
     EvalArguments eval_;
     SqlArguments sql_;
     infer::Choices infer_;
+    ReportArguments report_;
+    std::vector<int> limits_;
     QString query_;
     bool json_ = false;
 };
@@ -208,18 +242,21 @@ int runGuarded(const std::function<int()>& command) {
 
 } // namespace
 
-int runCommandLine(int argc, char** argv, WindowOpener openWindow) {
+int runCommandLine(int argc, char** argv, const Screens& screens) {
     platform::useLargeStacks();
-    CommandLine line;
+    CommandLine line(screens);
     if (const std::optional<int> status = line.parse(argc, argv)) {
         return *status;
     }
     if (!line.command) {
-        if (!openWindow || !(line.path.isEmpty() || QFileInfo::exists(line.path))) {
+        if (!screens.openWindow || !(line.path.isEmpty() || QFileInfo::exists(line.path))) {
             printError("'" + line.path + "' is neither a command nor a folder. Run with --help for the commands.");
             return exitWrongUsage;
         }
-        return openWindow(argc, argv, line.path);
+        return screens.openWindow(argc, argv, line.path);
+    }
+    if (line.paints) {
+        return runGuarded(line.command);
     }
     const QCoreApplication application(argc, argv);
     // The main thread's stack is too small for deeply recursive M.

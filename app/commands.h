@@ -36,6 +36,22 @@ struct SqlArguments {
     Format format = Format::Table;
 };
 
+struct ReportArguments {
+    QString workspace;
+    QString run; ///< An id, or "last".
+    std::optional<qint64> comparedWith;
+    QString file;
+    bool bySlot = false;
+};
+
+/// What only a program that has the widgets can do.
+struct Screens {
+    int (*openWindow)(int& argc, char** argv, const QString& path) = nullptr;
+
+    /// `before` may be null. Throws a Failure.
+    void (*writeReport)(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file) = nullptr;
+};
+
 int runRefresh(const QString& dataflow, RefreshOptions options, bool json);
 int runPreview(const PreviewArguments& arguments);
 int runEval(const EvalArguments& arguments);
@@ -45,10 +61,10 @@ int runExplain(const QString& dataflow, const QString& query);
 int runCheck(const QString& dataflow);
 int runFunctions();
 int runRuns(const QString& workspace, bool json);
-
-using WindowOpener = int (*)(int& argc, char** argv, const QString& path);
+int runMeasure(const QString& dataflow, const std::vector<int>& limits, bool json);
+int runReport(const ReportArguments& arguments, const Screens& screens);
 
 /// Runs the sub-command that the arguments name, or else the window, if the program has one.
-int runCommandLine(int argc, char** argv, WindowOpener openWindow);
+int runCommandLine(int argc, char** argv, const Screens& screens);
 
 } // namespace millrace::app

@@ -1,5 +1,5 @@
 #include "app/commands.h"
 
 int main(int argc, char** argv) {
-    return millrace::app::runCommandLine(argc, argv, nullptr);
+    return millrace::app::runCommandLine(argc, argv, {});
 }

@@ -2,5 +2,6 @@
 #include "ui/application.h"
 
 int main(int argc, char** argv) {
-    return millrace::app::runCommandLine(argc, argv, millrace::ui::runWindow);
+    return millrace::app::runCommandLine(argc, argv,
+                                         {millrace::ui::runWindow, millrace::ui::writeReportWithoutDisplay});
 }

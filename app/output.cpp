@@ -111,13 +111,4 @@ QStringList alignedLines(const std::vector<QStringList>& rows) {
     return lines;
 }
 
-QString durationText(double milliseconds) {
-    return milliseconds < 1000 ? QString::number(milliseconds, 'f', 0) + " ms"
-                               : QString::number(milliseconds / 1000, 'f', 1) + " s";
-}
-
-QString countText(qint64 count) {
-    return QLocale(QLocale::English).toString(count);
-}
-
 } // namespace millrace::app

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/commands.h"
+#include "model/wording.h"
 
 namespace millrace::m {
 class Value;
@@ -24,9 +25,5 @@ void printValue(const m::Value& value, Format format, int rows = 0);
 
 /// Lines of aligned columns, safe for a terminal. A cell that starts with a tab is aligned to the right.
 QStringList alignedLines(const std::vector<QStringList>& rows);
-
-/// Such as "38 ms" or "4.1 s".
-QString durationText(double milliseconds);
-QString countText(qint64 count);
 
 } // namespace millrace::app

@@ -1,4 +1,5 @@
 #include "app/output.h"
+#include "model/runs/run_json.h"
 #include "runtime/platform/terminal.h"
 
 #include <QJsonDocument>
@@ -28,7 +29,7 @@ public:
             ended += each.status > Status::Running ? 1 : 0;
             if (each.status == Status::Running && rows.size() < mostRows) {
                 const bool waits = !each.waits.empty() && !each.waits.back().endMs;
-                rows.push_back({"", each.query, waits ? "waiting for the engine" : each.phases.back().name,
+                rows.push_back({"", each.name(), waits ? "waiting for the engine" : each.phases.back().name,
                                 "\t" + durationText(std::max(0.0, now - each.startMs.value_or(0)))});
             }
         }
@@ -56,8 +57,8 @@ void printSummary(const RunRecord& run) {
     std::vector<QStringList> rows;
     QStringList errors = run.error ? QStringList(*run.error) : QStringList();
     for (const EvaluationRecord& each : run.evaluations) {
-        const QString written = countText(each.rowsWritten) + (each.rowsWritten == 1 ? " row" : " rows");
-        rows.push_back({each.query, toString(each.status),
+        const QString written = countText(each.rowsWritten, "row", "rows");
+        rows.push_back({each.name(), toString(each.status),
                         "\t" + (each.endMs ? durationText(*each.endMs - each.startMs.value_or(0)) : ""),
                         each.status == Status::Succeeded ? "\t" + written : "",
                         each.rowsSetAside > 0 ? countText(each.rowsSetAside) + " set aside" : ""});

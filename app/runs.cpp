@@ -1,5 +1,6 @@
 #include "app/output.h"
 #include "model/failure.h"
+#include "model/runs/run_json.h"
 #include "runtime/history/history.h"
 
 #include <QFileInfo>
@@ -14,8 +15,11 @@ int runRuns(const QString& workspace, bool json) {
     }
     QJsonArray records;
     std::vector<QStringList> rows = {{"\tRun", "Dataflow", "Status", "Started", "\tDuration", "Trigger", "\tLimit"}};
-    for (const RunRecord& run : History(workspace).runs()) {
-        records << toJson(run);
+    History history(workspace);
+    for (const RunRecord& run : history.summaries()) {
+        if (const RunPtr whole = json ? history.run(run.id) : nullptr) {
+            records << toJson(*whole);
+        }
         rows.push_back({"\t" + QString::number(run.id), run.dataflow, toString(run.status),
                         run.startedAt.toLocalTime().toString("yyyy-MM-dd HH:mm:ss"),
                         "\t" + (run.durationMs ? durationText(*run.durationMs) : ""), toString(run.trigger),

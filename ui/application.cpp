@@ -1,5 +1,6 @@
 #include "ui/application.h"
 
+#include "ui/reports/report.h"
 #include "ui/shell/main_window.h"
 
 #include <QApplication>
@@ -20,6 +21,20 @@ int runWindow(int& argc, char** argv, const QString& path) {
     }
     Job::waitForAll();
     return status;
+}
+
+void writeReportWithoutDisplay(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // A desktop's own theme would look for its display, and its scale would change the sizes.
+    for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_FONT_DPI"}) {
+        qunsetenv(name);
+    }
+    QByteArray name = "millrace";
+    std::array<char*, 2> arguments{name.data()};
+    int count = 1;
+    const QApplication application(count, arguments.data());
+    applyTheme(Theme::Light);
+    writeReport(run, before, bySlot ? Grouping::BySlot : Grouping::ByQuery, file);
 }
 
 } // namespace millrace::ui

@@ -1,10 +1,13 @@
 #pragma once
 
-#include <QString>
+#include "model/runs/run_record.h"
 
 namespace millrace::ui {
 
 /// Opens the window on a workspace or a dataflow, or on the welcome page if `path` is empty. Returns the exit status.
 int runWindow(int& argc, char** argv, const QString& path);
+
+/// Draws a report off the screen, in the light theme. Call it on the main thread, with no application object.
+void writeReportWithoutDisplay(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file);
 
 } // namespace millrace::ui

@@ -188,4 +188,17 @@ std::optional<Address> addressOf(const Dataflow& dataflow, const Destination& de
     return address;
 }
 
+QString methodText(const Destination& destination) {
+    if (destination.isFile) {
+        return "Replace the file";
+    }
+    if (!destination.upsertKeys.isEmpty()) {
+        return "Upsert by " + destination.upsertKeys.join(", ");
+    }
+    if (destination.method == UpdateMethod::Append) {
+        return "Append, fixed schema";
+    }
+    return destination.dynamicSchema ? "Replace, dynamic schema" : "Replace, fixed schema";
+}
+
 } // namespace millrace

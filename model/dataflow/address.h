@@ -29,4 +29,7 @@ QString navigationTo(const Address& address);
 /// `table` is the name of the loaded query, after which a default destination names its table.
 std::optional<Address> addressOf(const Dataflow& dataflow, const Destination& destination, const QString& table = {});
 
+/// "Replace, dynamic schema".
+QString methodText(const Destination& destination);
+
 } // namespace millrace

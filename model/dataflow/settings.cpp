@@ -30,10 +30,26 @@ Settings::Settings(const std::optional<QByteArray>& bytes, const QString& name)
                                           .arg(version)
                                           .arg(formatVersion));
     }
-    fastCopyThresholdMb_ = file_.wholeNumber({"fastCopyThresholdMb"}).value_or(defaultFastCopyThresholdMb);
-    if (fastCopyThresholdMb_ < 0) {
-        file_.fail({"fastCopyThresholdMb"}, "\"fastCopyThresholdMb\" cannot be negative.");
+    fastCopyThresholdMb_ = number("fastCopyThresholdMb", 0).value_or(defaultFastCopyThresholdMb);
+    keptRuns_ = number("keptRuns", 1).value_or(defaultKeptRuns);
+    memoryBudgetMb_ = number("memoryBudgetMb", leastMemoryBudgetMb);
+}
+
+std::optional<int> Settings::number(const QString& key, int least) const {
+    const std::optional<int> value = file_.wholeNumber({key});
+    if (value && *value < least) {
+        file_.fail({key},
+                   '"' + key + "\" cannot be " + (least == 0 ? "negative." : QString("less than %1.").arg(least)));
     }
+    return value;
+}
+
+Settings Settings::withNumber(const QString& key, std::optional<int> value, std::optional<int> byDefault) const {
+    const std::optional<int> written = file_.wholeNumber({key});
+    if (value == (written ? written : byDefault)) {
+        return *this;
+    }
+    return changedTo(value && value != byDefault ? file_.with({key}, *value) : file_.without({key}));
 }
 
 void Settings::applyTo(Query& query) const {
@@ -50,11 +66,15 @@ void Settings::applyTo(Query& query) const {
 }
 
 Settings Settings::withFastCopyThreshold(int megabytes) const {
-    if (megabytes == fastCopyThresholdMb_) {
-        return *this;
-    }
-    const QStringList path{"fastCopyThresholdMb"};
-    return changedTo(megabytes == defaultFastCopyThresholdMb ? file_.without(path) : file_.with(path, megabytes));
+    return withNumber("fastCopyThresholdMb", megabytes, defaultFastCopyThresholdMb);
+}
+
+Settings Settings::withKeptRuns(int count) const {
+    return withNumber("keptRuns", count, defaultKeptRuns);
+}
+
+Settings Settings::withMemoryBudget(std::optional<int> megabytes) const {
+    return withNumber("memoryBudgetMb", megabytes, std::nullopt);
 }
 
 Settings Settings::withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const {

@@ -9,11 +9,15 @@ namespace millrace {
 class Settings {
 public:
     static constexpr int defaultFastCopyThresholdMb = 100;
+    static constexpr int defaultKeptRuns = 500;
+    static constexpr int leastMemoryBudgetMb = 256;
 
     /// A dataflow need not have the file. `name` is for messages.
     Settings(const std::optional<QByteArray>& bytes, const QString& name);
 
     int fastCopyThresholdMb() const { return fastCopyThresholdMb_; }
+    int keptRuns() const { return keptRuns_; }
+    std::optional<int> memoryBudgetMb() const { return memoryBudgetMb_; } ///< Of the engine, in a refresh.
     void applyTo(Query& query) const;
 
     /// Empty for as long as the dataflow needs no file.
@@ -21,18 +25,24 @@ public:
 
     /// These leave out a key that has its default value.
     Settings withFastCopyThreshold(int megabytes) const;
+    Settings withKeptRuns(int count) const;
+    Settings withMemoryBudget(std::optional<int> megabytes) const;
     Settings withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const;
 
     Settings withQueryRenamed(const QString& query, const QString& name) const;
     Settings withoutQuery(const QString& query) const;
 
 private:
+    std::optional<int> number(const QString& key, int least) const;
+    Settings withNumber(const QString& key, std::optional<int> value, std::optional<int> byDefault) const;
     Settings changedTo(const JsonFile& file) const;
 
     JsonFile file_;
     QString name_;
     bool exists_;
     int fastCopyThresholdMb_;
+    int keptRuns_;
+    std::optional<int> memoryBudgetMb_;
 };
 
 } // namespace millrace

@@ -1,14 +1,12 @@
 #include "model/runs/run_record.h"
 
-#include <QJsonArray>
+#include <QSet>
 
 #include <algorithm>
 #include <array>
 
 namespace millrace {
 namespace {
-
-constexpr int formatVersion = 1;
 
 // Each is in the order of its enumeration.
 constexpr std::array statusWords{"waiting",   "running",     "succeeded", "failed",
@@ -24,31 +22,6 @@ std::optional<Enum> fromWord(const std::array<const char*, size>& words, const Q
         return std::nullopt;
     }
     return static_cast<Enum>(found - words.begin());
-}
-
-template <typename T>
-QJsonValue orNull(const std::optional<T>& value) {
-    return value ? QJsonValue(*value) : QJsonValue();
-}
-
-QJsonObject toJson(const Wait& wait) {
-    return {{"cause", toString(wait.cause)},
-            {"on", wait.on.isEmpty() ? QJsonValue() : QJsonValue(wait.on)},
-            {"startMs", wait.startMs},
-            {"endMs", orNull(wait.endMs)}};
-}
-
-QJsonObject toJson(const Phase& phase) {
-    return {{"name", phase.name}, {"startMs", phase.startMs}, {"endMs", orNull(phase.endMs)}};
-}
-
-template <typename T>
-QJsonArray toArray(const std::vector<T>& items) {
-    QJsonArray array;
-    for (const T& item : items) {
-        array.append(toJson(item));
-    }
-    return array;
 }
 
 } // namespace
@@ -85,36 +58,55 @@ std::optional<EngineUsed> engineFromString(const QString& word) {
     return fromWord<EngineUsed>(engineWords, word);
 }
 
-QJsonObject toJson(const EvaluationRecord& evaluation) {
-    return {{"query", evaluation.query},
-            {"partition", orNull(evaluation.partition)},
-            {"status", toString(evaluation.status)},
-            {"dependsOn", QJsonArray::fromStringList(evaluation.dependsOn)},
-            {"waits", toArray(evaluation.waits)},
-            {"engine", evaluation.engine ? QJsonValue(toString(*evaluation.engine)) : QJsonValue()},
-            {"slot", orNull(evaluation.slot)},
-            {"readyMs", orNull(evaluation.readyMs)},
-            {"startMs", orNull(evaluation.startMs)},
-            {"endMs", orNull(evaluation.endMs)},
-            {"phases", toArray(evaluation.phases)},
-            {"rowsWritten", evaluation.rowsWritten},
-            {"rowsSetAside", evaluation.rowsSetAside},
-            {"bytesWritten", evaluation.bytesWritten},
-            {"error", orNull(evaluation.error)}};
+QStringList unfinishedQueries(const RunRecord& run) {
+    QStringList queries;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (evaluation.status != Status::Succeeded && evaluation.status != Status::Unchanged) {
+            queries << evaluation.query;
+        }
+    }
+    queries.removeDuplicates();
+    const QSet<QString> loaded(run.request.loaded.begin(), run.request.loaded.end());
+    queries.removeIf([&](const QString& query) { return loaded.contains(query); });
+    return queries;
 }
 
-QJsonObject toJson(const RunRecord& run) {
-    return {{"formatVersion", formatVersion},
-            {"id", run.id},
-            {"dataflow", run.dataflow},
-            {"startedAt", run.startedAt.toUTC().toString(Qt::ISODateWithMs)},
-            {"status", toString(run.status)},
-            {"trigger", toString(run.trigger)},
-            {"durationMs", orNull(run.durationMs)},
-            {"cpuMs", orNull(run.cpuMs)},
-            {"concurrencyLimit", orNull(run.concurrencyLimit)},
-            {"error", orNull(run.error)},
-            {"evaluations", toArray(run.evaluations)}};
+std::optional<RunRequest> retryOf(const RunRecord& run) {
+    if (run.status == Status::Running || run.status == Status::Succeeded) {
+        return std::nullopt;
+    }
+    RunRequest request = run.request;
+    if (run.evaluations.empty()) {
+        return request;
+    }
+    request.queries = unfinishedQueries(run);
+    const QSet<QString> unfinished(request.queries.begin(), request.queries.end());
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (!unfinished.contains(evaluation.query)) {
+            request.loaded << evaluation.query;
+        }
+    }
+    request.loaded.removeDuplicates();
+    return unfinished.isEmpty() ? std::nullopt : std::optional(request);
+}
+
+double lastMoment(const RunRecord& run) {
+    double last = std::max(run.durationMs.value_or(0), run.samples.empty() ? 0 : run.samples.back().atMs);
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        last = std::max(
+            {last, evaluation.readyMs.value_or(0), evaluation.startMs.value_or(0), evaluation.endMs.value_or(0)});
+        for (const Wait& wait : evaluation.waits) {
+            last = std::max(last, wait.endMs.value_or(wait.startMs));
+        }
+        for (const Phase& phase : evaluation.phases) {
+            last = std::max(last, phase.endMs.value_or(phase.startMs));
+        }
+    }
+    return last;
+}
+
+QString limitText(std::optional<int> limit) {
+    return limit ? "limit " + QString::number(*limit) : "no limit";
 }
 
 } // namespace millrace

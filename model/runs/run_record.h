@@ -1,9 +1,10 @@
 #pragma once
 
 #include <QDateTime>
-#include <QJsonObject>
+#include <QMap>
 #include <QStringList>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -47,6 +48,31 @@ struct Phase {
     bool operator==(const Phase&) const = default;
 };
 
+/// The step that kept an evaluation off a faster path.
+struct Obstacle {
+    enum class To : std::uint8_t { Folding, FastCopy };
+
+    To path = To::Folding;
+    QString query;
+    QString step;
+    QString reason;
+
+    bool operator==(const Obstacle&) const = default;
+};
+
+/// What was measured of an evaluation besides its times, for the what-if and the advice.
+struct EvaluationDetails {
+    double cpuMs = 0;   ///< At each moment, the process's CPU time is shared equally by those that are working.
+    double idleMs = 0;  ///< In delays, which take no core.
+    bool heavy = false; ///< It took a turn in the engine.
+    qint64 sourceBytes = 0;
+    QStringList sql;           ///< Its last statements.
+    QStringList alsoEvaluated; ///< The other queries whose tables it made, for lack of a staged copy.
+    std::optional<Obstacle> obstacle;
+
+    bool operator==(const EvaluationDetails&) const = default;
+};
+
 struct EvaluationRecord {
     QString query;
     std::optional<QString> partition;
@@ -63,8 +89,46 @@ struct EvaluationRecord {
     qint64 bytesWritten = 0;
     std::optional<QString> error;
     qint64 rowsSetAside = 0; ///< Those with errors, which went to a table of their own.
+    EvaluationDetails details;
 
+    const QString& name() const { return partition ? *partition : query; }
     bool operator==(const EvaluationRecord&) const = default;
+};
+
+/// The refresh's process at one moment.
+struct Sample {
+    double atMs = 0;
+    double cpuMs = 0; ///< So far.
+    qint64 memoryBytes = 0;
+
+    bool operator==(const Sample&) const = default;
+};
+
+/// What a refresh was asked for besides its dataflow, which a retry asks for again.
+struct RunRequest {
+    QStringList queries; ///< Empty means all.
+    std::vector<std::pair<QString, QString>> parameters;
+    bool fold = true;
+    QStringList loaded; ///< By the runs that this one retries. If they are needed, they are only staged.
+
+    bool operator==(const RunRequest&) const = default;
+};
+
+/// The dataflow as it ran. Settings are in words, by their names in the window.
+struct RunSetup {
+    struct Query {
+        QString m;
+        QStringList references;
+        bool staged = false;
+        QMap<QString, QString> settings;
+
+        bool operator==(const Query&) const = default;
+    };
+
+    QMap<QString, QString> settings;
+    QMap<QString, Query> queries;
+
+    bool operator==(const RunSetup&) const = default;
 };
 
 /// One refresh, while it runs and afterwards.
@@ -80,10 +144,36 @@ struct RunRecord {
     std::optional<QString> error; ///< Why the run as a whole could not go on, such as a syntax error.
     std::vector<EvaluationRecord> evaluations;
 
+    int cores = 0; ///< 0 in a run from before CPU use was recorded.
+    int engineTurns = 0;
+    RunRequest request;
+    RunSetup setup;
+    std::vector<Sample> samples;
+
     bool operator==(const RunRecord&) const = default;
 };
 
-QJsonObject toJson(const EvaluationRecord& evaluation);
-QJsonObject toJson(const RunRecord& run);
+using RunPtr = std::shared_ptr<const RunRecord>;
+
+/// One refresh into a scratch store, made to time a limit.
+struct Trial {
+    int limit = 1;
+    double durationMs = 0;
+    double cpuMs = 0;
+
+    bool operator==(const Trial&) const = default;
+};
+
+/// The queries of a run that are still to be loaded, each once.
+QStringList unfinishedQueries(const RunRecord& run);
+
+/// The request that completes a run, and loads nothing twice. Empty if nothing is left to do.
+std::optional<RunRequest> retryOf(const RunRecord& run);
+
+/// The last moment that was recorded of it.
+double lastMoment(const RunRecord& run);
+
+/// "no limit", "limit 3".
+QString limitText(std::optional<int> limit);
 
 } // namespace millrace

@@ -5,10 +5,21 @@
 #include "runtime/sources/places.h"
 #include "runtime/sources/stores.h"
 
+#include <QFileInfo>
+
 namespace millrace {
 namespace {
 
-std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, Destination destination) {
+QString redirected(const QString& path, const QString& scratchStore) {
+    if (scratchStore.isEmpty()) {
+        return path;
+    }
+    const QFileInfo place(path);
+    return scratchStore + "/" + QString::number(qHash(place.path()), 16) + "/" + place.fileName();
+}
+
+std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, Destination destination,
+                                   const QString& scratchStore) {
     if (!destination.unsupported.isEmpty()) {
         throw Failure(destination.unsupported);
     }
@@ -17,14 +28,16 @@ std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, 
         const m::Value format =
             destination.formatQuery.isEmpty() ? m::Value() : evaluator.member(destination.formatQuery);
         const QString path = pathOfPlace(place);
-        return fileTarget(destination.isDefault ? childPath(path, query.name + ".csv") : path, destination, format);
+        const QString file = destination.isDefault ? childPath(path, query.name + ".csv") : path;
+        return fileTarget(redirected(file, scratchStore), destination, format);
     }
     for (QString& key : destination.upsertKeys) {
         const auto mapping = std::ranges::find(destination.mappings, key, &ColumnMapping::source);
         key = mapping == destination.mappings.end() ? key : mapping->destination;
     }
-    return tableTarget(destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt),
-                       destination);
+    destination.allowCreation = destination.allowCreation || !scratchStore.isEmpty();
+    const QString folder = destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt);
+    return tableTarget(redirected(folder, scratchStore), destination);
 }
 
 /// By the names that the columns have in the destination.
@@ -52,9 +65,9 @@ bool passesUnchanged(const Cargo& cargo, const std::vector<ColumnMapping>& mappi
 
 } // namespace
 
-Load::Load(m::Evaluator& evaluator, const Query& query, const Destination& destination)
+Load::Load(m::Evaluator& evaluator, const Query& query, const Destination& destination, const QString& scratchStore)
     : mappings_(destination.mappings), setsErrorsAside_(query.setsErrorsAside),
-      target_(findTarget(evaluator, query, destination)) {}
+      target_(findTarget(evaluator, query, destination, scratchStore)) {}
 
 void Load::fit(const Cargo& cargo) {
     fitted_ = target_->fit(*mapColumns(*cargo.rows, mappings_), typesOf(cargo, mappings_));

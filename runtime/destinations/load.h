@@ -22,7 +22,8 @@ struct Cargo {
 class Load {
 public:
     /// Finds the place, and throws a Failure if it cannot take this load. The evaluator's host must seek a destination.
-    Load(m::Evaluator& evaluator, const Query& query, const Destination& destination);
+    /// With a `scratchStore`, the rows go to a stand-in in that folder, and the place is not touched.
+    Load(m::Evaluator& evaluator, const Query& query, const Destination& destination, const QString& scratchStore);
 
     /// Writes nothing.
     void fit(const Cargo& cargo);

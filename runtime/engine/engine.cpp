@@ -14,15 +14,10 @@ namespace {
 
 constexpr qint64 megabyte = qint64(1) << 20;
 
-/// Half, because the window's previews and a refresh each have an engine.
-qint64 memoryBudget() {
-    return platform::physicalMemory() / 2;
-}
-
 /// Each statement already uses every core, so more at once only overlap their serial parts and cost memory.
-int heavyStatementLimit() {
+int heavyStatementLimit(qint64 budget) {
     constexpr qint64 memoryPerStatement = 1024 * megabyte;
-    return int(std::clamp<qint64>(memoryBudget() / memoryPerStatement, 1, std::max(2, platform::coreCount() / 2)));
+    return int(std::clamp<qint64>(budget / memoryPerStatement, 1, std::max(2, platform::coreCount() / 2)));
 }
 
 } // namespace
@@ -34,7 +29,7 @@ struct Engine::State {
         duckdb_create_config(config.reset());
         const std::initializer_list<std::pair<const char*, QString>> settings = {
             {"threads", QString::number(platform::coreCount())},
-            {"memory_limit", QString::number(memoryBudget() / megabyte) + "MiB"},
+            {"memory_limit", QString::number(budget / megabyte) + "MiB"},
             {"temp_directory", spillFolder},
             {"autoload_known_extensions", "false"},
             {"autoinstall_known_extensions", "false"},
@@ -63,20 +58,28 @@ struct Engine::State {
     }
 
     QString spillFolder;
+    qint64 budget = 0;
     std::once_flag started;
     Instance instance;
 
     std::mutex mutex;
     std::condition_variable_any turnFreed;
-    int freeTurns = heavyStatementLimit();
+    int freeTurns = 0;
 };
 
-Engine::Engine(const QString& spillFolder) : state_(std::make_unique<State>()) {
+Engine::Engine(const QString& spillFolder, std::optional<int> budgetMb) : state_(std::make_unique<State>()) {
+    // Half, because the window's previews and a refresh each have an engine.
+    state_->budget = budgetMb ? *budgetMb * qint64(1'000'000) : platform::physicalMemory() / 2;
+    state_->freeTurns = turns();
     const QDir parent(spillFolder.isEmpty() ? QDir::tempPath() : spillFolder);
     state_->spillFolder = parent.filePath("millrace-" + QUuid::createUuid().toString(QUuid::Id128));
 }
 
 Engine::~Engine() = default;
+
+int Engine::turns() const {
+    return heavyStatementLimit(state_->budget);
+}
 
 Engine::Instance& Engine::instance() {
     std::call_once(state_->started, [this] { state_->start(); });

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 
 namespace millrace {
@@ -13,8 +14,8 @@ namespace millrace {
 class Engine {
 public:
     /// Work that outgrows memory spills to a folder inside `spillFolder`, or the system's temporary one if that is
-    /// empty.
-    explicit Engine(const QString& spillFolder = {});
+    /// empty. The budget is half of the machine's memory unless it is given.
+    explicit Engine(const QString& spillFolder = {}, std::optional<int> budgetMb = {});
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     ~Engine();
@@ -22,6 +23,9 @@ public:
     /// Waits until few enough heavy statements are running, and holds a place among them until the result is dropped.
     /// `onWait` is told when a wait starts and ends. Throws Cancelled.
     [[nodiscard]] std::shared_ptr<void> takeTurn(const std::stop_token& stop, const std::function<void(bool)>& onWait);
+
+    /// How many heavy statements run at once.
+    int turns() const;
 
     /// For the other files of this folder.
     struct Instance;

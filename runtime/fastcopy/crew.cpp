@@ -1,7 +1,7 @@
 #include "runtime/fastcopy/crew.h"
 
-#include "runtime/engine/engine.h"
 #include "runtime/m/host.h"
+#include "runtime/m/observer.h"
 
 #include <thread>
 
@@ -9,7 +9,10 @@ namespace millrace::fastcopy {
 
 void runCrew(int threads, const std::function<void(int thread, const std::stop_token& stop)>& work) {
     m::Host& host = m::host();
-    const auto turn = host.engine->takeTurn(host.stop, host.onEngineWait);
+    if (host.observer) {
+        host.observer->runsStatement({}, true);
+    }
+    const auto turn = m::takeEngineTurn(host);
     std::stop_source stop;
     std::exception_ptr failure;
     const auto member = [&](int thread) {

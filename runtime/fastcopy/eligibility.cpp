@@ -47,11 +47,6 @@ QString whyBlocked(const Node& node) {
 /// The plans of the staged queries that a query reads, with their names.
 using Staged = std::map<const Node*, QString>;
 
-struct Blocker {
-    const Node* node;
-    QString reason;
-};
-
 std::vector<Blocker> blockersOf(const m::Table& table, const Staged& staged) {
     std::vector<Blocker> blockers;
     std::set<const Node*> seen;
@@ -180,18 +175,29 @@ private:
     std::vector<Verdict> verdicts_;
 };
 
+bool isWanted(const m::Value& value, const Dataflow& dataflow, const Query& query) {
+    constexpr qint64 megabyte = 1'000'000;
+    return dataflow.allowFastCopy() && m::host().folding != m::Folding::Never && value.is(m::Kind::Table) &&
+           (query.requiresFastCopy || value.table().node().bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte);
+}
+
 } // namespace
 
 bool applies(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
-    constexpr qint64 megabyte = 1'000'000;
     const m::Value value = evaluator.member(query.name);
-    if (!dataflow.allowFastCopy() || m::host().folding == m::Folding::Never || !value.is(m::Kind::Table)) {
-        return false;
-    }
-    const bool wanted =
-        query.requiresFastCopy || value.table().node().bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte;
-    return wanted && blockersOf(value.table(), {}).empty() &&
+    return isWanted(value, dataflow, query) && blockersOf(value.table(), {}).empty() &&
            blockersOf(value.table(), stagedInputs(evaluator, dataflow, query)).empty();
+}
+
+std::optional<Blocker> onlyBlocker(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
+    const m::Value value = evaluator.member(query.name);
+    if (!isWanted(value, dataflow, query)) {
+        return std::nullopt;
+    }
+    const std::vector<Blocker> blockers = blockersOf(value.table(), {});
+    const bool only = blockers.size() == 1 && !blockers.front().node->inputs.empty() &&
+                      blockersOf(value.table(), stagedInputs(evaluator, dataflow, query)).size() == 1;
+    return only ? std::optional(blockers.front()) : std::nullopt;
 }
 
 std::vector<Verdict> judgeSteps(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {

@@ -2,6 +2,7 @@
 
 #include "runtime/fastcopy/verdict.h"
 #include "runtime/m/evaluator/queries.h"
+#include "runtime/plan/table.h"
 
 /// Fast Copy takes CSV and Parquet whose steps only combine files, choose, remove or rename columns, promote headers
 /// or change types. That is read from the plan, so it does not matter how the M spells it.
@@ -9,6 +10,15 @@ namespace millrace::fastcopy {
 
 /// Whether a refresh runs a query by Fast Copy: it is eligible, and big enough or required.
 bool applies(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query);
+
+/// An operation that Fast Copy cannot do.
+struct Blocker {
+    const plan::Node* node;
+    QString reason;
+};
+
+/// What keeps a query from Fast Copy, if that is one operation and the query would otherwise run by it.
+std::optional<Blocker> onlyBlocker(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query);
 
 /// One for each step. Evaluates them all.
 std::vector<Verdict> judgeSteps(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query);

@@ -9,6 +9,7 @@
 
 #include <QCache>
 #include <QCoreApplication>
+#include <QFile>
 #include <QSet>
 
 #include <algorithm>
@@ -21,7 +22,7 @@ using history::Transaction;
 
 namespace {
 
-constexpr qsizetype cachedEvaluations = 100'000;
+constexpr qsizetype cachedEvaluations = 400'000;
 
 bool lives(const QVariant& process, const QVariant& identity) {
     return platform::processIdentity(process.toLongLong()) == identity.toString();
@@ -38,22 +39,10 @@ QSet<qint64> abandonedRuns(Connection& connection) {
     return runs;
 }
 
-Moment lastMoment(const EvaluationRecord& evaluation) {
-    Moment last = std::max({evaluation.readyMs, evaluation.startMs, evaluation.endMs});
-    for (const Wait& wait : evaluation.waits) {
-        last = std::max({last, Moment(wait.startMs), wait.endMs});
-    }
-    for (const Phase& phase : evaluation.phases) {
-        last = std::max({last, Moment(phase.startMs), phase.endMs});
-    }
-    return last;
-}
-
 void markInterrupted(RunRecord& run) {
     run.status = Status::Interrupted;
-    run.durationMs = run.durationMs.value_or(0);
+    run.durationMs = lastMoment(run);
     for (EvaluationRecord& evaluation : run.evaluations) {
-        run.durationMs = std::max(run.durationMs, lastMoment(evaluation));
         if (evaluation.status == Status::Waiting || evaluation.status == Status::Running) {
             evaluation.status = Status::Interrupted;
         }
@@ -65,7 +54,8 @@ void markInterrupted(RunRecord& run) {
 struct History::Database {
     struct Loaded {
         qint64 revision = 0;
-        RunRecord run;
+        RunPtr run;
+        RunPtr interrupted; ///< The same, once its process is known to have died.
     };
 
     QString workspace;
@@ -73,6 +63,7 @@ struct History::Database {
     std::optional<QString> identity;
     std::unique_ptr<Connection> connection;
     QCache<qint64, Loaded> loaded{cachedEvaluations};
+    QHash<qint64, std::pair<qint64, RunRecord>> summaries; ///< With their revisions.
 
     /// Null while there is no file. Follows the path, since a user may delete `.millrace` under an open window.
     Connection* open() {
@@ -80,11 +71,12 @@ struct History::Database {
         if (current != identity) {
             connection.reset();
             loaded.clear();
+            summaries.clear();
             identity = current;
         }
         if (identity && !connection) {
             auto opened = std::make_unique<Connection>(path);
-            history::checkSchema(*opened);
+            history::upgradeSchema(*opened);
             // In WAL mode this skips the flush of each commit; a power cut can lose the last ones but damages nothing.
             opened->execute("PRAGMA synchronous = NORMAL");
             connection = std::move(opened);
@@ -99,16 +91,47 @@ struct History::Database {
         return *connection;
     }
 
-    RunRecord load(qint64 id, qint64 revision) {
-        if (const Loaded* known = loaded.object(id); known != nullptr && known->revision == revision) {
-            return known->run;
+    Connection& create() {
+        if (open() == nullptr) {
+            privateFolder(workspace);
+            history::createHistoryFile(path);
         }
-        RunRecord run = history::loadRun(*connection, id);
-        loaded.insert(id, new Loaded{revision, run}, std::ssize(run.evaluations) + 1);
-        return run;
+        return openExisting();
     }
 
-    std::vector<RunRecord> select(const QString& clauses, const QVariantList& values) {
+    RunPtr load(qint64 id, qint64 revision, bool abandoned) {
+        Loaded entry = loaded.contains(id) ? *loaded[id] : Loaded();
+        if (!entry.run || entry.revision != revision) {
+            entry = {revision,
+                     std::make_shared<RunRecord>(history::loadRun(*connection, id, entry.run.get(), entry.revision))};
+        }
+        if (abandoned && entry.run->status == Status::Running && !entry.interrupted) {
+            auto copy = std::make_shared<RunRecord>(*entry.run);
+            markInterrupted(*copy);
+            entry.interrupted = copy;
+        }
+        loaded.insert(id, new Loaded(entry),
+                      std::min(std::ssize(entry.run->evaluations) + 1, std::ptrdiff_t(cachedEvaluations)));
+        return entry.interrupted ? entry.interrupted : entry.run;
+    }
+
+    RunRecord summarize(qint64 id, qint64 revision, bool abandoned) {
+        auto& [knownRevision, summary] = summaries[id];
+        if (summary.id != id || knownRevision != revision) {
+            summary = history::loadSummary(*connection, id);
+            knownRevision = revision;
+        }
+        if (abandoned && summary.status == Status::Running) {
+            summary.status = Status::Interrupted;
+            summary.durationMs = load(id, revision, true)->durationMs;
+        }
+        return summary;
+    }
+
+    /// Gives what `read` makes of each run that the clauses choose.
+    template <typename Result>
+    std::vector<Result> select(Result (Database::*read)(qint64, qint64, bool), const QString& clauses,
+                               const QVariantList& values) {
         if (open() == nullptr) {
             return {};
         }
@@ -116,12 +139,10 @@ struct History::Database {
         const QSet<qint64> abandoned = abandonedRuns(*connection);
         const Transaction snapshot(*connection, Transaction::Mode::Read);
         QSqlQuery rows = connection->execute("SELECT id, revision FROM runs " + clauses, values);
-        std::vector<RunRecord> runs;
+        std::vector<Result> runs;
         while (connection->next(rows)) {
-            RunRecord& run = runs.emplace_back(load(rows.value(0).toLongLong(), rows.value(1).toLongLong()));
-            if (run.status == Status::Running && abandoned.contains(run.id)) {
-                markInterrupted(run);
-            }
+            const qint64 id = rows.value(0).toLongLong();
+            runs.push_back((this->*read)(id, rows.value(1).toLongLong(), abandoned.contains(id)));
         }
         return runs;
     }
@@ -135,11 +156,7 @@ History::History(const QString& workspace) : database_(std::make_unique<Database
 History::~History() = default;
 
 qint64 History::begin(const RunRecord& run) {
-    if (database_->open() == nullptr) {
-        privateFolder(database_->workspace);
-        history::createHistoryFile(database_->path);
-    }
-    Connection& connection = database_->openExisting();
+    Connection& connection = database_->create();
     std::vector<int> positions(run.evaluations.size());
     std::iota(positions.begin(), positions.end(), 0);
     const qint64 process = QCoreApplication::applicationPid();
@@ -147,6 +164,7 @@ qint64 History::begin(const RunRecord& run) {
     Transaction transaction(connection, Transaction::Mode::Write);
     const qint64 id = history::insertRun(connection, run, process, platform::processIdentity(process));
     history::storeEvaluations(connection, id, run.evaluations, positions);
+    history::storeSamples(connection, id, run.samples);
     transaction.commit();
     return id;
 }
@@ -157,19 +175,70 @@ void History::update(const RunRecord& run, std::span<const int> changed) {
     Transaction transaction(connection, Transaction::Mode::Write);
     history::updateRun(connection, run);
     history::storeEvaluations(connection, run.id, run.evaluations, changed);
+    history::storeSamples(connection, run.id, run.samples);
     transaction.commit();
 }
 
-std::vector<RunRecord> History::runs(const QString& dataflow, int count) {
+std::vector<RunRecord> History::summaries(const QString& dataflow) {
     if (dataflow.isEmpty()) {
-        return database_->select("ORDER BY id DESC LIMIT ?", {count});
+        return database_->select(&Database::summarize, "ORDER BY id DESC", {});
     }
-    return database_->select("WHERE dataflow = ? ORDER BY id DESC LIMIT ?", {dataflow, count});
+    return database_->select(&Database::summarize, "WHERE dataflow = ? ORDER BY id DESC", {dataflow});
 }
 
-std::optional<RunRecord> History::run(qint64 id) {
-    std::vector<RunRecord> found = database_->select("WHERE id = ?", {id});
-    return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+RunPtr History::run(qint64 id) {
+    const std::vector<RunPtr> found = database_->select(&Database::load, "WHERE id = ?", {id});
+    return found.empty() ? nullptr : found.front();
+}
+
+RunPtr History::existingRun(qint64 id) {
+    RunPtr found = run(id);
+    if (!found) {
+        throw Failure(QString("There is no run %1 in this workspace's history.").arg(id),
+                      {.file = database_->workspace});
+    }
+    return found;
+}
+
+void History::prune(const QString& dataflow, int kept) {
+    Connection& connection = database_->openExisting();
+    std::vector<qint64> old;
+    for (QSqlQuery rows = connection.execute(
+             "SELECT id FROM runs WHERE dataflow = ? ORDER BY id DESC LIMIT -1 OFFSET ?", {dataflow, kept});
+         connection.next(rows);) {
+        old.push_back(rows.value(0).toLongLong());
+    }
+    if (old.empty()) {
+        return;
+    }
+    Transaction transaction(connection, Transaction::Mode::Write);
+    history::removeRuns(connection, old);
+    transaction.commit();
+    for (const qint64 id : old) {
+        QFile::remove(runLogPath(database_->workspace, id));
+    }
+}
+
+std::vector<Trial> History::trials(const QString& dataflow) {
+    std::vector<Trial> found;
+    if (Connection* connection = database_->open()) {
+        QSqlQuery rows = connection->execute(
+            "SELECT concurrency_limit, duration_ms, cpu_ms FROM trials WHERE dataflow = ? ORDER BY 1", {dataflow});
+        while (connection->next(rows)) {
+            found.push_back({rows.value(0).toInt(), rows.value(1).toDouble(), rows.value(2).toDouble()});
+        }
+    }
+    return found;
+}
+
+void History::setTrials(const QString& dataflow, const std::vector<Trial>& trials) {
+    Connection& connection = database_->create();
+    Transaction transaction(connection, Transaction::Mode::Write);
+    connection.execute("DELETE FROM trials WHERE dataflow = ?", {dataflow});
+    for (const auto& [limit, durationMs, cpuMs] : trials) {
+        connection.execute("INSERT INTO trials VALUES (?, ?, ?, ?)", {dataflow, limit, durationMs, cpuMs});
+    }
+    transaction.commit();
 }
 
 QHash<QString, double> History::lastDurations(const QString& dataflow) {
@@ -181,7 +250,7 @@ QHash<QString, double> History::lastDurations(const QString& dataflow) {
     QSqlQuery rows = connection->execute(R"(
         SELECT query_name, max(end_ms) - min(start_ms) AS took
         FROM evaluations
-        WHERE run IN (SELECT id FROM runs WHERE dataflow = ? ORDER BY id DESC LIMIT 100) AND status <> 'unchanged'
+        WHERE run IN (SELECT id FROM runs WHERE dataflow = ? ORDER BY id DESC LIMIT 20) AND status <> 'unchanged'
         GROUP BY run, query_name
         HAVING min(status = 'succeeded') AND took IS NOT NULL
         ORDER BY run)",
@@ -197,6 +266,7 @@ void History::rename(const QString& dataflow, const QString& name) {
     if (Connection* connection = database_->open()) {
         connection->execute("UPDATE runs SET dataflow = ?, revision = revision + 1 WHERE dataflow = ?",
                             {name, dataflow});
+        connection->execute("UPDATE trials SET dataflow = ? WHERE dataflow = ?", {name, dataflow});
     }
 }
 

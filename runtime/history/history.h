@@ -22,15 +22,27 @@ public:
     /// Records a run as belonging to this process, with its evaluations, and returns its id.
     qint64 begin(const RunRecord& run);
 
-    /// Stores the run's own fields and the evaluations at the `changed` positions, in one transaction.
+    /// Stores the run's own fields, its new samples and the evaluations at the `changed` positions, in one transaction.
     void update(const RunRecord& run, std::span<const int> changed);
 
-    /// Newest first. An empty `dataflow` means all of them, and a negative `count` no limit.
-    /// Reading again is cheap: only the runs that changed meanwhile are loaded.
-    std::vector<RunRecord> runs(const QString& dataflow = {}, int count = -1);
-    std::optional<RunRecord> run(qint64 id);
+    /// Newest first, with no evaluations, samples or setup. An empty `dataflow` means all of them.
+    /// Here and in `run`, reading again is cheap: only what changed meanwhile is loaded.
+    std::vector<RunRecord> summaries(const QString& dataflow = {});
 
-    /// How long each query took when it last succeeded, in milliseconds. Looks back 100 runs.
+    /// Null if there is none. It is the same object for as long as the run does not change.
+    RunPtr run(qint64 id);
+
+    /// Like `run`, but throws a Failure if there is none.
+    RunPtr existingRun(qint64 id);
+
+    /// Removes all but the newest runs of a dataflow, and their logs.
+    void prune(const QString& dataflow, int kept);
+
+    /// The last measurements of a dataflow at several limits, by limit.
+    std::vector<Trial> trials(const QString& dataflow);
+    void setTrials(const QString& dataflow, const std::vector<Trial>& trials);
+
+    /// How long each query took when it last succeeded, in milliseconds. Looks back 20 runs.
     QHash<QString, double> lastDurations(const QString& dataflow);
 
     /// Gives a dataflow's runs its new name.

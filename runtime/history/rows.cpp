@@ -1,7 +1,9 @@
 #include "runtime/history/rows.h"
 
 #include "model/failure.h"
+#include "model/runs/run_json.h"
 
+#include <QCryptographicHash>
 #include <QJsonArray>
 #include <QJsonDocument>
 
@@ -26,6 +28,14 @@ Moment momentFromJson(const QJsonValue& json) {
 
 QString textOf(const QJsonArray& array) {
     return QString::fromUtf8(QJsonDocument(array).toJson(QJsonDocument::Compact));
+}
+
+QString textOf(const QJsonObject& object) {
+    return QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact));
+}
+
+QJsonObject objectIn(const QVariant& column) {
+    return QJsonDocument::fromJson(column.toByteArray()).object();
 }
 
 QJsonArray arrayIn(const QVariant& column) {
@@ -88,7 +98,7 @@ QVariantList valuesOf(const EvaluationRecord& evaluation) {
             toSql(evaluation.startMs),   toSql(evaluation.endMs),
             textOf(evaluation.phases),   evaluation.rowsWritten,
             evaluation.bytesWritten,     toSql(evaluation.error),
-            evaluation.rowsSetAside};
+            evaluation.rowsSetAside,     textOf(toJson(evaluation.details))};
 }
 
 // Both lists are in the order of valuesOf.
@@ -98,7 +108,7 @@ QString runColumns() {
 
 QString evaluationColumns() {
     return "query_name, partition_name, status, depends_on, waits, engine, slot, ready_ms, start_ms, end_ms, phases, "
-           "rows_written, bytes_written, error, rows_set_aside";
+           "rows_written, bytes_written, error, rows_set_aside, details";
 }
 
 EvaluationRecord evaluationIn(const QSqlQuery& row) {
@@ -116,17 +126,42 @@ EvaluationRecord evaluationIn(const QSqlQuery& row) {
             .rowsWritten = row.value(11).toLongLong(),
             .bytesWritten = row.value(12).toLongLong(),
             .error = fromSql<QString>(row.value(13)),
-            .rowsSetAside = row.value(14).toLongLong()};
+            .rowsSetAside = row.value(14).toLongLong(),
+            .details = detailsFromJson(objectIn(row.value(15)))};
 }
 
-std::vector<EvaluationRecord> loadEvaluations(Connection& connection, qint64 run) {
-    QSqlQuery rows = connection.execute(
-        "SELECT " + evaluationColumns() + " FROM evaluations WHERE run = ? ORDER BY position", {run});
-    std::vector<EvaluationRecord> evaluations;
+void loadEvaluations(Connection& connection, RunRecord& run, qint64 afterRevision) {
+    QSqlQuery rows = connection.execute("SELECT " + evaluationColumns() +
+                                            ", position FROM evaluations WHERE run = ? AND revision > ?",
+                                        {run.id, afterRevision});
     while (connection.next(rows)) {
-        evaluations.push_back(evaluationIn(rows));
+        const size_t position = rows.value(16).toUInt();
+        run.evaluations.resize(std::max(run.evaluations.size(), position + 1));
+        run.evaluations[position] = evaluationIn(rows);
     }
-    return evaluations;
+}
+
+void loadSamples(Connection& connection, RunRecord& run) {
+    QSqlQuery rows = connection.execute(
+        "SELECT at_ms, cpu_ms, memory_bytes FROM samples WHERE run = ? AND position >= ? ORDER BY position",
+        {run.id, qint64(run.samples.size())});
+    while (connection.next(rows)) {
+        run.samples.push_back({rows.value(0).toDouble(), rows.value(1).toDouble(), rows.value(2).toLongLong()});
+    }
+}
+
+RunSetup loadSetup(Connection& connection, qint64 run) {
+    QSqlQuery row =
+        connection.execute("SELECT setup FROM setups WHERE hash = (SELECT setup FROM runs WHERE id = ?)", {run});
+    return connection.next(row) ? setupFromJson(objectIn(row.value(0))) : RunSetup();
+}
+
+QString storeSetup(Connection& connection, const RunSetup& setup) {
+    const QString text = textOf(toJson(setup));
+    const QString hash =
+        QString::fromLatin1(QCryptographicHash::hash(text.toUtf8(), QCryptographicHash::Sha256).toHex());
+    connection.execute("INSERT OR IGNORE INTO setups VALUES (?, ?)", {hash, text});
+    return hash;
 }
 
 [[noreturn]] void failAsUnknown(const Connection& connection, qint64 run) {
@@ -136,9 +171,16 @@ std::vector<EvaluationRecord> loadEvaluations(Connection& connection, qint64 run
 } // namespace
 
 qint64 insertRun(Connection& connection, const RunRecord& run, qint64 process, const std::optional<QString>& identity) {
-    const QString sql =
-        "INSERT INTO runs (" + runColumns() + ", process, process_identity) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    return connection.execute(sql, valuesOf(run) << process << toSql(identity)).lastInsertId().toLongLong();
+    const QString sql = "INSERT INTO runs (" + runColumns() +
+                        ", process, process_identity, cores, engine_turns, request, setup) "
+                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    const QVariantList fixed{process,
+                             toSql(identity),
+                             run.cores,
+                             run.engineTurns,
+                             textOf(toJson(run.request)),
+                             storeSetup(connection, run.setup)};
+    return connection.execute(sql, valuesOf(run) + fixed).lastInsertId().toLongLong();
 }
 
 void updateRun(Connection& connection, const RunRecord& run) {
@@ -153,14 +195,25 @@ void storeEvaluations(Connection& connection, qint64 run, const std::vector<Eval
                       std::span<const int> positions) {
     QSqlQuery statement =
         connection.prepare("REPLACE INTO evaluations (" + evaluationColumns() +
-                           ", run, position) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+                           ", run, position, revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                           "(SELECT revision FROM runs WHERE id = ?))");
     for (const int position : positions) {
-        connection.execute(statement, valuesOf(evaluations.at(position)) << run << position);
+        connection.execute(statement, valuesOf(evaluations.at(position)) << run << position << run);
     }
 }
 
-RunRecord loadRun(Connection& connection, qint64 id) {
-    QSqlQuery row = connection.execute("SELECT " + runColumns() + " FROM runs WHERE id = ?", {id});
+void storeSamples(Connection& connection, qint64 run, const std::vector<Sample>& samples) {
+    QSqlQuery stored = connection.execute("SELECT max(position) + 1 FROM samples WHERE run = ?", {run});
+    QSqlQuery statement = connection.prepare("INSERT INTO samples VALUES (?, ?, ?, ?, ?)");
+    for (qint64 next = connection.next(stored) ? stored.value(0).toLongLong() : 0; next < std::ssize(samples); ++next) {
+        const auto& [atMs, cpuMs, memoryBytes] = samples[next];
+        connection.execute(statement, {run, next, atMs, cpuMs, memoryBytes});
+    }
+}
+
+RunRecord loadSummary(Connection& connection, qint64 id) {
+    QSqlQuery row =
+        connection.execute("SELECT " + runColumns() + ", cores, engine_turns, request FROM runs WHERE id = ?", {id});
     if (!connection.next(row)) {
         failAsUnknown(connection, id);
     }
@@ -173,7 +226,30 @@ RunRecord loadRun(Connection& connection, qint64 id) {
             .cpuMs = fromSql<double>(row.value(5)),
             .concurrencyLimit = fromSql<int>(row.value(6)),
             .error = fromSql<QString>(row.value(7)),
-            .evaluations = loadEvaluations(connection, id)};
+            .cores = row.value(8).toInt(),
+            .engineTurns = row.value(9).toInt(),
+            .request = requestFromJson(objectIn(row.value(10)))};
+}
+
+RunRecord loadRun(Connection& connection, qint64 id, const RunRecord* known, qint64 knownRevision) {
+    RunRecord run = loadSummary(connection, id);
+    run.setup = known != nullptr ? known->setup : loadSetup(connection, id);
+    if (known != nullptr) {
+        run.evaluations = known->evaluations;
+        run.samples = known->samples;
+    }
+    loadEvaluations(connection, run, known != nullptr ? knownRevision : -1);
+    loadSamples(connection, run);
+    return run;
+}
+
+void removeRuns(Connection& connection, const std::vector<qint64>& ids) {
+    for (const qint64 id : ids) {
+        connection.execute("DELETE FROM evaluations WHERE run = ?", {id});
+        connection.execute("DELETE FROM samples WHERE run = ?", {id});
+        connection.execute("DELETE FROM runs WHERE id = ?", {id});
+    }
+    connection.execute("DELETE FROM setups WHERE hash NOT IN (SELECT setup FROM runs WHERE setup IS NOT NULL)");
 }
 
 } // namespace millrace::history

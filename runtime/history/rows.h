@@ -17,7 +17,16 @@ void updateRun(Connection& connection, const RunRecord& run);
 void storeEvaluations(Connection& connection, qint64 run, const std::vector<EvaluationRecord>& evaluations,
                       std::span<const int> positions);
 
-/// The run as it was last stored, whether or not its process lives.
-RunRecord loadRun(Connection& connection, qint64 id);
+/// Adds those of the run's samples that are not there yet.
+void storeSamples(Connection& connection, qint64 run, const std::vector<Sample>& samples);
+
+/// The run's own fields as they were last stored, whether or not its process lives.
+RunRecord loadSummary(Connection& connection, qint64 id);
+
+/// The whole run. Of `known`, which it was at `knownRevision`, only what has changed since is read again.
+RunRecord loadRun(Connection& connection, qint64 id, const RunRecord* known, qint64 knownRevision);
+
+/// Also removes the setups that no run has any more.
+void removeRuns(Connection& connection, const std::vector<qint64>& ids);
 
 } // namespace millrace::history

@@ -7,6 +7,8 @@
 #include <QScopeGuard>
 #include <QUuid>
 
+#include <array>
+
 namespace millrace::history {
 namespace {
 
@@ -48,6 +50,42 @@ constexpr auto evaluationsTable = R"(
         rows_set_aside INTEGER NOT NULL,
         PRIMARY KEY (run, position)))";
 
+// `request`, `details` and a setup are JSON objects. Runs share a setup, which goes by the hash of its text.
+// An evaluation has the revision of its run at which it last changed.
+constexpr std::array stepsToVersion2{
+    "ALTER TABLE runs ADD cores INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE runs ADD engine_turns INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE runs ADD request TEXT",
+    "ALTER TABLE runs ADD setup TEXT REFERENCES setups (hash)",
+    "ALTER TABLE evaluations ADD details TEXT",
+    "ALTER TABLE evaluations ADD revision INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE setups (hash TEXT PRIMARY KEY, setup TEXT NOT NULL)",
+    R"(CREATE TABLE samples (
+        run INTEGER NOT NULL REFERENCES runs (id),
+        position INTEGER NOT NULL,
+        at_ms REAL NOT NULL,
+        cpu_ms REAL NOT NULL,
+        memory_bytes INTEGER NOT NULL,
+        PRIMARY KEY (run, position)) WITHOUT ROWID)",
+    R"(CREATE TABLE trials (
+        dataflow TEXT NOT NULL,
+        concurrency_limit INTEGER NOT NULL,
+        duration_ms REAL NOT NULL,
+        cpu_ms REAL NOT NULL))",
+    "PRAGMA user_version = 2",
+};
+
+void stepToVersion2(Connection& connection) {
+    for (const char* step : stepsToVersion2) {
+        connection.execute(step);
+    }
+}
+
+int versionOf(Connection& connection) {
+    QSqlQuery statement = connection.execute("PRAGMA user_version");
+    return connection.next(statement) ? statement.value(0).toInt() : 0;
+}
+
 void writeSchema(const QString& path) {
     Connection connection(path);
     Transaction transaction(connection, Transaction::Mode::Write);
@@ -55,7 +93,7 @@ void writeSchema(const QString& path) {
     connection.execute(evaluationsTable);
     connection.execute("CREATE INDEX runs_by_dataflow ON runs (dataflow, id)");
     connection.execute("CREATE INDEX runs_by_status ON runs (status)");
-    connection.execute(QString("PRAGMA user_version = %1").arg(schemaVersion));
+    stepToVersion2(connection);
     transaction.commit();
     connection.execute("PRAGMA journal_mode = WAL");
 }
@@ -80,9 +118,15 @@ void createHistoryFile(const QString& path) {
     }
 }
 
-void checkSchema(Connection& connection) {
-    QSqlQuery statement = connection.execute("PRAGMA user_version");
-    const int version = connection.next(statement) ? statement.value(0).toInt() : 0;
+void upgradeSchema(Connection& connection) {
+    if (versionOf(connection) == 1) {
+        Transaction transaction(connection, Transaction::Mode::Write);
+        if (versionOf(connection) == 1) { // Another process may have been first.
+            stepToVersion2(connection);
+        }
+        transaction.commit();
+    }
+    const int version = versionOf(connection);
     if (version > schemaVersion) {
         throw Failure(QString("This run history was written by a newer Millrace: it has schema version %1, and this "
                               "release knows version %2. Update Millrace to use it.")

@@ -5,12 +5,12 @@
 namespace millrace::history {
 
 /// Kept in the file as SQLite's `user_version`.
-constexpr int schemaVersion = 1;
+constexpr int schemaVersion = 2;
 
 /// Makes an empty history, unless another process gets there first. The file appears complete or not at all.
 void createHistoryFile(const QString& path);
 
-/// Throws a Failure unless the file has the schema that this release knows. Writes nothing.
-void checkSchema(Connection& connection);
+/// Brings a file of an earlier release up to this one's schema. Throws a Failure for any other, and leaves it alone.
+void upgradeSchema(Connection& connection);
 
 } // namespace millrace::history

@@ -15,6 +15,7 @@ class Engine;
 namespace millrace::m {
 
 class Evaluator;
+class Observer;
 
 enum class Folding : std::uint8_t {
     Never,
@@ -36,8 +37,7 @@ struct Host {
     /// If set, reading more than the first rows of a file throws plan::ScanForbidden.
     bool forbidsScans = false;
 
-    /// Told true when the evaluation starts to wait for its turn in the engine, and false when it gets it.
-    std::function<void(bool)> onEngineWait;
+    Observer* observer = nullptr; ///< May be null.
 
     /// What DateTime.FixedLocalNow and its kin give.
     DateTimeZone startedAt = DateTimeZone::now();
@@ -66,6 +66,9 @@ private:
 
 /// Throws Cancelled if the evaluation was asked to stop. Call it in every loop whose length the user decides.
 void checkCancelled();
+
+/// Waits for a place among the engine's heavy statements, and holds it until the result is dropped.
+[[nodiscard]] std::shared_ptr<void> takeEngineTurn(const Host& host);
 
 /// Waits, or throws Cancelled as soon as the evaluation is asked to stop.
 void sleepFor(Duration delay);

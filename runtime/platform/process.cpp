@@ -6,6 +6,8 @@
 #include <ctime>
 #include <limits>
 
+#include <unistd.h>
+
 namespace millrace::platform {
 namespace {
 
@@ -44,6 +46,10 @@ double cpuMilliseconds() {
     timespec time{};
     ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+qint64 residentBytes() {
+    return contentsOf("/proc/self/statm").split(' ').value(1).toLongLong() * ::sysconf(_SC_PAGESIZE);
 }
 
 } // namespace millrace::platform

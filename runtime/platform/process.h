@@ -15,4 +15,7 @@ void requestCancel(qint64 process);
 /// The CPU time of all threads of this process so far.
 double cpuMilliseconds();
 
+/// The memory that this process holds now.
+qint64 residentBytes();
+
 } // namespace millrace::platform

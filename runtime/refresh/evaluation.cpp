@@ -2,9 +2,12 @@
 
 #include "runtime/destinations/load.h"
 #include "runtime/fastcopy/eligibility.h"
+#include "runtime/plan/nodes.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/refresh/journal.h"
+#include "runtime/refresh/obstacle.h"
 #include "runtime/refresh/staging.h"
+#include "runtime/refresh/witness.h"
 
 #include <QScopeGuard>
 
@@ -18,9 +21,8 @@ public:
     void perform() {
         std::vector<Load> found = findLoads();
         m::Host host = run_.host;
-        host.onEngineWait = [this](bool waits) {
-            waits ? run_.journal.wait(job_, WaitCause::Engine) : run_.journal.resume(job_);
-        };
+        Witness witness(run_.journal, job_, run_.dataflow, query_.name);
+        host.observer = &witness;
         m::Evaluator evaluator(run_.dataflow.document(), host);
         // They will hold values of the evaluator, so they must go before it does.
         std::vector<Load> loads = std::move(found);
@@ -41,13 +43,16 @@ private:
 
     /// Before the query is evaluated, so that a wrong destination fails at once.
     std::vector<Load> findLoads() const {
+        if (run_.loaded.contains(query_.name)) {
+            return {};
+        }
         m::Host host = run_.host;
         host.seeksDestination = true;
         m::Evaluator evaluator(run_.dataflow.document(), host);
         readStaged(evaluator);
         std::vector<Load> loads;
         for (const Destination& destination : query_.destinations) {
-            m::failOnError([&] { loads.emplace_back(evaluator, query_, destination); });
+            m::failOnError([&] { loads.emplace_back(evaluator, query_, destination, run_.scratchStore); });
         }
         return loads;
     }
@@ -69,6 +74,11 @@ private:
         Cargo cargo{&value.table()};
         cargo.fastCopy = fastcopy::applies(evaluator, run_.dataflow, query_);
         run_.journal.usesEngine(job_, cargo.fastCopy ? EngineUsed::FastCopy : plan::engineUsed(*cargo.rows));
+        const std::optional<Obstacle> obstacle = findObstacle(evaluator, run_.dataflow, query_);
+        run_.journal.detail(job_, [&](EvaluationDetails& details) {
+            details.sourceBytes = cargo.rows->node().bulkBytes;
+            details.obstacle = obstacle;
+        });
         const bool readsAgain =
             !loads.empty() && (loads.size() > 1 || query_.setsErrorsAside || hasUntypedColumns(*cargo.rows));
         // Fast Copy loads a destination directly, unless another query reads this one.

@@ -16,6 +16,8 @@ struct RunContext {
     const m::Host& host;
     Journal& journal;
     Staging& staging;
+    QStringList loaded;   ///< Queries that are only staged, since an earlier run loaded them.
+    QString scratchStore; ///< If set, every load goes to a table or a file in here instead.
 };
 
 /// Evaluates one query, stages it and loads its destinations. Throws a Failure or Cancelled.

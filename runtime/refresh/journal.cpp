@@ -20,73 +20,137 @@ void close(Intervals& intervals, double now) {
 
 } // namespace
 
-Journal::Journal(const QString& workspace, const QString& dataflow, Trigger trigger)
-    : workspace_(workspace), history_(workspace), log_(std::make_shared<spdlog::logger>("refresh")),
+Journal::Journal(const QString& workspace, const QString& dataflow, Trigger trigger, bool kept)
+    : workspace_(workspace), kept_(kept), history_(workspace), log_(std::make_shared<spdlog::logger>("refresh")),
       cpuAtStart_(platform::cpuMilliseconds()),
-      run_{.dataflow = dataflow, .startedAt = QDateTime::currentDateTimeUtc(), .trigger = trigger} {}
+      stored_{.dataflow = dataflow, .startedAt = QDateTime::currentDateTimeUtc(), .trigger = trigger} {}
 
 double Journal::now() const {
     using namespace std::chrono;
     return double(duration_cast<microseconds>(steady_clock::now() - started_).count()) / 1000;
 }
 
-void Journal::begin(std::vector<EvaluationRecord> evaluations, std::optional<int> limit) {
-    run_.evaluations = std::move(evaluations);
-    run_.concurrencyLimit = limit;
-    run_.id = history_.begin(run_);
+void Journal::begin(RunRecord plan) {
+    plan.dataflow = stored_.dataflow;
+    plan.startedAt = stored_.startedAt;
+    plan.trigger = stored_.trigger;
+    stored_ = std::move(plan);
+    evaluations_ = stored_.evaluations;
+    stored_.id = kept_ ? history_.begin(stored_) : 0;
+    begun_ = true;
+    if (!kept_) {
+        return;
+    }
     try {
         log_->sinks().push_back(
-            std::make_shared<spdlog::sinks::basic_file_sink_mt>(runLogPath(workspace_, run_.id).toStdString()));
+            std::make_shared<spdlog::sinks::basic_file_sink_mt>(runLogPath(workspace_, stored_.id).toStdString()));
     } catch (const spdlog::spdlog_ex& error) {
         throw Failure(QString::fromUtf8(error.what()));
     }
     log_->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %v", spdlog::pattern_time_type::utc);
-    log_->info("Run {} of \"{}\": {} evaluations, limit {}", run_.id, run_.dataflow.toStdString(),
-               run_.evaluations.size(), limit ? std::to_string(*limit) : "none");
+    log_->info("Run {} of \"{}\": {} evaluations, {}", stored_.id, stored_.dataflow.toStdString(), evaluations_.size(),
+               limitText(stored_.concurrencyLimit).toStdString());
 }
 
-RunRecord Journal::flush() {
+bool Journal::tick() {
+    constexpr double flushEveryMs = 100;
+    if (kept_ && now() >= nextSampleMs_) {
+        sample();
+    }
+    if (now() < nextFlushMs_) {
+        return false;
+    }
+    flush();
+    nextFlushMs_ = now() + flushEveryMs;
+    return true;
+}
+
+std::chrono::steady_clock::time_point Journal::nextTick() const {
+    const double dueMs = kept_ ? std::min(nextSampleMs_, nextFlushMs_) : nextFlushMs_;
+    return started_ + std::chrono::microseconds(qint64(dueMs * 1000) + 1);
+}
+
+void Journal::sample() {
+    const double moment = now();
+    stored_.samples.push_back({moment, platform::cpuMilliseconds() - cpuAtStart_, platform::residentBytes()});
+    // They thin out as the run goes on: a day has fewer than 2,200.
+    nextSampleMs_ = moment + std::max(25.0, moment / 200);
+}
+
+void Journal::flush() {
     std::unique_lock lock(mutex_);
-    run_.cpuMs = platform::cpuMilliseconds() - cpuAtStart_;
-    RunRecord run = run_;
     const std::vector<int> changed(changed_.begin(), changed_.end());
     changed_.clear();
-    lock.unlock();
-    if (run.id != 0 && (!changed.empty() || run.status != Status::Running)) {
-        log_->flush();
-        history_.update(run, changed);
+    stored_.evaluations.resize(evaluations_.size());
+    for (const int job : changed) {
+        stored_.evaluations[job] = evaluations_[job];
     }
-    return run;
+    lock.unlock();
+    stored_.cpuMs = platform::cpuMilliseconds() - cpuAtStart_;
+    // With nothing but samples to tell, twice a second is enough.
+    const bool due = !changed.empty() || stored_.status != Status::Running || ++quietFlushes_ == 5;
+    if (stored_.id != 0 && due) {
+        quietFlushes_ = 0;
+        log_->flush();
+        history_.update(stored_, changed);
+    }
 }
 
 RunRecord Journal::end(bool cancelled, std::optional<QString> error) {
     const auto any = [&](Status status) {
-        return std::ranges::count(run_.evaluations, status, &EvaluationRecord::status) > 0;
+        return std::ranges::count(evaluations_, status, &EvaluationRecord::status) > 0;
     };
-    run_.error = std::move(error);
-    run_.durationMs = now();
-    run_.status = cancelled && any(Status::Cancelled) && !run_.error ? Status::Cancelled
-                  : run_.error || any(Status::Failed)                ? Status::Failed
-                                                                     : Status::Succeeded;
-    log_->info("The run {}. {}", toString(run_.status).toStdString(), run_.error.value_or("").toStdString());
-    try {
-        return flush();
-    } catch (const Failure& failure) {
-        run_.status = Status::Failed;
-        run_.error = run_.error.value_or(failure.toString());
-        return run_;
+    if (stored_.id != 0) {
+        sample();
     }
+    stored_.error = std::move(error);
+    stored_.durationMs = now();
+    stored_.status = cancelled && any(Status::Cancelled) && !stored_.error ? Status::Cancelled
+                     : stored_.error || any(Status::Failed)                ? Status::Failed
+                                                                           : Status::Succeeded;
+    log_->info("The run {}. {}", toString(stored_.status).toStdString(), stored_.error.value_or("").toStdString());
+    try {
+        flush();
+    } catch (const Failure& failure) {
+        stored_.status = Status::Failed;
+        stored_.error = stored_.error.value_or(failure.toString());
+    }
+    return stored_;
 }
 
 template <typename Change>
 void Journal::note(int job, const QString& line, Change change) {
     const std::scoped_lock lock(mutex_);
-    EvaluationRecord& evaluation = run_.evaluations[job];
+    EvaluationRecord& evaluation = evaluations_[job];
     const double moment = now();
     close(evaluation.waits, moment);
     change(evaluation, moment);
+    account(job);
+    log_->info("\"{}\" {}", evaluation.name().toStdString(), line.toStdString());
+}
+
+void Journal::account(int job) {
+    EvaluationRecord& evaluation = evaluations_[job];
+    const bool waits = !evaluation.waits.empty() && !evaluation.waits.back().endMs;
+    const bool works = evaluation.status == Status::Running && !waits && !idleSince_.contains(job);
+    evaluation.details.cpuMs += shares_.update(job, works);
     changed_.insert(job);
-    log_->info("\"{}\" {}", evaluation.query.toStdString(), line.toStdString());
+}
+
+void Journal::idles(int job, bool idle) {
+    const std::scoped_lock lock(mutex_);
+    if (idle) {
+        idleSince_.insert(job, now());
+    } else if (idleSince_.contains(job)) {
+        evaluations_[job].details.idleMs += now() - idleSince_.take(job);
+    }
+    account(job);
+}
+
+void Journal::detail(int job, const std::function<void(EvaluationDetails&)>& change) {
+    const std::scoped_lock lock(mutex_);
+    change(evaluations_[job].details);
+    changed_.insert(job);
 }
 
 void Journal::wait(int job, WaitCause cause, const QString& on) {

@@ -2,8 +2,10 @@
 
 #include "model/runs/run_record.h"
 #include "runtime/history/history.h"
+#include "runtime/refresh/cpu_shares.h"
 
 #include <chrono>
+#include <functional>
 #include <mutex>
 #include <set>
 
@@ -13,17 +15,22 @@ class logger;
 
 namespace millrace {
 
-/// The record of a run that is going on. Any thread may note what happens; `begin`, `flush` and `end` belong to the
+/// The record of a run that is going on. Any thread may note what happens; `begin`, `tick` and `end` belong to the
 /// thread that made it.
 class Journal {
 public:
-    Journal(const QString& workspace, const QString& dataflow, Trigger trigger);
+    /// Unless it is `kept`, the run gets no id, and nothing of it is sampled or stored.
+    Journal(const QString& workspace, const QString& dataflow, Trigger trigger, bool kept);
 
-    /// Stores the run with its evaluations, and opens its log. Throws a Failure.
-    void begin(std::vector<EvaluationRecord> evaluations, std::optional<int> limit);
+    /// Stores the run with all that `plan` says of it beforehand, and opens its log. Throws a Failure.
+    void begin(RunRecord plan);
 
-    /// Stores what has changed, and returns the record. Throws a Failure.
-    RunRecord flush();
+    /// Takes a sample and stores what has changed, each if it is due. Returns whether `record` is new.
+    /// Throws a Failure.
+    bool tick();
+    std::chrono::steady_clock::time_point nextTick() const;
+    const RunRecord& record() const { return stored_; }
+
     RunRecord end(bool cancelled, std::optional<QString> error);
 
     /// Each of these ends the evaluation's wait, if it has one open.
@@ -37,26 +44,41 @@ public:
     void usesEngine(int job, EngineUsed engine);
     void wrote(int job, const QString& place, qint64 rows, qint64 bytes, qint64 rowsSetAside = 0);
 
+    /// Told true when a delay starts, and false when it ends.
+    void idles(int job, bool idle);
+    void detail(int job, const std::function<void(EvaluationDetails&)>& change);
+
     /// Goes only to the log.
     void remark(int job, const QString& text);
 
-    qint64 id() const { return run_.id; }
+    bool hasBegun() const { return begun_; }
     History& history() { return history_; }
 
 private:
     template <typename Change>
     void note(int job, const QString& line, Change change);
+    void account(int job);
+    void sample();
+    void flush();
     double now() const;
 
     QString workspace_;
+    bool kept_;
+    bool begun_ = false;
     History history_;
     std::shared_ptr<spdlog::logger> log_;
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     double cpuAtStart_;
+    double nextSampleMs_ = 0;
+    double nextFlushMs_ = 0;
+    int quietFlushes_ = 0;
+    RunRecord stored_; ///< Its evaluations are copies, so that storing them holds up no other thread.
 
     std::mutex mutex_;
-    RunRecord run_;
+    std::vector<EvaluationRecord> evaluations_;
     std::set<int> changed_;
+    QHash<int, double> idleSince_;
+    CpuShares shares_;
 };
 
 } // namespace millrace

@@ -1,5 +1,7 @@
 #include "runtime/refresh/refresh.h"
 
+#include "model/dataflow/settings.h"
+#include "model/runs/setup.h"
 #include "model/schedule/scheduler.h"
 #include "runtime/engine/engine.h"
 #include "runtime/m/evaluator/queries.h"
@@ -24,15 +26,13 @@ public:
     Dispatcher(const RunContext& run, std::optional<int> limit)
         : run_(run), scheduler_(run.jobs, limit), states_(run.jobs.size()), threads_(run.jobs.size()) {}
 
-    /// `tick` is called between events, about ten times a second.
-    void runAll(const std::function<void()>& tick) {
-        constexpr std::chrono::milliseconds interval(100);
+    void runAll(const std::function<void(const RunRecord&)>& onProgress) {
         const std::stop_token& stop = run_.host.stop;
         apply(scheduler_.begin());
         bool cancelled = false;
-        for (auto nextTick = std::chrono::steady_clock::now(); !scheduler_.done();) {
+        while (!scheduler_.done()) {
             std::unique_lock lock(mutex_);
-            changed_.wait_until(lock, cancelled ? std::stop_token() : stop, nextTick,
+            changed_.wait_until(lock, cancelled ? std::stop_token() : stop, run_.journal.nextTick(),
                                 [this] { return !ended_.empty(); });
             const auto ended = std::exchange(ended_, {});
             lock.unlock();
@@ -44,9 +44,8 @@ public:
                 apply(scheduler_.finish(job, succeeded));
                 threads_[job].join();
             }
-            if (std::chrono::steady_clock::now() >= nextTick) {
-                tick();
-                nextTick = std::chrono::steady_clock::now() + interval;
+            if (run_.journal.tick() && onProgress) {
+                onProgress(run_.journal.record());
             }
         }
     }
@@ -131,35 +130,60 @@ std::vector<EvaluationRecord> recordsOf(const std::vector<Job>& jobs) {
     return records;
 }
 
-void runDataflow(const QString& folder, const RefreshOptions& options, const std::stop_token& stop, Journal& journal) {
+RunRequest requestFor(const RefreshOptions& options, const QString& dataflow, History& history) {
+    if (!options.retry) {
+        return {options.queries, options.parameters, options.fold};
+    }
+    const RunPtr earlier = history.existingRun(*options.retry);
+    const QString name = "Run " + QString::number(earlier->id);
+    if (earlier->dataflow != dataflow) {
+        throw Failure(name + " is one of \"" + earlier->dataflow + "\", not of this dataflow.");
+    }
+    std::optional<RunRequest> request = retryOf(*earlier);
+    if (!request) {
+        throw Failure(name + " left nothing to retry.");
+    }
+    return *request;
+}
+
+void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord& plan, const std::stop_token& stop,
+                 Journal& journal) {
     Dataflow dataflow = Dataflow::load(folder);
-    for (const auto& [name, text] : options.parameters) {
+    for (const auto& [name, text] : plan.request.parameters) {
         dataflow = dataflow.withParameter(name, text);
     }
-    std::vector<Job> jobs = planJobs(dataflow, options.queries);
+    std::vector<Job> jobs = planJobs(dataflow, plan.request.queries);
     const QHash<QString, double> durations = journal.history().lastDurations(dataflow.name());
     for (Job& job : jobs) {
         job.expectedMs = durations.value(job.query, job.expectedMs);
     }
     std::stop_source ending;
     const std::stop_callback forward(stop, [&] { ending.request_stop(); });
-    m::Host host = m::hostFor(dataflow, nullptr, ending.get_token());
-    const std::optional<int> limit = options.concurrency ? options.concurrency : dataflow.maxConcurrency();
-    journal.begin(recordsOf(jobs), limit);
-
     Staging staging(dataflow);
-    host.engine = std::make_shared<Engine>(staging.scratch());
-    host.folding = options.fold ? m::Folding::Auto : m::Folding::Never;
-    const RunContext run{dataflow, jobs, host, journal, staging};
-    Dispatcher dispatcher(run, limit);
+    m::Host host =
+        m::hostFor(dataflow, std::make_shared<Engine>(staging.scratch(), dataflow.settings().memoryBudgetMb()),
+                   ending.get_token());
+    host.folding = plan.request.fold ? m::Folding::Auto : m::Folding::Never;
+    plan.concurrencyLimit = options.concurrency ? options.concurrency : dataflow.maxConcurrency();
+    plan.engineTurns = host.engine->turns();
+    plan.setup = options.history ? setupOf(dataflow) : RunSetup();
+    plan.evaluations = recordsOf(jobs);
+    journal.begin(plan);
+    if (options.history) {
+        journal.history().prune(dataflow.name(), dataflow.settings().keptRuns());
+    }
+
+    const RunContext run{dataflow,
+                         jobs,
+                         host,
+                         journal,
+                         staging,
+                         plan.request.loaded,
+                         options.scratch ? staging.scratch() + "/store" : QString()};
+    Dispatcher dispatcher(run, plan.concurrencyLimit);
     // If the history cannot be written, the evaluations must end before what they use does.
     const auto stopping = qScopeGuard([&] { ending.request_stop(); });
-    dispatcher.runAll([&] {
-        const RunRecord record = journal.flush();
-        if (options.onProgress) {
-            options.onProgress(record);
-        }
-    });
+    dispatcher.runAll(options.onProgress);
 }
 
 } // namespace
@@ -167,24 +191,31 @@ void runDataflow(const QString& folder, const RefreshOptions& options, const std
 RunRecord refresh(const QString& folder, const RefreshOptions& options, const std::stop_token& stop) {
     platform::useLargeStacks();
     const QFileInfo place(QDir::cleanPath(QDir(folder).absolutePath()));
-    Journal journal(place.path(), place.completeBaseName(), options.trigger);
+    Journal journal(place.path(), place.completeBaseName(), options.trigger, options.history);
+    RunRecord plan{.concurrencyLimit = options.concurrency, .cores = platform::coreCount()};
     std::optional<QString> error;
     std::unique_ptr<platform::FileLock> lock;
+    // A refusal is no run, so it stays out of the history.
     try {
-        // A refusal is no run, so it stays out of the history.
+        plan.request = requestFor(options, place.completeBaseName(), journal.history());
+    } catch (const Failure& failure) {
+        return journal.end(false, failure.toString());
+    }
+    try {
         if (QFile::exists(place.filePath() + "/mashup.pq") && !(lock = lockDataflow(place.filePath()))) {
             return journal.end(false, "\"" + place.completeBaseName() +
                                           "\" is already being refreshed. Wait for that run to end, or cancel it.");
         }
-        runDataflow(folder, options, stop, journal);
+        runDataflow(folder, options, plan, stop, journal);
     } catch (const std::exception& failure) {
         error = QString::fromUtf8(failure.what());
     }
     lock.reset(); // Whoever sees this run ended may start the next.
     // A dataflow that cannot even start still shows in Recent runs, but a mistyped path leaves nothing behind.
-    if (journal.id() == 0 && place.isDir() && place.suffix() == "Dataflow") {
+    if (!journal.hasBegun() && place.isDir() && place.suffix() == "Dataflow") {
         try {
-            journal.begin({}, options.concurrency);
+            plan.evaluations.clear();
+            journal.begin(plan);
         } catch (const Failure& failure) {
             error = error.value_or(failure.toString());
         }

@@ -13,6 +13,9 @@ struct RefreshOptions {
     std::vector<std::pair<QString, QString>> parameters;
     bool fold = true;
     Trigger trigger = Trigger::Command;
+    std::optional<qint64> retry; ///< A run to complete, with its own parameters, in place of `queries`.
+    bool history = true;
+    bool scratch = false; ///< Loads go to a store that is then thrown away.
 
     /// Called on the caller's thread, about ten times a second while the run goes.
     std::function<void(const RunRecord&)> onProgress;

@@ -84,10 +84,6 @@ Measurement python(const QStringList& arguments) {
     return run(QStringList(qEnvironmentVariable("MILLRACE_PYTHON")) + arguments);
 }
 
-Measurement window(const QString& scenario, const QString& dataflow) {
-    return run({QCoreApplication::applicationFilePath() + "_window", scenario, dataflow});
-}
-
 int runSql(const char* sql) {
     duckdb_database database = nullptr;
     duckdb_connection connection = nullptr;
@@ -122,6 +118,25 @@ void report(const QString& what, double figure, double most, const QString& unit
     std::printf("%-6s %-62s %8.2f %-3s (at most %g)  %s\n", figure > most ? "MISSED" : "met", qUtf8Printable(what),
                 figure, qUtf8Printable(unit), most, qUtf8Printable(detail));
     std::fflush(stdout);
+}
+
+void reportScenario(const QString& scenario, const QString& dataflow) {
+    constexpr int rounds = 5;
+    QJsonArray figures;
+    QHash<QString, std::vector<double>> times;
+    for (int round = 0; round < rounds; ++round) {
+        figures = run({QCoreApplication::applicationFilePath() + "_window", scenario, dataflow}).json().array();
+        for (const QJsonValue figure : std::as_const(figures)) {
+            times[figure["what"].toString()].push_back(figure["ms"].toDouble());
+        }
+    }
+    for (const QJsonValue figure : std::as_const(figures)) {
+        std::vector<double>& all = times[figure["what"].toString()];
+        std::ranges::sort(all);
+        report(
+            figure["what"].toString(), all[rounds / 2], figure["most"].toDouble(), "ms",
+            QString("%1 to %2 ms  %3").arg(qRound(all.front())).arg(qRound(all.back())).arg(figure["note"].toString()));
+    }
 }
 
 bool anyMissed() {

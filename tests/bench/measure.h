@@ -26,9 +26,6 @@ Measurement duckdb(const QString& sql);
 /// Runs the Python that MILLRACE_PYTHON names.
 Measurement python(const QStringList& arguments);
 
-/// Has the real window go through one of the scenarios in window/ on a dataflow. The output is its figures, in JSON.
-Measurement window(const QString& scenario, const QString& dataflow);
-
 /// Sends Ctrl-C after a while. The time is from the signal until it has exited with 130.
 Measurement interruptedMillrace(const QStringList& arguments, std::chrono::milliseconds after);
 
@@ -40,6 +37,10 @@ std::pair<Measurement, Measurement> compare(const std::function<Measurement()>& 
 void report(const QString& what, double figure, double most, const QString& unit, const QString& detail = {});
 bool anyMissed();
 
+/// Has the real window go through one of the scenarios in window/ five times, and reports the median of each figure.
+/// Each round is a new process, so nothing is warm but the operating system's cache of the files.
+void reportScenario(const QString& scenario, const QString& dataflow);
+
 /// What the process that `duckdb` starts does.
 int runSql(const char* sql);
 
@@ -49,5 +50,6 @@ void copying();
 void transforming();
 void evaluating();
 void previewing();
+void recording();
 
 } // namespace millrace::bench

@@ -57,26 +57,6 @@ in
     return members;
 }
 
-/// Each round is a new process, so nothing is warm but the operating system's cache of the files.
-void reportScenario(const QString& scenario, const QString& dataflow) {
-    constexpr int rounds = 5;
-    QJsonArray figures;
-    QHash<QString, std::vector<double>> times;
-    for (int round = 0; round < rounds; ++round) {
-        figures = window(scenario, dataflow).json().array();
-        for (const QJsonValue figure : std::as_const(figures)) {
-            times[figure["what"].toString()].push_back(figure["ms"].toDouble());
-        }
-    }
-    for (const QJsonValue figure : std::as_const(figures)) {
-        std::vector<double>& all = times[figure["what"].toString()];
-        std::ranges::sort(all);
-        report(
-            figure["what"].toString(), all[rounds / 2], figure["most"].toDouble(), "ms",
-            QString("%1 to %2 ms  %3").arg(qRound(all.front())).arg(qRound(all.back())).arg(figure["note"].toString()));
-    }
-}
-
 } // namespace
 
 void previewing() {

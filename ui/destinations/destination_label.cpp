@@ -3,22 +3,6 @@
 #include <array>
 
 namespace millrace::ui {
-namespace {
-
-QString methodText(const Destination& destination) {
-    if (destination.isFile) {
-        return "Replace the file";
-    }
-    if (!destination.upsertKeys.isEmpty()) {
-        return "Upsert by " + destination.upsertKeys.join(", ");
-    }
-    if (destination.method == UpdateMethod::Append) {
-        return "Append, fixed schema";
-    }
-    return destination.dynamicSchema ? "Replace, dynamic schema" : "Replace, fixed schema";
-}
-
-} // namespace
 
 Glyph itemGlyph(ItemKind kind) {
     constexpr std::array names{"workflow", "waves", "warehouse", "database-zap"};

@@ -1,5 +1,6 @@
 #include "ui/options/options_dialog.h"
 
+#include "ui/options/history_page.h"
 #include "ui/options/scale_page.h"
 #include "ui/options/staging_page.h"
 #include "ui/theme/controls.h"
@@ -11,17 +12,19 @@
 
 namespace millrace::ui {
 
-OptionsDialog::OptionsDialog(const Dataflow& dataflow, QWidget* parent)
-    : QDialog(parent), scale_(new ScalePage(dataflow)) {
+OptionsDialog::OptionsDialog(const Dataflow& dataflow, const Measurer& measurer, QWidget* parent)
+    : QDialog(parent), scale_(new ScalePage(dataflow, measurer)), history_(new HistoryPage(dataflow)) {
     setWindowTitle(tr("Options for %1").arg(dataflow.name()));
-    resize(90 * gap, 56 * gap);
+    resize(100 * gap, 78 * gap);
 
     auto* topics = new RowList(tr("Topics"));
     topics->setRows({{.key = "scale", .glyph = {"gauge"}, .text = tr("Scale")},
-                     {.key = "staging", .glyph = {"layers"}, .text = tr("Staging")}});
+                     {.key = "staging", .glyph = {"layers"}, .text = tr("Staging")},
+                     {.key = "history", .glyph = {"history"}, .text = tr("History")}});
     auto* pages = new QStackedWidget;
     pages->addWidget(scale_);
     pages->addWidget(new StagingPage(dataflow.workspace()));
+    pages->addWidget(history_);
     connect(topics, &RowList::chosen, pages, [topics, pages] { pages->setCurrentIndex(topics->currentIndex().row()); });
     topics->setCurrentKey("scale");
     topics->setFixedWidth(20 * gap);
@@ -56,7 +59,7 @@ OptionsDialog::OptionsDialog(const Dataflow& dataflow, QWidget* parent)
 }
 
 Dataflow OptionsDialog::appliedTo(const Dataflow& dataflow) const {
-    return scale_->appliedTo(dataflow);
+    return history_->appliedTo(scale_->appliedTo(dataflow));
 }
 
 } // namespace millrace::ui

@@ -6,20 +6,23 @@
 
 namespace millrace::ui {
 
+class HistoryPage;
 class ScalePage;
+struct Measurer;
 
 /// The settings of one dataflow, a page for each topic.
 class OptionsDialog : public QDialog {
     Q_OBJECT
 
 public:
-    OptionsDialog(const Dataflow& dataflow, QWidget* parent);
+    OptionsDialog(const Dataflow& dataflow, const Measurer& measurer, QWidget* parent);
 
     /// The dataflow with the settings as they now stand in the dialog.
     Dataflow appliedTo(const Dataflow& dataflow) const;
 
 private:
     ScalePage* scale_;
+    HistoryPage* history_;
 };
 
 } // namespace millrace::ui

@@ -2,6 +2,8 @@
 
 #include "model/dataflow/metadata.h"
 #include "model/dataflow/settings.h"
+#include "model/schedule/scheduler.h"
+#include "runtime/platform/threads.h"
 #include "ui/theme/controls.h"
 
 #include <QBoxLayout>
@@ -11,21 +13,17 @@
 #include <QThread>
 
 namespace millrace::ui {
-namespace {
 
-constexpr int highestLimit = 250;
-
-} // namespace
-
-ScalePage::ScalePage(const Dataflow& dataflow)
+ScalePage::ScalePage(const Dataflow& dataflow, const Measurer& measurer)
     : limited_(new QCheckBox(tr("Limit number of concurrent evaluations"))), count_(new QSpinBox),
-      effect_(wrappedLabel({}, "muted")), fastCopy_(new QCheckBox(tr("Allow use of fast copy connectors"))),
-      threshold_(new QSpinBox) {
+      effect_(wrappedLabel({}, "muted")), estimate_(new LimitPanel(dataflow, measurer)),
+      fastCopy_(new QCheckBox(tr("Allow use of fast copy connectors"))), threshold_(new QSpinBox),
+      budgeted_(new QCheckBox(tr("Limit the engine's memory to"))), budget_(new QSpinBox) {
     auto* slider = new QSlider(Qt::Horizontal);
     slider->setAccessibleName(tr("Concurrent evaluations"));
-    slider->setRange(1, highestLimit);
+    slider->setRange(1, maxConcurrencyLimit);
     count_->setAccessibleName(tr("Concurrent evaluations"));
-    count_->setRange(1, highestLimit);
+    count_->setRange(1, maxConcurrencyLimit);
     count_->setFixedWidth(10 * gap);
     connect(slider, &QSlider::valueChanged, count_, &QSpinBox::setValue);
     connect(count_, &QSpinBox::valueChanged, slider, &QSlider::setValue);
@@ -37,7 +35,7 @@ ScalePage::ScalePage(const Dataflow& dataflow)
     amountRow->setContentsMargins(3 * gap, 0, 0, 0);
     amountRow->addWidget(plainLabel("1", "muted"));
     amountRow->addWidget(slider, 1);
-    amountRow->addWidget(plainLabel(QString::number(highestLimit), "muted"));
+    amountRow->addWidget(plainLabel(QString::number(maxConcurrencyLimit), "muted"));
     amountRow->addSpacing(gap);
     amountRow->addWidget(count_);
     amount->setEnabled(limited_->isChecked());
@@ -46,23 +44,48 @@ ScalePage::ScalePage(const Dataflow& dataflow)
 
     QBoxLayout* layout = column(this, 0, gap);
     layout->addWidget(plainLabel(tr("Scale"), "heading"));
-    layout->addWidget(wrappedLabel(tr("A refresh evaluates queries side by side when they do not depend on each other. "
-                                      "A limit spares a source that cannot take many requests at once."),
-                                   "muted"));
-    layout->addSpacing(2 * gap);
+    layout->addSpacing(gap / 2);
     layout->addWidget(limited_);
     layout->addWidget(amount);
     layout->addWidget(effect_);
-    layout->addSpacing(2 * gap);
+    estimate_->setContentsMargins(3 * gap, 0, 0, 0);
+    layout->addWidget(estimate_);
+    layout->addSpacing(gap);
     layout->addWidget(fastCopy_);
     layout->addWidget(fastCopyFields(dataflow));
+    layout->addSpacing(gap);
+    layout->addLayout(memoryFields(dataflow));
     layout->addStretch();
     setFocusProxy(limited_);
 
     connect(limited_, &QCheckBox::toggled, amount, &QWidget::setEnabled);
     connect(limited_, &QCheckBox::toggled, this, &ScalePage::explain);
     connect(count_, &QSpinBox::valueChanged, this, &ScalePage::explain);
+    connect(estimate_, &LimitPanel::limitPicked, this, [this](int limit) {
+        limited_->setChecked(true);
+        count_->setValue(limit);
+    });
     explain();
+}
+
+QLayout* ScalePage::memoryFields(const Dataflow& dataflow) {
+    const std::optional<int> budget = dataflow.settings().memoryBudgetMb();
+    budgeted_->setChecked(budget.has_value());
+    budgeted_->setToolTip(
+        tr("Work that outgrows it spills to disk. Without a limit, it is half of this machine's memory."));
+    budget_->setAccessibleName(tr("Memory budget"));
+    budget_->setRange(Settings::leastMemoryBudgetMb, std::numeric_limits<int>::max());
+    budget_->setSingleStep(Settings::leastMemoryBudgetMb);
+    budget_->setSuffix(" MB");
+    budget_->setFixedWidth(14 * gap);
+    budget_->setValue(budget.value_or(int(platform::physicalMemory() / 2'000'000)));
+    budget_->setEnabled(budget.has_value());
+    connect(budgeted_, &QCheckBox::toggled, budget_, &QWidget::setEnabled);
+    QBoxLayout* fields = row(nullptr);
+    fields->addWidget(budgeted_);
+    fields->addWidget(budget_);
+    fields->addStretch();
+    return fields;
 }
 
 QWidget* ScalePage::fastCopyFields(const Dataflow& dataflow) {
@@ -94,12 +117,15 @@ Dataflow ScalePage::appliedTo(const Dataflow& dataflow) const {
     const std::optional<int> limit = limited_->isChecked() ? std::optional(count_->value()) : std::nullopt;
     return dataflow
         .withMetadata(dataflow.metadata().withMaxConcurrency(limit).withFastCopyAllowed(fastCopy_->isChecked()))
-        .withSettings(dataflow.settings().withFastCopyThreshold(threshold_->value()));
+        .withSettings(dataflow.settings()
+                          .withFastCopyThreshold(threshold_->value())
+                          .withMemoryBudget(budgeted_->isChecked() ? std::optional(budget_->value()) : std::nullopt));
 }
 
 void ScalePage::explain() {
+    estimate_->setLimit(limited_->isChecked() ? count_->value() : maxConcurrencyLimit);
     if (!limited_->isChecked()) {
-        effect_->setText(tr("No limit: up to %1 queries run at once.").arg(highestLimit));
+        effect_->setText(tr("No limit: up to %1 queries run at once.").arg(maxConcurrencyLimit));
     } else if (count_->value() == 1) {
         effect_->setText(tr("Queries run one after another."));
     } else {

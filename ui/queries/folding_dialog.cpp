@@ -56,10 +56,7 @@ Badge fastCopyBadge(const StepExplanation& explanation) {
 void openFoldingDialog(const StepExplanation& explanation, QAction* remedy, QWidget* parent) {
     auto* dialog = new Dialog(Dialog::tr("How this step runs"), parent);
     dialog->setDescription(explanation.step);
-    for (QPushButton* button : dialog->findChildren<QPushButton*>()) {
-        button->setHidden(button != dialog->okButton());
-    }
-    dialog->okButton()->setText(Dialog::tr("Close"));
+    dialog->offerOnlyClose();
 
     dialog->body()->addLayout(verdictRow(foldingBadge(explanation)));
     if (explanation.mode == StepExplanation::Mode::RowWise) {

@@ -1,6 +1,7 @@
 #include "ui/runs/run_monitor.h"
 
 #include "model/failure.h"
+#include "model/runs/what_if.h"
 #include "runtime/history/history.h"
 #include "runtime/platform/process.h"
 
@@ -15,10 +16,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr int shownRuns = 50;
-
-bool isRunning(const RunRecord& run) {
-    return run.status == Status::Running;
+bool isRefreshing(const std::vector<RunRecord>& runs, const QString& dataflow) {
+    return std::ranges::any_of(
+        runs, [&](const RunRecord& run) { return run.status == Status::Running && run.dataflow == dataflow; });
 }
 
 } // namespace
@@ -32,19 +32,22 @@ public:
         QString error;
     };
 
-    explicit Watch(const RunMonitor& monitor) : monitor_(monitor), history_(QFileInfo(monitor.folder_).path()) {}
+    explicit Watch(const RunMonitor& monitor) : monitor_(monitor), history_(monitor.workspace()) {}
 
-    const std::vector<RunRecord>& runs() const { return runs_; }
-    bool isActive() const { return launch_ || std::ranges::any_of(runs_, isRunning); }
+    const View& view() const { return view_; }
+    bool isActive() const {
+        return launch_ || std::ranges::count(view_.summaries, Status::Running, &RunRecord::status) > 0;
+    }
 
-    News poll(Requests requests) {
+    News poll(const Requests& requests) {
+        opened_ = requests.open.value_or(opened_);
         News news;
         try {
             // Asked before the history is read: a process that has ended has recorded all that it ever will.
             const bool ended = launch_ && !platform::processIdentity(launch_->process);
             news.runsChanged = read();
             if (requests.refresh) {
-                start();
+                start(*requests.refresh);
             }
             cancelling_ = cancelling_ || requests.cancel;
             if (launch_) {
@@ -73,32 +76,35 @@ private:
         QTemporaryFile errors;
     };
 
-    /// Finished runs never change, so only the newest and those still going are read again.
     bool read() {
-        std::vector<RunRecord> newest = history_.runs(monitor_.name_, 1);
-        if (newest.empty() != runs_.empty() || (!newest.empty() && newest.front().id != runs_.front().id)) {
-            runs_ = history_.runs(monitor_.name_, shownRuns);
-            return true;
+        View next{history_.summaries()};
+        const auto own = std::ranges::find(next.summaries, monitor_.name_, &RunRecord::dataflow);
+        next.latest = own == next.summaries.end() ? 0 : own->id;
+        for (const qint64 id : opened_ + QList{next.latest}) {
+            next.runs.insert(id, history_.run(id));
         }
-        bool changed = false;
-        for (RunRecord& run : runs_) {
-            if (isRunning(run)) {
-                const auto now = run.id == newest.front().id ? newest.front() : history_.run(run.id);
-                if (now && *now != run) {
-                    run = *now;
-                    changed = true;
-                }
-            }
+        if (next.latest != 0 && own->status == Status::Running) {
+            next.expectedMs = next.latest == view_.latest ? view_.expectedMs : expect(*own, next.summaries);
         }
-        return changed;
+        return std::exchange(view_, next) != next;
     }
 
-    void start() {
+    /// By the last run that was asked for the same and succeeded.
+    Moment expect(const RunRecord& going, const std::vector<RunRecord>& summaries) {
+        const auto like = std::ranges::find_if(summaries, [&](const RunRecord& run) {
+            return run.dataflow == going.dataflow && run.status == Status::Succeeded && run.request == going.request;
+        });
+        const RunPtr run = like == summaries.end() ? nullptr : history_.run(like->id);
+        return run && WhatIf::canReplay(*run) ? Moment(WhatIf(RunStudy(run)).durationMs(going.concurrencyLimit))
+                                              : std::nullopt;
+    }
+
+    void start(const QStringList& arguments) {
         launch_ = std::make_unique<Launch>();
-        launch_->previousRun = runs_.empty() ? 0 : runs_.front().id;
+        launch_->previousRun = view_.latest;
         QProcess process;
         process.setProgram(monitor_.program_);
-        process.setArguments({"refresh", monitor_.folder_, "--trigger", "window"});
+        process.setArguments(QStringList{"refresh", monitor_.folder_, "--trigger", "window"} + arguments);
         process.setStandardInputFile(QProcess::nullDevice());
         process.setStandardOutputFile(QProcess::nullDevice());
         process.setStandardErrorFile(launch_->errors.open() ? launch_->errors.fileName() : QProcess::nullDevice());
@@ -108,8 +114,8 @@ private:
     }
 
     void settle(bool ended, News& news) {
-        const bool recorded = std::ranges::any_of(runs_, [this](const RunRecord& run) {
-            return run.id > launch_->previousRun && run.trigger == Trigger::Window;
+        const bool recorded = std::ranges::any_of(view_.summaries, [this](const RunRecord& run) {
+            return run.id > launch_->previousRun && run.dataflow == monitor_.name_ && run.trigger == Trigger::Window;
         });
         if (!recorded && !ended) {
             return;
@@ -123,8 +129,9 @@ private:
     }
 
     void cancel() {
-        for (const RunRecord& run : runs_) {
-            if (const auto process = isRunning(run) ? history_.processOf(run.id) : std::nullopt) {
+        for (const RunRecord& run : view_.summaries) {
+            const bool going = run.status == Status::Running && run.dataflow == monitor_.name_;
+            if (const auto process = going ? history_.processOf(run.id) : std::nullopt) {
                 cancelOnce(*process);
             }
         }
@@ -147,7 +154,8 @@ private:
 
     const RunMonitor& monitor_;
     History history_;
-    std::vector<RunRecord> runs_;
+    View view_;
+    QList<qint64> opened_;
     std::unique_ptr<Launch> launch_;
     bool cancelling_ = false;
     QSet<qint64> asked_;
@@ -158,23 +166,33 @@ RunMonitor::RunMonitor(QString program, QString dataflowFolder, QString dataflow
     : program_(std::move(program)), folder_(std::move(dataflowFolder)), name_(std::move(dataflowName)),
       thread_([this](const std::stop_token& stop) { follow(stop); }) {}
 
-bool RunMonitor::isBusy() const {
-    return starting_ || std::ranges::any_of(runs_, isRunning);
+QString RunMonitor::workspace() const {
+    return QFileInfo(folder_).path();
 }
 
-void RunMonitor::refresh() {
+bool RunMonitor::isBusy() const {
+    return starting_ || isRefreshing(view_.summaries, name_);
+}
+
+void RunMonitor::open(const QList<qint64>& ids) {
+    if (std::exchange(opened_, ids) != ids) {
+        request([&](Requests& requests) { requests.open = ids; });
+    }
+}
+
+void RunMonitor::refresh(const QStringList& arguments) {
     starting_ = true;
-    request(&Requests::refresh);
+    request([&](Requests& requests) { requests.refresh = arguments; });
     emit changed();
 }
 
 void RunMonitor::cancel() {
-    request(&Requests::cancel);
+    request([](Requests& requests) { requests.cancel = true; });
 }
 
-void RunMonitor::request(bool Requests::* which) {
+void RunMonitor::request(const std::function<void(Requests&)>& add) {
     const std::scoped_lock lock(mutex_);
-    requests_.*which = true;
+    add(requests_);
     requested_.notify_one();
 }
 
@@ -186,23 +204,21 @@ void RunMonitor::follow(const std::stop_token& stop) {
     while (!stop.stop_requested() || requests.refresh || requests.cancel) {
         const Watch::News news = watch.poll(requests);
         if (std::exchange(first, false) || news.runsChanged || news.launchSettled || !news.error.isEmpty()) {
-            QMetaObject::invokeMethod(this, [this, news, runs = watch.runs()]() mutable {
-                receive(std::move(runs), news.launchSettled, news.error);
+            QMetaObject::invokeMethod(this, [this, news, view = watch.view()]() mutable {
+                receive(std::move(view), news.launchSettled, news.error);
             });
         }
         std::unique_lock lock(mutex_);
         requested_.wait_for(lock, stop, watch.isActive() ? 50ms : 300ms,
-                            [this] { return requests_.refresh || requests_.cancel; });
+                            [this] { return requests_.refresh || requests_.cancel || requests_.open; });
         requests = std::exchange(requests_, {});
     }
 }
 
-void RunMonitor::receive(std::vector<RunRecord> runs, bool launchSettled, const QString& error) {
-    const bool ended = std::exchange(received_, true) && std::ranges::any_of(runs, [this](const RunRecord& run) {
-                           const auto known = std::ranges::find(runs_, run.id, &RunRecord::id);
-                           return !isRunning(run) && (known == runs_.end() || isRunning(*known));
-                       });
-    runs_ = std::move(runs);
+void RunMonitor::receive(View view, bool launchSettled, const QString& error) {
+    const bool wasGoing = isRefreshing(view_.summaries, name_) || view.latest != view_.latest;
+    const bool ended = std::exchange(received_, true) && wasGoing && !isRefreshing(view.summaries, name_);
+    view_ = std::move(view);
     starting_ = starting_ && !launchSettled;
     emit changed();
     if (ended) {

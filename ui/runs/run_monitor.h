@@ -2,6 +2,7 @@
 
 #include "model/runs/run_record.h"
 
+#include <QHash>
 #include <QObject>
 
 #include <condition_variable>
@@ -18,14 +19,31 @@ class RunMonitor : public QObject {
 public:
     RunMonitor(QString program, QString dataflowFolder, QString dataflowName);
 
-    /// Newest first.
-    const std::vector<RunRecord>& runs() const { return runs_; }
+    const QString& program() const { return program_; }
+    const QString& dataflow() const { return name_; }
+    QString workspace() const;
+
+    /// Those of the whole workspace, newest first, without their evaluations.
+    const std::vector<RunRecord>& summaries() const { return view_.summaries; }
+
+    /// The dataflow's newest run. May be null.
+    RunPtr latest() const { return run(view_.latest); }
+
+    /// An estimate of how long that one takes in all, while it goes and if there is a run to tell by.
+    Moment expectedMs() const { return view_.expectedMs; }
+
+    /// Has these runs read and followed too, in place of those asked for before.
+    void open(const QList<qint64>& ids);
+
+    /// Null until it has been read.
+    RunPtr run(qint64 id) const { return view_.runs.value(id); }
 
     /// Whether a refresh was asked for and has not yet recorded its run.
     bool isStarting() const { return starting_; }
     bool isBusy() const;
 
-    void refresh();
+    /// `arguments` go to `millrace refresh`.
+    void refresh(const QStringList& arguments = {});
 
     /// Cancels the runs that are going or starting.
     void cancel();
@@ -41,18 +59,29 @@ private:
     class Watch;
 
     struct Requests {
-        bool refresh = false;
+        std::optional<QStringList> refresh;
         bool cancel = false;
+        std::optional<QList<qint64>> open;
     };
 
-    void request(bool Requests::* which);
+    struct View {
+        std::vector<RunRecord> summaries;
+        QHash<qint64, RunPtr> runs;
+        qint64 latest = 0;
+        Moment expectedMs;
+
+        bool operator==(const View&) const = default;
+    };
+
+    void request(const std::function<void(Requests&)>& add);
     void follow(const std::stop_token& stop);
-    void receive(std::vector<RunRecord> runs, bool launchSettled, const QString& error);
+    void receive(View view, bool launchSettled, const QString& error);
 
     const QString program_;
     const QString folder_;
     const QString name_;
-    std::vector<RunRecord> runs_;
+    View view_;
+    QList<qint64> opened_;
     bool starting_ = false;
     bool received_ = false;
 

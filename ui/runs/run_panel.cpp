@@ -1,10 +1,9 @@
 #include "ui/runs/run_panel.h"
 
-#include "ui/runs/run_monitor.h"
 #include "ui/shell/actions.h"
 #include "ui/theme/notice.h"
 #include "ui/theme/wording.h"
-#include "ui/timeline/bar_painting.h"
+#include "ui/timeline/run_wording.h"
 #include "ui/timeline/timeline_view.h"
 
 #include <QBoxLayout>
@@ -14,33 +13,33 @@
 namespace millrace::ui {
 namespace {
 
-QString figuresOf(const RunRecord& run, double endMs) {
+QString figuresOf(const RunStudy& study, Moment expectedMs) {
+    const RunRecord& run = study.run();
+    const Figures& sums = study.figures();
     const auto count = [&run](Status status) {
         return std::ranges::count(run.evaluations, status, &EvaluationRecord::status);
     };
     const auto total = std::ssize(run.evaluations);
-    QStringList figures{durationText(endMs)};
+    QStringList figures{durationText(sums.durationMs)};
     if (run.status == Status::Running) {
+        if (const double leftMs = expectedMs.value_or(0) - sums.durationMs; leftMs > 0) {
+            figures << RunPanel::tr("about %1 left")
+                           .arg(leftMs < 59'000 ? QString("%1 s").arg(std::ceil(leftMs / 1000)) : durationText(leftMs));
+        }
         const auto done = total - count(Status::Running) - count(Status::Waiting);
         figures << RunPanel::tr("%1 of %2 done").arg(done).arg(total)
                 << RunPanel::tr("%1 running").arg(count(Status::Running));
     } else {
-        figures << countText(total, "query", "queries");
+        figures << countText(study.queries().size(), "query", "queries");
     }
     if (count(Status::Failed) > 0) {
         figures << RunPanel::tr("%1 failed").arg(count(Status::Failed));
     }
-    qint64 rows = 0;
-    qint64 setAside = 0;
-    for (const EvaluationRecord& evaluation : run.evaluations) {
-        rows += evaluation.rowsWritten;
-        setAside += evaluation.rowsSetAside;
+    figures << countText(sums.rows, "row", "rows");
+    if (sums.rowsSetAside > 0) {
+        figures << RunPanel::tr("%1 set aside").arg(countText(sums.rowsSetAside));
     }
-    figures << countText(rows, "row", "rows");
-    if (setAside > 0) {
-        figures << RunPanel::tr("%1 set aside").arg(countText(setAside));
-    }
-    figures << limitText(run);
+    figures << limitText(run.concurrencyLimit);
     if (run.cpuMs && run.status != Status::Running) {
         figures << "CPU " + durationText(*run.cpuMs);
     }
@@ -49,14 +48,10 @@ QString figuresOf(const RunRecord& run, double endMs) {
 
 } // namespace
 
-QString limitText(const RunRecord& run) {
-    return run.concurrencyLimit ? RunPanel::tr("limit %1").arg(*run.concurrencyLimit) : RunPanel::tr("no limit");
-}
-
 RunPanel::RunPanel(const Actions& actions)
     : actions_(actions), pages_(new QStackedWidget), notice_(new Notice), content_(new QWidget), glyph_(new GlyphLabel),
       title_(plainLabel({}, "strong")), figures_(new ElidedLabel("muted")),
-      cancel_(toolButton(actions[Command::CancelRefresh])), error_(new Banner), view_(new TimelineView) {
+      cancel_(toolButton(actions[Command::CancelRefresh])), error_(new Banner), view_(new TimelineView(false)) {
     auto* squeeze = new QAction(icon({"fold-vertical"}), tr("Fit all rows"), this);
     squeeze->setCheckable(true);
     QToolButton* squeezeButton = toolButton(squeeze);
@@ -72,61 +67,41 @@ RunPanel::RunPanel(const Actions& actions)
     headerLayout->addWidget(figures_, 1);
     headerLayout->addWidget(squeezeButton);
     headerLayout->addWidget(cancel_);
-    QBoxLayout* legend = row(nullptr);
-    legend->setContentsMargins(2 * gap, 0, gap, gap / 2);
-    legend->addWidget(new TimelineLegend);
 
     setLook(content_, "surface");
     QBoxLayout* layout = column(content_);
     layout->addWidget(header);
     layout->addWidget(view_, 1);
-    layout->addLayout(legend);
     layout->addWidget(error_);
     notice_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     pages_->addWidget(notice_);
     pages_->addWidget(content_);
     column(this)->addWidget(pages_);
 
-    frames_.setInterval(40);
-    connect(&frames_, &QTimer::timeout, this, [this] {
-        if (isVisible()) {
-            advance();
-        }
-    });
+    connect(&feed_, &TimelineFeed::delivered, this,
+            [this](const TimelineFeed::Delivery& next) { present(next.timeline); });
     connect(squeeze, &QAction::toggled, view_, &TimelineView::setSqueezed);
     connect(view_, &TimelineView::crowdedChanged, squeezeButton, &QWidget::setVisible);
-    connect(view_, &TimelineView::rowSelected, this, &RunPanel::showError);
-    connect(view_, &TimelineView::rowActivated, this,
-            [this](int index) { emit queryActivated(run_.evaluations.at(index).query); });
+    connect(view_, &TimelineView::selectionChanged, this, &RunPanel::showError);
+    connect(view_, &TimelineView::activated, this,
+            [this](int index) { emit queryActivated(view_->timeline()->study->at(index).query); });
     showNoRuns();
 }
 
-void RunPanel::showRun(const RunRecord& run) {
-    run_ = run;
-    const bool running = run.status == Status::Running;
-    glyph_->setGlyph(statusGlyph(run.status));
-    title_->setText(tr("Run %1 %2").arg(run.id).arg(running ? tr("in progress") : toString(run.status)));
-    cancel_->setVisible(running);
-
-    if (!running) {
-        frames_.stop();
-    } else if (!frames_.isActive()) {
-        frames_.start();
-    }
-    pages_->setCurrentWidget(content_);
-    advance();
-    showError();
+void RunPanel::showRun(const RunPtr& run, Moment expectedMs) {
+    expectedMs_ = expectedMs;
+    feed_.order({run});
 }
 
 void RunPanel::showStarting() {
-    showRun({});
-    frames_.stop();
+    feed_.order({});
+    present(layOut(std::make_shared<RunStudy>(std::make_shared<RunRecord>())));
     title_->setText(tr("Starting the refresh…"));
     figures_->clear();
 }
 
 void RunPanel::showNoRuns() {
-    frames_.stop();
+    feed_.order({});
     notice_->present({.glyph = {"chart-gantt", Tone::Faint},
                       .title = tr("No runs yet"),
                       .text = tr("A refresh draws a bar here for each query as it waits and runs."),
@@ -134,39 +109,38 @@ void RunPanel::showNoRuns() {
     pages_->setCurrentWidget(notice_);
 }
 
-void RunPanel::showEvent(QShowEvent* event) {
-    QWidget::showEvent(event);
-    if (frames_.isActive()) {
-        advance();
-    }
-}
-
 /// The run's own error, else that of the selected query, else the first failure.
 void RunPanel::showError() {
-    const std::vector<EvaluationRecord>& evaluations = run_.evaluations;
-    const int selected = view_->selectedRow();
+    const RunRecord& run = view_->timeline()->study->run();
+    const std::vector<EvaluationRecord>& evaluations = run.evaluations;
+    const int selected = view_->selected();
     const auto faulty = selected >= 0 && evaluations.at(selected).error
                             ? evaluations.begin() + selected
                             : std::ranges::find(evaluations, Status::Failed, &EvaluationRecord::status);
     const QString text =
-        run_.error.value_or(faulty == evaluations.end() ? QString() : faulty->error.value_or(QString()));
+        run.error.value_or(faulty == evaluations.end() ? QString() : faulty->error.value_or(QString()));
     // A live run comes here many times a second, and a button that is replaced that often cannot be clicked.
     if (std::exchange(shownError_, text) == text) {
         return;
     }
     if (text.isEmpty()) {
         error_->hide();
-    } else if (run_.error) {
+    } else if (run.error) {
         error_->showError(text);
     } else {
         error_->showError(text, {{tr("Open query"), [this, query = faulty->query] { emit queryActivated(query); }}});
     }
 }
 
-void RunPanel::advance() {
-    view_->setTimeline(layOut(run_, elapsedMs(run_)));
-    figures_->setText(figuresOf(run_, view_->timeline().endMs));
-    emit advanced();
+void RunPanel::present(const TimelinePtr& timeline) {
+    const RunRecord& run = timeline->study->run();
+    view_->setTimeline(timeline);
+    glyph_->setGlyph(statusGlyph(run.status));
+    title_->setText(runTitle(run));
+    figures_->setText(figuresOf(*timeline->study, expectedMs_));
+    cancel_->setVisible(timeline->live);
+    pages_->setCurrentWidget(content_);
+    showError();
 }
 
 } // namespace millrace::ui

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "model/runs/run_record.h"
+#include "ui/runs/timeline_feed.h"
 
-#include <QTimer>
 #include <QWidget>
 
 class QLabel;
@@ -17,9 +16,6 @@ class GlyphLabel;
 class Notice;
 class TimelineView;
 
-/// "No limit", "Limit 3".
-QString limitText(const RunRecord& run);
-
 /// One run: a line of its figures over its Gantt, which keeps growing while the run goes.
 class RunPanel : public QWidget {
     Q_OBJECT
@@ -27,26 +23,20 @@ class RunPanel : public QWidget {
 public:
     explicit RunPanel(const Actions& actions);
 
-    void showRun(const RunRecord& run);
+    /// `expectedMs` is how long a run that is going may take in all.
+    void showRun(const RunPtr& run, Moment expectedMs);
     void showStarting();
     void showNoRuns();
 
-    TimelineView& view() const { return *view_; }
-
 signals:
-    /// The timeline has moved on.
-    void advanced();
     void queryActivated(const QString& query);
-
-protected:
-    void showEvent(QShowEvent* event) override;
 
 private:
     void showError();
-    void advance();
+    void present(const TimelinePtr& timeline);
 
     const Actions& actions_;
-    RunRecord run_;
+    Moment expectedMs_;
     QStackedWidget* pages_;
     Notice* notice_;
     QWidget* content_;
@@ -57,7 +47,7 @@ private:
     Banner* error_;
     QString shownError_;
     TimelineView* view_;
-    QTimer frames_;
+    TimelineFeed feed_{*this};
 };
 
 } // namespace millrace::ui

@@ -1,106 +1,222 @@
 #include "ui/runs/runs_page.h"
 
-#include "ui/runs/evaluation_model.h"
+#include "runtime/workspace/workspace.h"
+#include "ui/runs/export_menu.h"
+#include "ui/runs/findings_pane.h"
+#include "ui/runs/run_list.h"
 #include "ui/runs/run_monitor.h"
-#include "ui/runs/run_panel.h"
-#include "ui/theme/controls.h"
+#include "ui/runs/run_tabs.h"
+#include "ui/runs/text_dialog.h"
+#include "ui/runs/tile_row.h"
+#include "ui/shell/actions.h"
+#include "ui/theme/dialog.h"
+#include "ui/theme/notice.h"
 #include "ui/theme/row_list.h"
 #include "ui/theme/wording.h"
 #include "ui/timeline/timeline_view.h"
 
 #include <QBoxLayout>
-#include <QHeaderView>
-#include <QLocale>
+#include <QFile>
 #include <QSplitter>
-#include <QTableView>
+#include <QStackedWidget>
+#include <QToolButton>
 
 namespace millrace::ui {
 namespace {
 
-Row rowOf(const RunRecord& run) {
-    const QDateTime started = run.startedAt.toLocalTime();
-    const bool timed = run.durationMs && run.status != Status::Running;
-    return {.key = QString::number(run.id),
-            .glyph = statusGlyph(run.status),
-            .text = RunsPage::tr("Run %1").arg(run.id),
-            .detail = QLocale::c().toString(started, "d MMM HH:mm") + " · " + limitText(run),
-            .trailing = timed ? durationText(*run.durationMs) : toString(run.status),
-            .hint = RunsPage::tr("%1\nStarted %2\nTrigger: %3")
-                        .arg(statusText(run.status), started.toString("yyyy-MM-dd HH:mm:ss"), toString(run.trigger))};
+QString endOfLog(const QString& path) {
+    constexpr qint64 mostBytes = 1'000'000;
+    QFile log(path);
+    if (!log.open(QIODevice::ReadOnly)) {
+        throw Failure("The log cannot be read: " + log.errorString() + '.', {.file = path});
+    }
+    if (log.size() <= mostBytes) {
+        return QString::fromUtf8(log.readAll());
+    }
+    log.seek(log.size() - mostBytes);
+    log.readLine();
+    return "… (the file has the earlier lines)\n" + QString::fromUtf8(log.readAll());
 }
 
 } // namespace
 
-RunsPage::RunsPage(const RunMonitor& monitor, const Actions& actions)
-    : monitor_(monitor), list_(new RowList(tr("Recent runs"))), panel_(new RunPanel(actions)),
-      model_(new EvaluationModel(this)), table_(tableView(tr("Queries of the run"))) {
-    table_->setModel(model_);
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
-    table_->setSelectionMode(QAbstractItemView::SingleSelection);
-    table_->verticalHeader()->hide();
-    table_->horizontalHeader()->setStretchLastSection(true);
-    table_->horizontalHeader()->setDefaultSectionSize(12 * gap);
-    table_->setColumnWidth(EvaluationModel::QueryColumn, 22 * gap);
-    table_->setColumnWidth(EvaluationModel::StatusColumn, 17 * gap);
+RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& actions)
+    : monitor_(monitor), list_(list), pages_(new QStackedWidget), notice_(new Notice), content_(new QWidget),
+      glyph_(new GlyphLabel), title_(plainLabel({}, "heading")), origin_(new ElidedLabel("muted")), banner_(new Banner),
+      runError_(new Banner), tiles_(new TileRow), tabs_(new RunTabs), findings_(new FindingsPane) {
+    QSplitter* body = splitter(Qt::Horizontal);
+    body->addWidget(tabs_);
+    body->addWidget(findings_);
+    body->setStretchFactor(0, 1);
+    body->setSizes({105 * gap, 34 * gap});
+    auto* rule = new QWidget;
+    rule->setFixedHeight(1);
+    setLook(rule, "divider");
+    setLook(content_, "surface");
+    QBoxLayout* layout = column(content_);
+    for (QWidget* part : std::initializer_list<QWidget*>{banner_, header(actions), tiles_, runError_, rule}) {
+        layout->addWidget(part);
+    }
+    layout->addWidget(body, 1);
+    notice_->present({.glyph = {"chart-gantt", Tone::Faint},
+                      .title = tr("No runs yet"),
+                      .text = tr("Each refresh shows here: where its time went, and what would make it faster."),
+                      .remedies = {{tr("Refresh"), [&actions] { actions[Command::Refresh]->trigger(); }}}});
+    pages_->addWidget(notice_);
+    pages_->addWidget(content_);
+    column(this)->addWidget(pages_);
 
-    QSplitter* run = splitter(Qt::Vertical);
-    run->addWidget(panel_);
-    run->addWidget(table_);
-    run->setSizes({600, 400});
-
-    auto* side = new QWidget;
-    side->setMinimumWidth(25 * gap);
-    QBoxLayout* sideLayout = column(side);
-    sideLayout->addWidget(paneTitle(tr("Recent runs")));
-    sideLayout->addWidget(list_);
-    QSplitter* whole = splitter(Qt::Horizontal);
-    whole->addWidget(run);
-    whole->addWidget(side);
-    whole->setStretchFactor(0, 1);
-    whole->setSizes({100 * gap, 31 * gap});
-    column(this)->addWidget(whole);
-
-    TimelineView* view = &panel_->view();
-    connect(&monitor_, &RunMonitor::changed, this, &RunsPage::showRuns);
-    connect(list_, &RowList::chosen, this, [this](const QString& key) {
-        chosen_ = key.toLongLong();
-        showRuns();
+    connect(&monitor_, &RunMonitor::changed, this, &RunsPage::follow);
+    connect(&list_, &RunList::chosenChanged, this, &RunsPage::follow);
+    connect(tabs_, &RunTabs::groupingChanged, this, &RunsPage::follow);
+    connect(&feed_, &TimelineFeed::delivered, this, &RunsPage::present);
+    connect(&tabs_->view(), &TimelineView::selectionChanged, this, &RunsPage::showSelection);
+    connect(&tabs_->view(), &TimelineView::activated, this, [this](int evaluation) {
+        if (isOwn()) {
+            emit queryActivated(timeline_->study->at(evaluation).query);
+        } else {
+            banner_->showNote(
+                tr("This is a run of %1. Open that dataflow to see its queries.").arg(timeline_->study->run().dataflow),
+                {banner_->dismissal()});
+        }
     });
-    connect(panel_, &RunPanel::advanced, this, [this, view] { model_->setBars(view->timeline().bars); });
-    connect(panel_, &RunPanel::queryActivated, this, &RunsPage::queryActivated);
-    connect(view, &TimelineView::rowSelected, this, &RunsPage::showEvaluation);
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, view,
-            [view](const QModelIndex& current) { view->selectRow(current.row()); });
-    connect(table_, &QTableView::activated, view, [view](const QModelIndex& at) { emit view->rowActivated(at.row()); });
-    showRuns();
+    connect(findings_, &FindingsPane::queryActivated, this, &RunsPage::queryActivated);
+    connect(findings_, &FindingsPane::fixChosen, this, &RunsPage::fixChosen);
+    connect(&logReading_, &Job::failed, this,
+            [this](const Failure& failure) { banner_->showError(failure.toString(), {banner_->dismissal()}); });
 }
 
-void RunsPage::showRuns() {
-    const std::vector<RunRecord>& runs = monitor_.runs();
+QWidget* RunsPage::header(const Actions& actions) {
+    auto* strip = new QWidget;
+    strip->setFixedHeight(6 * gap);
+    QBoxLayout* layout = row(strip);
+    layout->setContentsMargins(2 * gap, 0, gap, 0);
+    layout->addWidget(glyph_);
+    layout->addWidget(title_);
+    layout->addSpacing(gap);
+    layout->addWidget(origin_, 1);
+    cancel_ = toolButton(actions[Command::CancelRefresh]);
+    layout->addWidget(cancel_);
+    const auto add = [&](const char* glyph, const QString& text, const QString& hint, QMenu* menu = nullptr) {
+        auto* action = new QAction(icon({glyph}), text, this);
+        action->setToolTip(hint);
+        QToolButton* button = toolButton(action);
+        button->setMenu(menu);
+        button->setPopupMode(QToolButton::InstantPopup);
+        layout->addWidget(button);
+        return button;
+    };
+    retry_ = add("rotate-cw", tr("Retry failed"), tr("Refresh only what this run did not load"));
+    connect(retry_, &QToolButton::clicked, this, [this] { emit retryWanted(timeline_->study->run().id); });
+    connect(add("scroll-text", tr("Log"), tr("Open this run's log")), &QToolButton::clicked, this, &RunsPage::openLog);
+    auto* others = new QMenu(this);
+    connect(others, &QMenu::aboutToShow, this, [this, others] { fillCompareMenu(*others); });
+    compare_ = add("git-compare-arrows", tr("Compare"), tr("Set another run beside this one"), others);
+    add("download", tr("Export"), tr("Write a report to send on"),
+        new ExportMenu(monitor_, [this] { return timeline_; }, *banner_, this));
+    return strip;
+}
+
+bool RunsPage::isOwn() const {
+    return timeline_->study->run().dataflow == monitor_.dataflow();
+}
+
+void RunsPage::follow() {
+    const qint64 chosen = list_.chosen();
+    if (std::ranges::count(monitor_.summaries(), compared_, &RunRecord::id) == 0) {
+        compared_ = 0;
+    }
+    const qint64 other = compared_ == chosen ? 0 : compared_;
+    monitor_.open({chosen, other});
+    if (chosen == 0) {
+        feed_.order({});
+        pages_->setCurrentWidget(notice_);
+    } else if (monitor_.run(chosen) && (other == 0 || monitor_.run(other))) {
+        feed_.order({monitor_.run(chosen), monitor_.run(other), tabs_->grouping(), true});
+    }
+    retry_->setEnabled(!monitor_.isBusy());
+    compare_->setEnabled(monitor_.summaries().size() > 1);
+}
+
+void RunsPage::present(const TimelineFeed::Delivery& delivery) {
+    const TimelinePtr last = std::exchange(timeline_, delivery.timeline);
+    const RunRecord& run = timeline_->study->run();
+    const QString against = timeline_->earlier ? tr(", against run %1").arg(timeline_->earlier->run().id) : QString();
+    glyph_->setGlyph(statusGlyph(run.status));
+    title_->setText(runTitle(run) + against);
+    origin_->setText((isOwn() ? QString() : run.dataflow + " · ") + runOrigin(run));
+    cancel_->setVisible(timeline_->live && isOwn());
+    retry_->setVisible(isOwn() && retryOf(run));
+    run.error ? runError_->showError(*run.error) : runError_->hide();
+    tiles_->setTiles(tilesOf(*timeline_));
+    pages_->setCurrentWidget(content_);
+    tabs_->present(delivery);
+    // The first thing to know of a failed run is why.
+    const bool news = !last || last->study->run().id != run.id || (last->live && !timeline_->live);
+    const auto failed = std::ranges::find(run.evaluations, Status::Failed, &EvaluationRecord::status);
+    if (news && tabs_->view().selected() < 0 && failed != run.evaluations.end()) {
+        tabs_->view().select(int(failed - run.evaluations.begin()));
+    }
+    showSelection();
+    findings_->showAdvice(run, delivery.advice, isOwn());
+}
+
+void RunsPage::showSelection() {
+    findings_->showEvaluation(timeline_, tabs_->view().selected(), isOwn());
+}
+
+void RunsPage::fillCompareMenu(QMenu& menu) {
+    constexpr int mostRuns = 8;
+    const RunRecord& shown = timeline_->study->run();
+    menu.clear();
+    for (const RunRecord& run : monitor_.summaries()) {
+        if (run.dataflow == shown.dataflow && run.id != shown.id && run.durationMs &&
+            menu.actions().size() < mostRuns) {
+            const Row entry = rowOf(run, run.dataflow);
+            menu.addAction(icon(entry.glyph), entry.text + "   " + entry.detail + '\t' + entry.trailing, this,
+                           [this, id = run.id] { compareWith(id); });
+        }
+    }
+    menu.addSeparator();
+    menu.addAction(tr("Another run…"), this, &RunsPage::chooseRunToCompare);
+    menu.addAction(tr("Stop comparing"), this, [this] { compareWith(0); })->setEnabled(compared_ != 0);
+}
+
+void RunsPage::chooseRunToCompare() {
+    auto* dialog = new Dialog(tr("Compare with"), this);
+    auto* runs = new RowList(tr("Runs to compare with"));
     std::vector<Row> rows;
-    std::ranges::transform(runs, std::back_inserter(rows), rowOf);
-    list_->setRows(std::move(rows));
-    table_->setVisible(!runs.empty());
-    if (runs.empty()) {
-        panel_->showNoRuns();
-        return;
+    for (const RunRecord& run : monitor_.summaries()) {
+        if (run.id != timeline_->study->run().id && run.durationMs) {
+            rows.push_back(rowOf(run, {}));
+        }
     }
-    auto chosen = std::ranges::find(runs, chosen_, &RunRecord::id);
-    if (std::exchange(newest_, runs.front().id) != runs.front().id || chosen == runs.end()) {
-        chosen = runs.begin();
-    }
-    chosen_ = chosen->id;
-    if (list_->currentIndex().row() != chosen - runs.begin()) {
-        list_->setCurrentKey(QString::number(chosen_));
-    }
-    panel_->showRun(*chosen);
-    showEvaluation(panel_->view().selectedRow());
+    setLook(runs, "boxed");
+    runs->setUniformItemSizes(true);
+    runs->setRows(rows);
+    runs->setCurrentKey(rows.empty() ? QString() : rows.front().key);
+    dialog->body()->addWidget(runs);
+    dialog->onAccept([this, runs] { compareWith(runs->currentIndex().data(rowRole).value<Row>().key.toLongLong()); });
+    connect(runs, &RowList::doubleClicked, dialog, &Dialog::accept);
+    dialog->resize(56 * gap, 64 * gap);
+    dialog->open();
 }
 
-void RunsPage::showEvaluation(int index) {
-    if (table_->currentIndex().row() != index) {
-        table_->setCurrentIndex(model_->index(index, 0));
-    }
+void RunsPage::compareWith(qint64 id) {
+    compared_ = id;
+    follow();
+}
+
+void RunsPage::openLog() {
+    const qint64 id = timeline_->study->run().id;
+    logReading_.start(
+        [workspace = monitor_.workspace(), id](const std::stop_token& /*stop*/) {
+            const QString path = runLogPath(workspace, id);
+            return std::pair(path, endOfLog(path));
+        },
+        [this, id](const std::pair<QString, QString>& log) {
+            openText(tr("Log of run %1").arg(id), log.first, log.second, this);
+        });
 }
 
 } // namespace millrace::ui

@@ -1,38 +1,69 @@
 #pragma once
 
+#include "ui/runs/timeline_feed.h"
+
 #include <QWidget>
 
-class QTableView;
+class QLabel;
+class QMenu;
+class QStackedWidget;
+class QToolButton;
 
 namespace millrace::ui {
 
 class Actions;
-class EvaluationModel;
-class RowList;
+class Banner;
+class FindingsPane;
+class GlyphLabel;
+class Notice;
+class RunList;
 class RunMonitor;
-class RunPanel;
+class RunTabs;
+class TileRow;
 
-/// Recent runs: a list of them, and the chosen one as a Gantt and as a table.
+/// The run that is chosen in a list, alone or against another: its figures, timeline, table and advice.
 class RunsPage : public QWidget {
     Q_OBJECT
 
 public:
-    RunsPage(const RunMonitor& monitor, const Actions& actions);
+    RunsPage(RunMonitor& monitor, const RunList& list, const Actions& actions);
 
 signals:
     void queryActivated(const QString& query);
+    void fixChosen(const millrace::Fix& fix);
+    void retryWanted(qint64 run);
 
 private:
-    void showRuns();
-    void showEvaluation(int index);
+    QWidget* header(const Actions& actions);
+    void follow();
+    void present(const TimelineFeed::Delivery& delivery);
+    void showSelection();
+    void fillCompareMenu(QMenu& menu);
+    void chooseRunToCompare();
+    void compareWith(qint64 id);
+    void openLog();
+    bool isOwn() const;
 
-    const RunMonitor& monitor_;
-    RowList* list_;
-    RunPanel* panel_;
-    EvaluationModel* model_;
-    QTableView* table_;
-    qint64 newest_ = 0;
-    qint64 chosen_ = 0;
+    RunMonitor& monitor_;
+    const RunList& list_;
+    TimelinePtr timeline_;
+    qint64 compared_ = 0;
+    QStackedWidget* pages_;
+    Notice* notice_;
+    QWidget* content_;
+    GlyphLabel* glyph_;
+    QLabel* title_;
+    QLabel* origin_;
+    QToolButton* cancel_ = nullptr;
+    QToolButton* retry_ = nullptr;
+    QToolButton* compare_ = nullptr;
+    Banner* banner_;
+    Banner* runError_;
+    TileRow* tiles_;
+    RunTabs* tabs_;
+    FindingsPane* findings_;
+    TimelineFeed feed_{*this};
+    Job logReading_;
 };
 
 } // namespace millrace::ui

@@ -1,12 +1,15 @@
 #include "ui/shell/dataflow_view.h"
 
+#include "model/edits/fast_copy_edits.h"
 #include "ui/code/formula_pane.h"
 #include "ui/destinations/destination_label.h"
 #include "ui/editor/editor_page.h"
+#include "ui/options/limit_panel.h"
 #include "ui/options/options_dialog.h"
 #include "ui/preview/preview_pane.h"
 #include "ui/queries/query_commands.h"
 #include "ui/queries/query_list.h"
+#include "ui/runs/run_list.h"
 #include "ui/runs/run_panel.h"
 #include "ui/runs/runs_page.h"
 #include "ui/shell/actions.h"
@@ -35,8 +38,11 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
                            const Actions& actions)
     : actions_(actions), document_(dataflow), monitor_(program, dataflow.folder(), dataflow.name()),
       banner_(new Banner), conflict_(new Banner), pages_(new QStackedWidget), lastRun_(new RunPanel(actions)),
-      editor_(new EditorPage({document_, previewer, actions}, marks_, lastRun_)),
-      runs_(new RunsPage(monitor_, actions)), queries_(new QueryList(document_, marks_, editor_->queryCommands())) {
+      editor_(new EditorPage({document_, previewer, actions}, marks_, lastRun_)), runList_(new RunList(monitor_)),
+      runs_(new RunsPage(monitor_, *runList_, actions)),
+      queries_(new QueryList(document_, marks_, editor_->queryCommands())), side_(new QStackedWidget) {
+    side_->addWidget(queries_);
+    side_->addWidget(runList_);
     pages_->addWidget(editor_);
     pages_->addWidget(runs_);
     lastRun_->hide();
@@ -66,6 +72,8 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
     connect(queries_, &QueryList::queryChosen, this, &DataflowView::openQuery);
     connect(lastRun_, &RunPanel::queryActivated, this, &DataflowView::openQuery);
     connect(runs_, &RunsPage::queryActivated, this, &DataflowView::openQuery);
+    connect(runs_, &RunsPage::fixChosen, this, &DataflowView::apply);
+    connect(runs_, &RunsPage::retryWanted, this, [this](qint64 run) { refresh({"--retry", QString::number(run)}); });
     bindCommands();
 
     if (document_.recover()) {
@@ -81,14 +89,11 @@ DataflowView::~DataflowView() {
     // The panes refer to the document and the monitor, which as members would otherwise go first.
     delete queries_;
     delete pages_;
+    delete side_;
     for (const Command command :
          {Command::AdvancedEditor, Command::DiagramView, Command::ShowTimeline, Command::RecentRuns}) {
         actions_[command]->setChecked(false);
     }
-}
-
-QWidget* DataflowView::queryList() const {
-    return queries_;
 }
 
 bool DataflowView::confirmClose() {
@@ -125,7 +130,7 @@ void DataflowView::getDataFrom(const QStringList& paths) {
 
 QString DataflowView::summary() const {
     if (pages_->currentWidget() == runs_) {
-        return countText(std::ssize(monitor_.runs()), "recent run", "recent runs");
+        return countText(runList_->count(), "recent run", "recent runs");
     }
     return editor_->preview().summary();
 }
@@ -197,6 +202,7 @@ void DataflowView::updateCommands() {
 
 void DataflowView::showPage(QWidget* page) {
     pages_->setCurrentWidget(page);
+    side_->setCurrentIndex(pages_->currentIndex());
     emit attentionNeeded();
     updateCommands();
 }
@@ -204,11 +210,11 @@ void DataflowView::showPage(QWidget* page) {
 void DataflowView::showLastRun() {
     if (monitor_.isStarting()) {
         lastRun_->showStarting();
-    } else if (monitor_.runs().empty()) {
+    } else if (!monitor_.latest()) {
         lastRun_->showNoRuns();
     } else {
-        lastRun_->showRun(monitor_.runs().front());
-        marks_.setLastRun(monitor_.runs().front());
+        lastRun_->showRun(monitor_.latest(), monitor_.expectedMs());
+        marks_.setLastRun(*monitor_.latest());
     }
     if (!std::exchange(wasBusy_, monitor_.isBusy()) && monitor_.isBusy()) {
         showTimeline(true);
@@ -226,7 +232,7 @@ void DataflowView::openQuery(const QString& query) {
 }
 
 void DataflowView::openOptions() {
-    auto* dialog = new OptionsDialog(document_.dataflow(), this);
+    auto* dialog = new OptionsDialog(document_.dataflow(), {monitor_.program(), [this] { return save(); }}, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this,
             [this, dialog] { document_.edit(tr("Change options"), dialog->appliedTo(document_.dataflow())); });
@@ -278,11 +284,32 @@ bool DataflowView::save() {
     return true;
 }
 
-void DataflowView::refresh() {
+void DataflowView::refresh(const QStringList& arguments) {
     emit attentionNeeded();
     if (save()) {
         banner_->hide();
-        monitor_.refresh();
+        monitor_.refresh(arguments);
+    }
+}
+
+void DataflowView::apply(const Fix& fix) {
+    const auto edited = [&](const Dataflow& dataflow) {
+        switch (fix.action) {
+        case Fix::Action::SetLimit:
+            return dataflow.withMaxConcurrency(fix.limit);
+        case Fix::Action::EnableStaging:
+            return dataflow.withStaging(fix.query, true);
+        default:
+            return withSplit(dataflow, fix.query, fix.step);
+        }
+    };
+    if (fix.action == Fix::Action::OpenStep) {
+        showEditor();
+        document_.select({fix.query, fix.step});
+    } else if (document_.tryEdit(fix.label, edited)) {
+        banner_->showNote(
+            tr("Applied. Refresh, and compare the two runs to see what it did."),
+            {{tr("Refresh now"), [this] { actions_[Command::Refresh]->trigger(); }}, banner_->dismissal()});
     }
 }
 

@@ -7,12 +7,17 @@
 
 #include <QStackedWidget>
 
+namespace millrace {
+struct Fix;
+}
+
 namespace millrace::ui {
 
 class Actions;
 class Banner;
 class EditorPage;
 class QueryList;
+class RunList;
 class RunPanel;
 class RunsPage;
 
@@ -28,8 +33,8 @@ public:
 
     Document& document() { return document_; }
 
-    /// For the caller to place. It is deleted with this view.
-    QWidget* queryList() const;
+    /// The list of queries, or of runs while those are shown. For the caller to place; it is deleted with this view.
+    QWidget* sideList() const { return side_; }
 
     /// Asks what to do about unsaved work. False if the user would rather keep the dataflow open.
     bool confirmClose();
@@ -62,7 +67,8 @@ private:
     void showConflict(bool conflicts);
     void reloadFiles();
     bool save();
-    void refresh();
+    void refresh(const QStringList& arguments = {});
+    void apply(const Fix& fix);
 
     const Actions& actions_;
     Document document_;
@@ -74,8 +80,10 @@ private:
     QStackedWidget* pages_;
     RunPanel* lastRun_;
     EditorPage* editor_;
+    RunList* runList_;
     RunsPage* runs_;
     QueryList* queries_;
+    QStackedWidget* side_;
     bool wasBusy_ = false;
 };
 

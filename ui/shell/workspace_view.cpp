@@ -223,7 +223,7 @@ void WorkspaceView::openDataflow(const QString& folder) {
         return;
     }
     pages_->addWidget(dataflow_);
-    side_->addWidget(dataflow_->queryList());
+    side_->addWidget(dataflow_->sideList());
     side_->setSizes({340, 660});
     connect(dataflow_, &DataflowView::attentionNeeded, this, [this, folder] { showPage(dataflow_, folder); });
     connect(dataflow_, &DataflowView::statusChanged, this, &WorkspaceView::statusChanged);

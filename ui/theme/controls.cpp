@@ -121,30 +121,34 @@ QSplitter* splitter(Qt::Orientation orientation) {
     return made;
 }
 
-QTableView* tableView(const QString& accessibleName) {
-    auto* table = new QTableView;
-    table->setAccessibleName(accessibleName);
-    table->setHorizontalHeader(new SpacedHeader);
-    table->setWordWrap(false);
-    table->setTabKeyNavigation(false);
-    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    table->setIconSize({iconSize, iconSize});
+void styleAsTable(QTableView& table, const QString& accessibleName) {
+    table.setAccessibleName(accessibleName);
+    table.setHorizontalHeader(new SpacedHeader);
+    table.setWordWrap(false);
+    table.setTabKeyNavigation(false);
+    table.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table.setIconSize({iconSize, iconSize});
 
-    QFont heading = table->font();
+    QFont heading = table.font();
     heading.setWeight(QFont::DemiBold);
-    QHeaderView* columns = table->horizontalHeader();
+    QHeaderView* columns = table.horizontalHeader();
     columns->setFont(heading);
     columns->setFixedHeight(4 * gap);
     columns->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     columns->setHighlightSections(false);
     columns->setTextElideMode(Qt::ElideRight);
 
-    QHeaderView* rows = table->verticalHeader();
+    QHeaderView* rows = table.verticalHeader();
     rows->setFont(smallFont());
     rows->setSectionResizeMode(QHeaderView::Fixed);
     rows->setDefaultSectionSize(3 * gap);
     rows->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
     rows->setHighlightSections(false);
+}
+
+QTableView* tableView(const QString& accessibleName) {
+    auto* table = new QTableView;
+    styleAsTable(*table, accessibleName);
     return table;
 }
 

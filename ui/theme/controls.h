@@ -28,6 +28,7 @@ QString plainToolTip(const QString& text);
 QToolButton* toolButton(QAction* action, Qt::ToolButtonStyle style = Qt::ToolButtonTextBesideIcon);
 QSplitter* splitter(Qt::Orientation orientation);
 QTableView* tableView(const QString& accessibleName);
+void styleAsTable(QTableView& table, const QString& accessibleName);
 
 /// Layouts with the same margin on every side. `owner` may be null.
 QBoxLayout* column(QWidget* owner, int margin = 0, int spacing = 0);

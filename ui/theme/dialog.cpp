@@ -51,6 +51,11 @@ void Dialog::addToFooter(QWidget* widget) {
     footer_->insertWidget(footer_->count() - stretchAndButtons, widget);
 }
 
+void Dialog::offerOnlyClose() {
+    footer_->itemAt(footer_->count() - 1)->widget()->hide();
+    ok_->setText(tr("Close"));
+}
+
 void Dialog::showError(const QString& text) {
     error_->setText(text);
     error_->setVisible(!text.isEmpty());

@@ -24,6 +24,9 @@ public:
     /// Puts something at the left of the buttons.
     void addToFooter(QWidget* widget);
 
+    /// For a dialog that only shows something.
+    void offerOnlyClose();
+
     /// What OK does. If it throws a Failure, the dialog stays open and shows the message.
     void onAccept(std::function<void()> apply) { apply_ = std::move(apply); }
 

@@ -2,6 +2,7 @@
 
 #include <QFile>
 #include <QIconEngine>
+#include <QPaintEngine>
 #include <QPainter>
 #include <QPixmapCache>
 #include <QSvgRenderer>
@@ -9,23 +10,27 @@
 namespace millrace::ui {
 namespace {
 
-QPixmap render(const Glyph& glyph, int pixels) {
-    const QString tint = color(glyph.tone).name();
-    const QString key = glyph.name + tint + QString::number(pixels);
-    QPixmap picture;
-    if (QPixmapCache::find(key, &picture)) {
-        return picture;
-    }
-    picture = QPixmap(pixels, pixels);
-    picture.fill(Qt::transparent);
+void drawLines(QPainter& painter, const QRect& area, const Glyph& glyph) {
     QFile file(":/icons/" + glyph.name + ".svg");
     if (file.open(QIODevice::ReadOnly)) {
-        QPainter painter(&picture);
-        QSvgRenderer(file.readAll().replace("currentColor", tint.toLatin1())).render(&painter);
+        QSvgRenderer(file.readAll().replace("currentColor", color(glyph.tone).name().toLatin1()))
+            .render(&painter, area);
     } else {
         qWarning("The icon %s is in no list of resources/icons", qPrintable(glyph.name));
     }
-    QPixmapCache::insert(key, picture);
+}
+
+QPixmap render(const Glyph& glyph, int pixels) {
+    const QString key = glyph.name + color(glyph.tone).name() + QString::number(pixels);
+    QPixmap picture;
+    if (!QPixmapCache::find(key, &picture)) {
+        picture = QPixmap(pixels, pixels);
+        picture.fill(Qt::transparent);
+        QPainter painter(&picture);
+        drawLines(painter, picture.rect(), glyph);
+        painter.end();
+        QPixmapCache::insert(key, picture);
+    }
     return picture;
 }
 
@@ -68,7 +73,15 @@ void paintGlyph(QPainter& painter, const QRect& area, const Glyph& glyph) {
     }
     const QRect square(area.left() + ((area.width() - side) / 2), area.top() + ((area.height() - side) / 2), side,
                        side);
-    painter.drawPixmap(square, render(glyph, qRound(side * painter.device()->devicePixelRatioF())));
+    if (isVector(painter)) {
+        drawLines(painter, square, glyph);
+    } else {
+        painter.drawPixmap(square, render(glyph, qRound(side * painter.device()->devicePixelRatioF())));
+    }
+}
+
+bool isVector(const QPainter& painter) {
+    return painter.paintEngine()->type() == QPaintEngine::SVG || painter.paintEngine()->type() == QPaintEngine::Pdf;
 }
 
 } // namespace millrace::ui

@@ -21,4 +21,7 @@ QIcon icon(const Glyph& glyph);
 
 void paintGlyph(QPainter& painter, const QRect& area, const Glyph& glyph);
 
+/// Whether it writes SVG or PDF, where a picture or a pattern of pixels would blur.
+bool isVector(const QPainter& painter);
+
 } // namespace millrace::ui

@@ -18,10 +18,10 @@
 namespace millrace::ui {
 namespace {
 
-constexpr std::array toneNames{"window",  "surface", "hover",  "rule",        "border",     "text",
-                               "muted",   "faint",   "accent", "accentHover", "accentSoft", "onAccent",
-                               "success", "warning", "danger", "dangerSoft",  "blue",       "violet"};
-static_assert(toneNames.size() == static_cast<std::size_t>(Tone::Violet) + 1);
+constexpr std::array toneNames{"window", "surface",    "hover",       "rule",       "border",   "text",    "muted",
+                               "faint",  "accent",     "accentHover", "accentSoft", "onAccent", "success", "warning",
+                               "danger", "dangerSoft", "blue",        "violet",     "critical"};
+static_assert(toneNames.size() == static_cast<std::size_t>(Tone::Critical) + 1);
 
 struct Applied {
     bool styled = false;
@@ -133,13 +133,18 @@ void applyTheme(Theme theme) {
         sheet += QString::fromUtf8(readResource(file.filePath())).replace("@theme", name);
     }
     for (std::size_t index = 0; index < toneNames.size(); ++index) {
-        const QString tone = toneNames.at(index);
-        const QString value = palette.value(tone).toObject().value(name).toString();
-        state.colors.at(index) = QColor(value);
-        sheet.replace(QRegularExpression("@" + tone + "\\b"), value);
+        state.colors.at(index) = QColor(palette.value(toneNames.at(index)).toObject().value(name).toString());
     }
     QApplication::setPalette(widgetPalette());
-    qApp->setStyleSheet(sheet);
+    qApp->setStyleSheet(withColors(sheet));
+}
+
+QString withColors(QString sheet) {
+    for (std::size_t index = 0; index < toneNames.size(); ++index) {
+        sheet.replace(QRegularExpression(QString("@%1\\b").arg(toneNames.at(index))),
+                      applied().colors.at(index).name());
+    }
+    return sheet;
 }
 
 Theme currentTheme() {

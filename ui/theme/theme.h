@@ -29,6 +29,7 @@ enum class Tone : std::uint8_t {
     DangerSoft,
     Blue,
     Violet,
+    Critical,
 };
 
 /// The unit of every margin and gap, in pixels.
@@ -39,6 +40,10 @@ void applyTheme(Theme theme);
 Theme currentTheme();
 
 QColor color(Tone tone);
+
+/// A style sheet with each tone, such as `@accent`, replaced by its colour.
+QString withColors(QString sheet);
+
 QFont codeFont();
 QFont smallFont();
 

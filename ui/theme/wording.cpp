@@ -1,38 +1,6 @@
 #include "ui/theme/wording.h"
 
-#include <QLocale>
-
 namespace millrace::ui {
-
-QString durationText(double milliseconds) {
-    if (milliseconds < 999.5) {
-        return QString("%1 ms").arg(qRound(milliseconds));
-    }
-    if (milliseconds < 59'950) {
-        return QString("%1 s").arg(milliseconds / 1000, 0, 'f', 1);
-    }
-    const qint64 seconds = qRound64(milliseconds / 1000);
-    if (seconds < 3600) {
-        return QString("%1 min %2 s").arg(seconds / 60).arg(seconds % 60, 2, 10, QChar('0'));
-    }
-    return QString("%1 h %2 min").arg(seconds / 3600).arg(seconds / 60 % 60, 2, 10, QChar('0'));
-}
-
-QString countText(qint64 count) {
-    return QLocale(QLocale::English, QLocale::UnitedStates).toString(count);
-}
-
-QString countText(qint64 count, const QString& one, const QString& many) {
-    return countText(count) + ' ' + (count == 1 ? one : many);
-}
-
-QString sizeText(qint64 bytes) {
-    return QLocale(QLocale::English).formattedDataSize(bytes, 1, QLocale::DataSizeSIFormat);
-}
-
-QString capitalized(const QString& text) {
-    return text.left(1).toUpper() + text.mid(1);
-}
 
 QString engineText(EngineUsed engine) {
     return engine == EngineUsed::FastCopy ? "Fast copy" : capitalized(toString(engine));
@@ -62,6 +30,19 @@ Glyph statusGlyph(Status status) {
         return {"equal", Tone::Muted};
     }
     return {};
+}
+
+Tone changeTone(double beforeMs, double afterMs) {
+    const double noise = std::max(20.0, 0.05 * beforeMs);
+    return afterMs > beforeMs + noise ? Tone::Danger : afterMs < beforeMs - noise ? Tone::Success : Tone::Muted;
+}
+
+QString printable(QString text) {
+    const auto isControl = [](QChar each) { return each.category() == QChar::Other_Control || each.isNonCharacter(); };
+    if (std::ranges::any_of(std::as_const(text), isControl)) {
+        std::ranges::replace_if(text, isControl, QChar(' '));
+    }
+    return text;
 }
 
 } // namespace millrace::ui

@@ -16,7 +16,7 @@ Tone workTone(Activity activity, Status status) {
         return Tone::Danger;
     }
     if (status == Status::Cancelled || status == Status::Interrupted) {
-        return Tone::Muted;
+        return statusGlyph(status).tone;
     }
     switch (activity) {
     case Activity::Stage:
@@ -40,7 +40,8 @@ QRectF band(const QRectF& lane, double height) {
 }
 
 QRectF workBand(const QRectF& lane) {
-    return band(lane, lane.height() < 6 ? lane.height() : std::min(lane.height() - 4, 20.0));
+    return band(lane,
+                lane.height() < 6 ? lane.height() : std::min(lane.height() - 6 + (lane.height() < 18 ? 2 : 0), 20.0));
 }
 
 void paintLine(QPainter& painter, const QRectF& lane, Tone tone, Qt::PenStyle style) {
@@ -54,28 +55,82 @@ void paintHatch(QPainter& painter, const QRectF& lane, Tone tone, Qt::BrushStyle
     QColor wash = color(tone);
     wash.setAlphaF(0.12F);
     painter.fillRect(area, wash);
-    if (area.height() >= 3) {
+    if (area.height() < 3) {
+        return;
+    }
+    if (isVector(painter)) {
+        QPen comb(color(tone), area.height(), Qt::CustomDashLine, Qt::FlatCap);
+        const double tooth = pattern == Qt::BDiagPattern ? 1 : 2;
+        comb.setDashPattern({tooth / area.height(), (5 - tooth) / area.height()});
+        painter.setPen(comb);
+        painter.drawLine(QLineF(area.left(), area.center().y(), area.right(), area.center().y()));
+    } else {
         painter.fillRect(area, QBrush(color(tone), pattern));
     }
 }
 
-void paintPhaseName(QPainter& painter, const QRectF& lane, const Segment& segment) {
-    const QString name = segment.activity == Activity::Running ? segment.subject : activityText(segment.activity);
-    const QRectF inside = workBand(lane).adjusted(gap - 2, 0, 0, 0);
-    if (inside.height() >= captionHeight && painter.fontMetrics().horizontalAdvance(name) + gap < inside.width()) {
+void paintName(QPainter& painter, const QRectF& lane, const QString& name, bool elides) {
+    const QRectF inside = workBand(lane).adjusted(gap - 2, 0, -2, 0);
+    if (inside.height() < captionHeight || inside.width() < 3 * gap) {
+        return;
+    }
+    const QString fitted = painter.fontMetrics().elidedText(printable(name), Qt::ElideMiddle, int(inside.width()));
+    if (elides || fitted == name) {
         painter.setPen(color(Tone::OnAccent));
-        painter.drawText(inside, Qt::AlignVCenter, name.toLower());
+        painter.drawText(inside, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip, fitted);
     }
 }
 
-void paintCaption(QPainter& painter, const QRectF& lane, const Bar& bar, double left) {
-    const bool plain = bar.status == Status::Succeeded || bar.status == Status::Running;
-    const QRect area(qRound(left) + gap - 2, qRound(lane.top()), barCaptionWidth, qRound(lane.height()));
-    const Glyph glyph = statusGlyph(bar.status);
-    paintGlyph(painter, {area.left(), area.top(), static_cast<int>(captionHeight), area.height()}, glyph);
-    painter.setPen(color(plain ? Tone::Muted : glyph.tone));
-    painter.drawText(area.adjusted(iconSize + 2, 0, 0, 0), Qt::AlignVCenter,
-                     plain ? durationText(bar.durationMs.value_or(0)) : statusText(bar.status));
+void paintOutline(QPainter& painter, const QRectF& lane) {
+    const double width = lane.height() < captionHeight ? 1 : 2;
+    painter.setPen(QPen(color(Tone::Critical), width, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(workBand(lane).adjusted(-width / 2, -width / 2, width / 2, width / 2));
+}
+
+/// On a whole pixel, and within the area.
+double edgeAt(const Frame& frame, double ms) {
+    return std::round(std::clamp(frame.xOf(ms), frame.area.left(), frame.area.right()));
+}
+
+QRectF between(const QRectF& lane, double left, double right) {
+    return {left, lane.top(), right - left, lane.height()};
+}
+
+struct Key {
+    QString text;
+    int width = 0;
+    std::function<void(QPainter&, const QRectF&)> paint;
+};
+
+std::vector<Key> keysOf(const Timeline& timeline) {
+    using enum Activity;
+    std::vector<Key> keys;
+    const auto add = [&keys](Activity activity, const QString& text) {
+        keys.push_back({text, isWait(activity) ? 18 : 10, [activity](QPainter& painter, const QRectF& swatch) {
+                            paintActivity(painter, swatch, activity, Status::Succeeded);
+                        }});
+    };
+    for (const Activity phase : {Evaluate, Stage, Write, Commit}) {
+        add(phase, activityText(phase));
+    }
+    keys.push_back(
+        {"Critical path", 10, [](QPainter& painter, const QRectF& swatch) { paintDiamond(painter, swatch.center()); }});
+    if (timeline.earlier) {
+        keys.push_back(
+            {"Run " + QString::number(timeline.earlier->run().id), 18,
+             [](QPainter& painter, const QRectF& swatch) { painter.fillRect(band(swatch, 6), color(Tone::Faint)); }});
+    }
+    keys.push_back({"Waiting for"});
+    if (timeline.grouping == Grouping::ByQuery) {
+        add(WaitDependency, "a dependency");
+        add(WaitSlot, "a slot");
+    }
+    add(WaitEngine, "the engine");
+    if (timeline.study->figures().sourceWaitMs > 0) {
+        add(WaitSource, "a source");
+    }
+    return keys;
 }
 
 } // namespace
@@ -99,61 +154,95 @@ void paintActivity(QPainter& painter, const QRectF& lane, Activity activity, Sta
     }
 }
 
-void paintBar(QPainter& painter, const QRectF& lane, const Bar& bar, const std::function<double(double)>& xOf) {
-    double painted = std::round(xOf(0));
-    bool worked = false;
+double paintBar(QPainter& painter, const Frame& frame, const QRectF& lane, const Bar& bar, bool named) {
+    double painted = edgeAt(frame, bar.firstMs);
+    std::optional<double> workLeft;
     for (const Segment& segment : bar.segments) {
-        const double left = std::max(painted, std::round(xOf(segment.startMs)));
-        double right = std::round(xOf(segment.endMs));
-        // However brief, work shows, and so does each of its measured phases.
-        if (!isWait(segment.activity) && (segment.activity != Activity::Running || !worked)) {
+        if (segment.endMs < frame.fromMs || segment.startMs > frame.toMs) {
+            continue;
+        }
+        const double left = std::max(painted, edgeAt(frame, segment.startMs));
+        double right = edgeAt(frame, segment.endMs);
+        // However brief, work shows. In a lane of its own, so does each of its measured phases.
+        if (!isWait(segment.activity) && (!workLeft || (!named && segment.activity != Activity::Running))) {
             right = std::max(right, left + (segment.activity == Activity::Running ? 1 : 2));
-            worked = true;
+            workLeft = workLeft.value_or(left);
         }
         if (right <= left) {
             continue;
         }
-        const QRectF part(left, lane.top(), right - left, lane.height());
-        paintActivity(painter, part, segment.activity, bar.status);
-        if (!isWait(segment.activity)) {
-            paintPhaseName(painter, part, segment);
+        paintActivity(painter, between(lane, left, right), segment.activity, bar.status);
+        if (!isWait(segment.activity) && !named) {
+            paintName(painter, between(lane, left, right), segmentText(segment).toLower(), false);
         }
         painted = right;
     }
-    if (lane.height() >= captionHeight) {
-        paintCaption(painter, lane, bar, std::max(painted, xOf(bar.endMs)));
+    if (!workLeft) {
+        return painted;
+    }
+    const QRectF work = between(lane, *workLeft, painted);
+    if (named && work.width() > 3) {
+        painter.fillRect(workBand(between(lane, painted - 1, painted)), color(Tone::Surface));
+        const auto longest =
+            std::ranges::max_element(bar.segments, {}, [](const Segment& each) { return each.endMs - each.startMs; });
+        const bool waits = std::ranges::any_of(bar.segments, isWait, &Segment::activity);
+        if (!waits || !isWait(longest->activity)) {
+            paintName(painter,
+                      waits ? between(lane, edgeAt(frame, longest->startMs), edgeAt(frame, longest->endMs)) : work,
+                      bar.label, true);
+        }
+    }
+    if (bar.critical) {
+        paintOutline(painter, work);
+    }
+    return painted;
+}
+
+void paintEarlierBar(QPainter& painter, const Frame& frame, const QRectF& lane, const Bar& bar) {
+    if (bar.endMs < frame.fromMs || bar.firstMs > frame.toMs) {
+        return;
+    }
+    const double left = edgeAt(frame, bar.startMs());
+    painter.fillRect(band(between(lane, edgeAt(frame, bar.firstMs), left), 1), color(Tone::Border));
+    if (bar.durationMs) {
+        const double right = std::max(left + 2, edgeAt(frame, bar.endMs) - 1);
+        painter.fillRect(band(between(lane, left, right), std::min(6.0, lane.height())), color(Tone::Faint));
     }
 }
 
-TimelineLegend::TimelineLegend() {
-    setAccessibleName("Legend");
-    setFont(smallFont());
-    setFixedHeight(3 * gap);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+void paintDiamond(QPainter& painter, QPointF centre) {
+    constexpr double reach = 4.5;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(color(Tone::Critical));
+    painter.drawPolygon(QPolygonF({{-reach, 0}, {0, -reach}, {reach, 0}, {0, reach}}).translated(centre));
+    painter.restore();
 }
 
-void TimelineLegend::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    int left = 0;
-    const auto write = [&](const QString& text, int after) {
-        painter.setPen(color(Tone::Muted));
-        painter.drawText(QRect(left, 0, width(), height()), Qt::AlignVCenter, text);
-        left += fontMetrics().horizontalAdvance(text) + after;
-    };
-    const auto key = [&](Activity activity, const QString& text) {
-        const int swatch = isWait(activity) ? 18 : 10;
-        paintActivity(painter, QRectF(left, (height() - 14) / 2.0, swatch, 14), activity, Status::Succeeded);
-        left += swatch + gap - 2;
-        write(text, gap + 4);
-    };
-    for (const Activity phase : {Activity::Evaluate, Activity::Stage, Activity::Write, Activity::Commit}) {
-        key(phase, activityText(phase));
+int paintLegend(QPainter* painter, QPoint corner, int width, const Timeline& timeline) {
+    constexpr int lineHeight = 20;
+    const QFontMetrics metrics(smallFont());
+    QPoint place;
+    for (const Key& key : keysOf(timeline)) {
+        const int indent = key.paint ? key.width + 5 : gap;
+        const int needed = indent + metrics.horizontalAdvance(key.text);
+        // The words that open the waits do not end a line.
+        if (place.x() > 0 && place.x() + needed + (key.paint ? 0 : 14 * gap) > width) {
+            place = {key.paint ? 0 : -gap, place.y() + lineHeight};
+        }
+        const QPoint at = corner + place;
+        if (painter != nullptr) {
+            if (key.paint) {
+                key.paint(*painter, QRectF(at.x(), at.y() + 3, key.width, 14));
+            }
+            painter->setFont(smallFont());
+            painter->setPen(color(Tone::Muted));
+            painter->drawText(QRect(at.x() + indent, at.y(), needed, lineHeight), Qt::AlignVCenter, key.text);
+        }
+        place.rx() += needed + (key.paint ? gap + 4 : gap);
     }
-    left += gap;
-    write("Waiting for", gap);
-    key(Activity::WaitDependency, "a dependency");
-    key(Activity::WaitSlot, "a slot");
-    key(Activity::WaitEngine, "the engine");
+    return place.y() + lineHeight;
 }
 
 } // namespace millrace::ui

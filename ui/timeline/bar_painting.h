@@ -2,28 +2,24 @@
 
 #include "ui/timeline/timeline.h"
 
-#include <QWidget>
-
-#include <functional>
+class QPainter;
 
 namespace millrace::ui {
-
-/// The room that the words after a bar need, in pixels.
-inline constexpr int barCaptionWidth = 128;
 
 /// Work is a thick solid bar. Waits are thin, each cause with a pattern of its own, so colour is never the only sign.
 void paintActivity(QPainter& painter, const QRectF& lane, Activity activity, Status status);
 
-/// Paints a bar and its caption in the lane of its row. `xOf` turns a moment into a position.
-void paintBar(QPainter& painter, const QRectF& lane, const Bar& bar, const std::function<double(double)>& xOf);
+/// Paints what is in view of a bar, and returns where it ends. Its work is `named` after the bar, or else its phases.
+double paintBar(QPainter& painter, const Frame& frame, const QRectF& lane, const Bar& bar, bool named);
 
-/// The key to the patterns and colours of bars.
-class TimelineLegend : public QWidget {
-public:
-    TimelineLegend();
+/// A bar of the run that is compared with: only its outline in time, in grey.
+void paintEarlierBar(QPainter& painter, const Frame& frame, const QRectF& lane, const Bar& bar);
 
-protected:
-    void paintEvent(QPaintEvent* event) override;
-};
+/// The mark of the critical path.
+void paintDiamond(QPainter& painter, QPointF centre);
+
+/// The key to the patterns and colours that a timeline uses, on as many lines as it takes. Returns their height.
+/// Without a painter it only measures.
+int paintLegend(QPainter* painter, QPoint corner, int width, const Timeline& timeline);
 
 } // namespace millrace::ui

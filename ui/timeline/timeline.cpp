@@ -1,6 +1,6 @@
 #include "ui/timeline/timeline.h"
 
-#include "ui/theme/wording.h"
+#include "model/wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -50,51 +50,79 @@ void overlay(std::vector<Segment>& segments, const Segment& top) {
     segments = std::move(kept);
 }
 
-double lastMoment(const RunRecord& run) {
-    double last = run.durationMs.value_or(0);
-    for (const EvaluationRecord& evaluation : run.evaluations) {
-        last = std::max({last, evaluation.startMs.value_or(0), evaluation.endMs.value_or(0)});
-        for (const Wait& wait : evaluation.waits) {
-            last = std::max(last, wait.endMs.value_or(wait.startMs));
-        }
-        for (const Phase& phase : evaluation.phases) {
-            last = std::max(last, phase.endMs.value_or(phase.startMs));
-        }
+Bar barOf(const RunStudy& study, int evaluation, Grouping grouping) {
+    const EvaluationRecord& record = study.at(evaluation);
+    const double endMs = study.endMs(evaluation);
+    Bar bar{.label = record.name(),
+            .status = record.status,
+            .durationMs = study.durationMs(evaluation),
+            .critical = study.isCritical(evaluation)};
+    if (record.startMs) {
+        overlay(bar.segments, {Activity::Running, *record.startMs, endMs, {}});
     }
-    return last;
-}
-
-Bar barOf(const EvaluationRecord& evaluation, double runEndMs) {
-    const double endMs = evaluation.endMs.value_or(runEndMs);
-    Bar bar{.label = evaluation.partition.value_or(evaluation.query),
-            .status = evaluation.status,
-            .rows = evaluation.rowsWritten,
-            .error = evaluation.error.value_or(QString()),
-            .rowsSetAside = evaluation.rowsSetAside,
-            .engine = evaluation.engine ? engineText(*evaluation.engine) : QString()};
-    if (evaluation.startMs) {
-        bar.durationMs = endMs - *evaluation.startMs;
-        overlay(bar.segments, {Activity::Running, *evaluation.startMs, endMs, {}});
-    }
-    for (const Phase& phase : evaluation.phases) {
+    for (const Phase& phase : record.phases) {
         overlay(bar.segments, segmentOf(phase, endMs));
     }
     // A wait for the engine falls inside a phase, and is what the user needs to see there.
-    for (const Wait& wait : evaluation.waits) {
-        overlay(bar.segments, {activityOf(wait.cause), wait.startMs, wait.endMs.value_or(endMs), wait.on});
+    for (const Wait& wait : record.waits) {
+        const bool inSlot = wait.cause == WaitCause::Engine || wait.cause == WaitCause::Source;
+        if (inSlot || grouping == Grouping::ByQuery) {
+            overlay(bar.segments, {activityOf(wait.cause), wait.startMs, wait.endMs.value_or(endMs), wait.on});
+        }
     }
-    for (const Segment& segment : bar.segments) {
-        bar.waitedMs += isWait(segment.activity) ? segment.endMs - segment.startMs : 0;
-    }
-    bar.endMs = evaluation.endMs.value_or(bar.segments.empty() ? 0 : bar.segments.back().endMs);
+    bar.endMs = record.startMs ? endMs : bar.segments.empty() ? 0 : bar.segments.back().endMs;
+    bar.firstMs = bar.segments.empty() ? bar.endMs : bar.segments.front().startMs;
     return bar;
 }
 
-QString segmentText(const Segment& segment) {
-    if (segment.subject.isEmpty()) {
-        return activityText(segment.activity);
+std::vector<Bar> barsOf(const StudyPtr& study, Grouping grouping) {
+    std::vector<Bar> bars;
+    for (int evaluation = 0; study && evaluation < study->size(); ++evaluation) {
+        bars.push_back(barOf(*study, evaluation, grouping));
     }
-    return isWait(segment.activity) ? "Waiting for " + segment.subject : segment.subject;
+    return bars;
+}
+
+using BarList = std::vector<int> Lane::*;
+
+void fillSlots(std::vector<Lane>& lanes, const RunStudy& study, BarList list) {
+    for (int evaluation = 0; evaluation < study.size(); ++evaluation) {
+        if (const std::optional<int> slot = study.at(evaluation).slot) {
+            while (std::cmp_less_equal(lanes.size(), *slot)) {
+                lanes.push_back({"Slot " + QString::number(lanes.size() + 1)});
+            }
+            (lanes[*slot].*list).push_back(evaluation);
+        }
+    }
+    for (Lane& lane : lanes) {
+        std::ranges::sort(lane.*list, {}, [&](int evaluation) { return study.at(evaluation).startMs; });
+    }
+}
+
+/// The query's own lane comes first, and one for each partition of either run after it.
+std::vector<Lane> lanesOf(const QString& query, const Timeline& timeline) {
+    std::vector<Lane> lanes{{query}};
+    QHash<QString, size_t> partitions;
+    for (const auto& [study, list] :
+         {std::pair(timeline.study, &Lane::bars), std::pair(timeline.earlier, &Lane::earlierBars)}) {
+        for (const int evaluation : study ? study->evaluationsOf(query) : std::vector<int>()) {
+            const std::optional<QString>& partition = study->at(evaluation).partition;
+            if (partition && !partitions.contains(*partition)) {
+                partitions.insert(*partition, lanes.size());
+                const QString prefix = query + " - ";
+                lanes.push_back({partition->startsWith(prefix) ? partition->mid(prefix.size()) : *partition, true});
+            }
+            (lanes[partition ? partitions[*partition] : 0].*list).push_back(evaluation);
+        }
+    }
+    for (const Lane& lane : lanes) {
+        if (lane.nested && !lane.bars.empty() && timeline.bars[lane.bars.front()].durationMs) {
+            const Bar& bar = timeline.bars[lane.bars.front()];
+            const auto [fromMs, toMs] = lanes.front().nestedMs.value_or(std::pair(bar.startMs(), bar.endMs));
+            lanes.front().nestedMs = {std::min(fromMs, bar.startMs()), std::max(toMs, bar.endMs)};
+        }
+    }
+    return lanes;
 }
 
 } // namespace
@@ -127,15 +155,33 @@ QString activityText(Activity activity) {
     return {};
 }
 
-Timeline layOut(const RunRecord& run, double nowMs) {
-    Timeline timeline;
-    timeline.live = run.status == Status::Running;
-    timeline.endMs = std::max(lastMoment(run), timeline.live ? nowMs : 0);
-    timeline.bars.reserve(run.evaluations.size());
-    for (const EvaluationRecord& evaluation : run.evaluations) {
-        timeline.bars.push_back(barOf(evaluation, timeline.endMs));
+TimelinePtr layOut(StudyPtr study, Grouping grouping, StudyPtr earlier) {
+    Timeline timeline{std::move(study), std::move(earlier)};
+    timeline.grouping = grouping;
+    timeline.live = timeline.study->isLive();
+    timeline.endMs =
+        std::max(timeline.study->figures().durationMs, timeline.earlier ? timeline.earlier->figures().durationMs : 0);
+    timeline.bars = barsOf(timeline.study, grouping);
+    timeline.earlierBars = barsOf(timeline.earlier, grouping);
+    if (grouping == Grouping::BySlot) {
+        fillSlots(timeline.lanes, *timeline.study, &Lane::bars);
+        if (timeline.earlier) {
+            fillSlots(timeline.lanes, *timeline.earlier, &Lane::earlierBars);
+        }
+    } else {
+        QStringList queries =
+            timeline.study->queries() + (timeline.earlier ? timeline.earlier->queries() : QStringList());
+        queries.removeDuplicates();
+        for (const QString& query : queries) {
+            std::ranges::move(lanesOf(query, timeline), std::back_inserter(timeline.lanes));
+        }
     }
-    return timeline;
+    for (int lane = 0; lane < std::ssize(timeline.lanes); ++lane) {
+        for (const int bar : timeline.lanes[lane].bars) {
+            timeline.bars[bar].lane = lane;
+        }
+    }
+    return std::make_shared<Timeline>(std::move(timeline));
 }
 
 const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs) {
@@ -146,42 +192,21 @@ const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs) {
     return nearest != bar.segments.end() && distance(*nearest) <= toleranceMs ? &*nearest : nullptr;
 }
 
-QString describe(const Bar& bar, const Segment* pointed) {
-    QString outcome = statusText(bar.status);
-    if (bar.durationMs) {
-        outcome += ", " + durationText(*bar.durationMs);
+QString segmentText(const Segment& segment) {
+    if (segment.subject.isEmpty()) {
+        return activityText(segment.activity);
     }
-    if (bar.rows > 0) {
-        outcome += ", " + countText(bar.rows, "row", "rows");
-    }
-    if (bar.rowsSetAside > 0) {
-        outcome += ", " + countText(bar.rowsSetAside) + " set aside";
-    }
-    if (!bar.engine.isEmpty()) {
-        outcome += ", " + bar.engine.toLower();
-    }
+    return isWait(segment.activity) ? "Waiting for " + segment.subject : capitalized(segment.subject);
+}
 
-    // Waits cut a phase into pieces, which read better as one total.
-    QStringList names;
-    QHash<QString, double> totals;
+std::vector<std::pair<QString, double>> timeSpent(const Bar& bar) {
+    std::vector<std::pair<QString, double>> totals;
     for (const Segment& segment : bar.segments) {
         const QString name = segmentText(segment);
-        if (!totals.contains(name)) {
-            names << name;
-        }
-        totals[name] += segment.endMs - segment.startMs;
+        const auto known = std::ranges::find(totals, name, &std::pair<QString, double>::first);
+        (known == totals.end() ? totals.emplace_back(name, 0) : *known).second += segment.endMs - segment.startMs;
     }
-    QStringList lines{bar.label, outcome};
-    for (const QString& name : names) {
-        const bool marked = pointed != nullptr && segmentText(*pointed) == name;
-        if (marked || totals[name] >= 0.5) {
-            lines << (marked ? "● " : "○ ") + name + ": " + durationText(totals[name]);
-        }
-    }
-    if (!bar.error.isEmpty()) {
-        lines << bar.error;
-    }
-    return lines.join('\n');
+    return totals;
 }
 
 double axisEndMs(const Timeline& timeline) {
@@ -198,28 +223,66 @@ double axisEndMs(const Timeline& timeline) {
     return 10 * decade;
 }
 
-QString tickText(double ms, double axisMs) {
+QString tickText(double ms, double axisMs, double stepMs) {
     if (ms == 0) {
         return "0";
     }
     if (axisMs < 1000) {
         return QString::number(ms) + " ms";
     }
-    return axisMs < 120'000 ? QString::number(ms / 1000) + " s" : durationText(ms);
+    const bool rounds = stepMs < (ms < 3'600'000 ? 1000 : 60'000);
+    return axisMs < 120'000 || rounds ? QString::number(ms / 1000, 'g', 10) + " s" : durationText(ms);
 }
 
-RowFit fitRows(int rows, int height, bool squeeze) {
-    constexpr double labelHeight = 18;
-    constexpr double tallest = 32;
+int labelledRowHeight(const Timeline& timeline) {
+    return timeline.earlier ? 26 : 18;
+}
+
+RowFit fitRows(const Timeline& timeline, int height, bool squeeze) {
+    const int rows = int(timeline.lanes.size());
+    const double least = labelledRowHeight(timeline);
     const double space = std::max(height, 1);
-    const double share = std::min(space / std::max(rows, 1), tallest);
+    const double share = std::min(space / std::max(rows, 1), least + 14);
 
     RowFit fit;
-    fit.rowHeight = squeeze ? share : std::max(std::floor(share), labelHeight);
+    fit.rowHeight = squeeze ? share : std::max(std::floor(share), least);
     fit.visibleRows = space / fit.rowHeight;
     fit.maxFirstRow = squeeze ? 0 : std::max(0, rows - static_cast<int>(fit.visibleRows));
-    fit.labelEvery = static_cast<int>(std::ceil(labelHeight / fit.rowHeight));
     return fit;
+}
+
+QRectF Frame::laneRect(int lane) const {
+    return {area.left(), area.top() + ((lane - firstLane) * laneHeight), area.width(), laneHeight};
+}
+
+int Frame::endLane(const Timeline& timeline) const {
+    return int(std::min(double(timeline.lanes.size()), firstLane + std::ceil((area.height() - 0.01) / laneHeight)));
+}
+
+std::span<const int> barsBetween(const std::vector<Bar>& bars, const std::vector<int>& lane, double fromMs,
+                                 double toMs) {
+    const auto first =
+        std::partition_point(lane.begin(), lane.end(), [&](int bar) { return bars[bar].endMs < fromMs; });
+    return {first, std::partition_point(first, lane.end(), [&](int bar) { return bars[bar].firstMs <= toMs; })};
+}
+
+int barAt(const Timeline& timeline, const Frame& frame, QPointF position) {
+    const double lane = frame.firstLane + ((position.y() - frame.area.top()) / frame.laneHeight);
+    if (lane < frame.firstLane || position.y() >= frame.area.bottom() || lane >= double(timeline.lanes.size())) {
+        return -1;
+    }
+    const std::vector<int>& bars = timeline.lanes[size_t(lane)].bars;
+    if (timeline.grouping == Grouping::ByQuery) {
+        return bars.empty() ? -1 : bars.front();
+    }
+    for (const int tolerance : {0, 3}) {
+        const auto near = barsBetween(timeline.bars, bars, frame.msAt(position.x() - tolerance),
+                                      frame.msAt(position.x() + tolerance));
+        if (!near.empty()) {
+            return near.front();
+        }
+    }
+    return -1;
 }
 
 } // namespace millrace::ui

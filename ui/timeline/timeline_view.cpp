@@ -1,301 +1,313 @@
 #include "ui/timeline/timeline_view.h"
 
 #include "ui/theme/controls.h"
-#include "ui/timeline/bar_painting.h"
+#include "ui/timeline/run_wording.h"
+#include "ui/timeline/timeline_plot.h"
 
 #include <QBoxLayout>
 #include <QScrollBar>
 #include <QToolTip>
 
-#include <qcustomplot.h>
-
 namespace millrace::ui {
-namespace {
 
-constexpr int axisHeight = 3 * gap;
-constexpr int labelPadding = 12;
-
-class TimeTicker : public QCPAxisTicker {
-public:
-    TimeTicker(double axisMs, int ticks) : axisMs_(axisMs) {
-        setTickCount(ticks);
-        setTickStepStrategy(tssReadability);
-    }
-
-protected:
-    double getTickStep(const QCPRange& range) override {
-        const double rough = range.size() / tickCount();
-        if (rough < 10'000) {
-            return QCPAxisTicker::getTickStep(range);
-        }
-        return 1000 * pickClosest(rough / 1000, {10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21'600});
-    }
-
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
-        return tickText(tick, axisMs_);
-    }
-
-private:
-    double axisMs_;
-};
-
-} // namespace
-
-/// All bars as one plottable, which paints only the rows in view. Row `n` lies between the values `n` and `n + 1`.
-class TimelineView::Bars : public QCPAbstractPlottable {
-public:
-    explicit Bars(const TimelineView& view) : QCPAbstractPlottable(view.plot_->xAxis, view.plot_->yAxis), view_(view) {
-        setSelectable(QCP::stNone);
-        setAntialiased(false);
-    }
-
-    double selectTest(const QPointF& /*position*/, bool /*onlySelectable*/, QVariant* /*details*/) const override {
-        return -1; // The view selects whole rows itself.
-    }
-
-    QCPRange getKeyRange(bool& found, QCP::SignDomain /*domain*/) const override {
-        found = !view_.timeline_.bars.empty();
-        return {0, view_.timeline_.endMs};
-    }
-
-    QCPRange getValueRange(bool& found, QCP::SignDomain /*domain*/, const QCPRange& /*keys*/) const override {
-        found = !view_.timeline_.bars.empty();
-        return {0, static_cast<double>(view_.timeline_.bars.size())};
-    }
-
-protected:
-    QRect clipRect() const override {
-        const QRect area = keyAxis()->axisRect()->rect();
-        return {0, area.top(), parentPlot()->viewport().width(), area.height()};
-    }
-
-    void draw(QCPPainter* painter) override {
-        const Timeline& timeline = view_.timeline_;
-        const QRect area = clipRect();
-        const auto xOf = [this](double ms) { return keyAxis()->coordToPixel(ms); };
-        const int first = std::max(0, static_cast<int>(valueAxis()->range().lower));
-        const int end = std::min(static_cast<int>(timeline.bars.size()), qCeil(valueAxis()->range().upper));
-        painter->setFont(smallFont());
-        for (int row = first; row < end; ++row) {
-            const double top = valueAxis()->coordToPixel(row);
-            const QRectF lane(area.left(), top, area.width(), valueAxis()->coordToPixel(row + 1) - top);
-            if (row == view_.selected_ || row == view_.hovered_) {
-                QColor wash = color(row == view_.selected_ ? Tone::Accent : Tone::Faint);
-                wash.setAlphaF(0.14F);
-                painter->fillRect(lane, wash);
-            }
-            paintBar(*painter, lane, timeline.bars.at(row), xOf);
-        }
-        if (timeline.live) {
-            painter->fillRect(QRectF(xOf(timeline.endMs), area.top(), 1, area.height()), color(Tone::Accent));
-        }
-    }
-
-    void drawLegendIcon(QCPPainter* painter, const QRectF& area) const override {
-        paintActivity(*painter, area, Activity::Running, Status::Succeeded);
-    }
-
-private:
-    const TimelineView& view_;
-};
-
-TimelineView::TimelineView() : plot_(new QCustomPlot), scroll_(new QScrollBar(Qt::Vertical)) {
+TimelineView::TimelineView(bool tracks) : plot_(new TimelinePlot), scroll_(new QScrollBar(Qt::Vertical)) {
     setAccessibleName(tr("Timeline"));
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumHeight(8 * gap);
+    setMinimumHeight(11 * gap);
     QBoxLayout* layout = row(this, 0, 0);
     layout->addWidget(plot_, 1);
     layout->addWidget(scroll_);
     scroll_->hide();
-
+    plot_->scene.tracks = tracks;
     plot_->setFocusPolicy(Qt::NoFocus);
-    plot_->axisRect()->setAutoMargins(QCP::msNone);
-    plot_->yAxis->setRangeReversed(true);
-    plot_->yAxis->grid()->setVisible(false);
-    plot_->yAxis->setTickLabelPadding(labelPadding);
-    for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-        axis->setTickLabelFont(smallFont());
-        axis->setTickPen(Qt::NoPen);
-        axis->setSubTicks(false);
-    }
-    // On a buffer of their own, the bars follow the pointer without the axes being painted again.
-    plot_->layer("main")->setMode(QCPLayer::lmBuffered);
-    (new Bars(*this))->setName(tr("Evaluations"));
     plot_->installEventFilter(this);
     connect(scroll_, &QScrollBar::valueChanged, this, &TimelineView::arrange);
     connect(scroll_, &QScrollBar::actionTriggered, this, [this] { following_ = false; });
-    restyle();
-}
-
-void TimelineView::setTimeline(Timeline timeline) {
-    if (!std::ranges::equal(timeline.bars, timeline_.bars, {}, &Bar::label, &Bar::label)) {
-        const QFontMetrics metrics(smallFont());
-        longestLabel_ = 0;
-        for (const Bar& bar : timeline.bars) {
-            longestLabel_ = std::max(longestLabel_, metrics.horizontalAdvance(bar.label) + 2);
-        }
-        selected_ = -1;
-    }
-    following_ = following_ || !timeline_.live;
-    timeline_ = std::move(timeline);
     arrange();
-    const auto running = std::ranges::find(timeline_.bars, Status::Running, &Bar::status);
-    if (following_ && running != timeline_.bars.end()) {
-        scroll_->setValue(static_cast<int>(running - timeline_.bars.begin()) - 1);
+}
+
+const TimelinePtr& TimelineView::timeline() const {
+    return plot_->scene.timeline;
+}
+
+const Frame& TimelineView::frame() const {
+    return plot_->frame();
+}
+
+int TimelineView::selected() const {
+    return plot_->scene.selected;
+}
+
+void TimelineView::setTimeline(TimelinePtr next) {
+    TimelinePlot::Scene& scene = plot_->scene;
+    const TimelinePtr last = std::exchange(scene.timeline, std::move(next));
+    const bool sameRun =
+        last && last->study->run().id == timeline()->study->run().id && last->bars.size() <= timeline()->bars.size();
+    if (!sameRun) {
+        scene.zoom.reset();
+        scene.selected = scene.hovered = -1;
+        following_ = true;
+        const QSignalBlocker quiet(scroll_);
+        scroll_->setValue(0);
+    }
+    search(searched_);
+    const auto running = std::ranges::find(timeline()->bars, Status::Running, &Bar::status);
+    if (following_ && running != timeline()->bars.end() && timeline()->grouping == Grouping::ByQuery) {
+        scroll_->setValue(running->lane - 1);
     }
 }
 
-void TimelineView::selectRow(int row) {
-    if (row == selected_) {
+void TimelineView::select(int evaluation) {
+    if (std::exchange(plot_->scene.selected, evaluation) == evaluation) {
         return;
     }
-    selected_ = row;
-    if (row >= 0) {
+    if (evaluation >= 0 && timeline()->bars.at(evaluation).lane >= 0) {
+        const Bar& bar = timeline()->bars.at(evaluation);
         following_ = false;
-        scroll_->setValue(std::clamp(scroll_->value(), row + 1 - std::max(scroll_->pageStep(), 1), row));
+        scroll_->setValue(std::clamp(scroll_->value(), bar.lane + 1 - std::max(scroll_->pageStep(), 1), bar.lane));
+        if (const double length = frame().toMs - frame().fromMs;
+            bar.endMs < frame().fromMs || bar.firstMs > frame().toMs) {
+            showRange(bar.startMs() - (length / 4), length);
+        }
     }
     arrange();
-    emit rowSelected(row);
+    emit selectionChanged(evaluation);
 }
 
 void TimelineView::setSqueezed(bool squeezed) {
-    squeezed_ = squeezed;
+    plot_->scene.squeezed = squeezed;
     arrange();
 }
 
-QPoint TimelineView::positionOf(int row, double ms) const {
-    return QPointF(plot_->xAxis->coordToPixel(ms), plot_->yAxis->coordToPixel(row + 0.5)).toPoint();
+void TimelineView::zoom(double factor) {
+    const double middle = (frame().fromMs + frame().toMs) / 2;
+    const double chosen =
+        selected() < 0 ? middle
+                       : std::midpoint(timeline()->bars[selected()].startMs(), timeline()->bars[selected()].endMs);
+    zoomAround(chosen >= frame().fromMs && chosen <= frame().toMs ? chosen : middle, factor);
+}
+
+void TimelineView::fit() {
+    plot_->scene.zoom.reset();
+    arrange();
+}
+
+void TimelineView::zoomAround(double ms, double factor) {
+    constexpr double shortestMs = 0.05;
+    const double length = frame().toMs - frame().fromMs;
+    const double next = std::max(length / factor, shortestMs);
+    showRange(ms - ((ms - frame().fromMs) * next / length), next);
+}
+
+void TimelineView::showRange(double fromMs, double lengthMs) {
+    if (!timeline()) {
+        return;
+    }
+    const double wholeMs = plot_->wholeRange().upper;
+    if (lengthMs >= 0.999 * wholeMs) {
+        return fit();
+    }
+    const double lower = std::clamp(fromMs, 0.0, wholeMs - lengthMs);
+    plot_->scene.zoom = QCPRange(lower, lower + lengthMs);
+    arrange();
+}
+
+int TimelineView::search(const QString& text) {
+    searched_ = text;
+    Matches& matches = plot_->scene.matches;
+    matches.clear();
+    if (timeline() && !text.isEmpty()) {
+        for (int evaluation = 0; evaluation < timeline()->study->size(); ++evaluation) {
+            const EvaluationRecord& record = timeline()->study->at(evaluation);
+            matches.push_back(record.name().contains(text, Qt::CaseInsensitive) ||
+                              record.query.contains(text, Qt::CaseInsensitive));
+        }
+    }
+    arrange();
+    return int(std::count(matches.begin(), matches.end(), true));
+}
+
+void TimelineView::selectNextMatch() {
+    const Matches& matches = plot_->scene.matches;
+    for (size_t step = 1; step <= matches.size(); ++step) {
+        if (const size_t next = (selected() + step) % matches.size(); matches[next]) {
+            return select(int(next));
+        }
+    }
+}
+
+QPoint TimelineView::positionOf(int evaluation, double ms) const {
+    return QPointF(frame().xOf(ms), frame().laneRect(timeline()->bars.at(evaluation).lane).center().y()).toPoint();
 }
 
 QString TimelineView::hoverTextAt(const QPoint& position) const {
-    const int row = rowAt(position);
-    if (row < 0) {
-        return {};
+    const int evaluation = barAt(*timeline(), frame(), position);
+    if (evaluation < 0) {
+        return plot_->readingAt(position);
     }
-    const Bar& bar = timeline_.bars.at(row);
-    const double ms = plot_->xAxis->pixelToCoord(position.x());
-    return describe(bar, segmentAt(bar, ms, plot_->xAxis->pixelToCoord(position.x() + 3) - ms));
+    const double ms = frame().msAt(position.x());
+    return describe(*timeline(), evaluation,
+                    segmentAt(timeline()->bars[evaluation], ms, frame().msAt(position.x() + 3) - ms));
 }
 
 bool TimelineView::eventFilter(QObject* watched, QEvent* event) {
-    if (auto* mouse = dynamic_cast<QMouseEvent*>(event)) {
-        const int row = rowAt(mouse->pos());
-        hover(row);
-        if (event->type() == QEvent::MouseButtonPress) {
-            selectRow(row);
-        } else if (event->type() == QEvent::MouseButtonDblClick && row >= 0) {
-            emit rowActivated(row);
-        }
-        return true;
-    }
-    if (const auto* help = dynamic_cast<QHelpEvent*>(event)) {
-        QToolTip::showText(help->globalPos(), plainToolTip(hoverTextAt(help->pos())), plot_);
-        return true;
-    }
-    switch (event->type()) {
-    case QEvent::Wheel:
-        QCoreApplication::sendEvent(scroll_, event);
-        return true;
-    case QEvent::Leave:
-        hover(-1);
-        break;
-    case QEvent::Resize:
-    case QEvent::Show:
+    const QEvent::Type type = event->type();
+    // The last is true when the window has moved to a screen of another density.
+    if (type == QEvent::Resize || type == QEvent::Show ||
+        (type == QEvent::Paint && !qFuzzyCompare(plot_->bufferDevicePixelRatio(), devicePixelRatioF()))) {
         arrange();
-        break;
-    case QEvent::Paint:
-        if (!qFuzzyCompare(plot_->bufferDevicePixelRatio(), devicePixelRatioF())) {
-            arrange(); // The window has moved to a screen of another density.
-        }
-        break;
-    default:
-        break;
+    } else if (!timeline()) {
+        return false;
+    } else if (const auto* mouse = dynamic_cast<QMouseEvent*>(event)) {
+        useMouse(*mouse);
+        return true;
+    } else if (auto* wheel = dynamic_cast<QWheelEvent*>(event)) {
+        useWheel(*wheel);
+        return true;
+    } else if (const auto* help = dynamic_cast<QHelpEvent*>(event)) {
+        const QString text = hoverTextAt(help->pos());
+        QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), plot_);
+        return true;
+    } else if (type == QEvent::Leave) {
+        hover(-1);
     }
     return QWidget::eventFilter(watched, event);
 }
 
+void TimelineView::useMouse(const QMouseEvent& event) {
+    const int pointed = barAt(*timeline(), frame(), event.position());
+    if (event.type() == QEvent::MouseButtonPress) {
+        setFocus();
+        drag_ = {event.pos(), frame().fromMs, scroll_->value()};
+    } else if (event.type() == QEvent::MouseButtonDblClick && pointed >= 0) {
+        emit activated(pointed);
+    } else if (event.type() == QEvent::MouseButtonRelease) {
+        if (drag_ && !drag_->moved) {
+            select(pointed);
+        }
+        drag_.reset();
+        plot_->unsetCursor();
+    } else if (!drag_) {
+        hover(pointed);
+    } else if (const QPoint moved = event.pos() - drag_->from;
+               drag_->moved || moved.manhattanLength() >= QApplication::startDragDistance()) {
+        drag_->moved = true;
+        following_ = false;
+        plot_->setCursor(Qt::ClosedHandCursor);
+        const Drag drag = *drag_;
+        const double length = frame().toMs - frame().fromMs;
+        scroll_->setValue(drag.firstLane - int(moved.y() / frame().laneHeight));
+        showRange(drag.fromMs - (moved.x() * length / frame().area.width()), length);
+    }
+}
+
+void TimelineView::useWheel(QWheelEvent& event) {
+    constexpr double notch = 120;
+    const QPoint turn = event.angleDelta();
+    const double length = frame().toMs - frame().fromMs;
+    if (event.modifiers().testFlag(Qt::ControlModifier)) {
+        zoomAround(std::max(frame().fromMs, frame().msAt(event.position().x())), std::pow(1.3, turn.y() / notch));
+    } else if (event.modifiers().testFlag(Qt::ShiftModifier) || std::abs(turn.x()) > std::abs(turn.y())) {
+        showRange(frame().fromMs - (length * (turn.x() + turn.y()) / notch / 10), length);
+    } else {
+        QCoreApplication::sendEvent(scroll_, &event);
+    }
+}
+
 void TimelineView::changeEvent(QEvent* event) {
     if (event->type() == QEvent::StyleChange) {
-        restyle();
+        arrange();
     }
     QWidget::changeEvent(event);
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {
-    const int last = static_cast<int>(timeline_.bars.size()) - 1;
-    if (last >= 0 && (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)) {
-        selectRow(std::clamp(selected_ + (event->key() == Qt::Key_Up ? -1 : 1), 0, last));
-    } else if (selected_ >= 0 && event->key() == Qt::Key_Return) {
-        emit rowActivated(selected_);
+    if (!timeline() || timeline()->lanes.empty()) {
+        return QWidget::keyPressEvent(event);
+    }
+    const int key = event->key();
+    const double length = frame().toMs - frame().fromMs;
+    const int lanes = int(timeline()->lanes.size());
+    const QHash<int, int> laneSteps{{Qt::Key_Up, -1},
+                                    {Qt::Key_Down, 1},
+                                    {Qt::Key_PageUp, -scroll_->pageStep()},
+                                    {Qt::Key_PageDown, scroll_->pageStep()},
+                                    {Qt::Key_Home, -lanes},
+                                    {Qt::Key_End, lanes}};
+    const int sideways = key == Qt::Key_Left ? -1 : key == Qt::Key_Right ? 1 : 0;
+    if (laneSteps.contains(key)) {
+        selectInLane(laneSteps[key]);
+    } else if (sideways != 0 && event->modifiers().testFlag(Qt::ShiftModifier)) {
+        selectBeside(sideways);
+    } else if (sideways != 0) {
+        showRange(frame().fromMs + (sideways * length / 8), length);
+    } else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
+        zoom(key == Qt::Key_Minus ? 1 / 1.5 : 1.5);
+    } else if (key == Qt::Key_0) {
+        fit();
+    } else if (key == Qt::Key_Z && selected() >= 0) {
+        const Bar& bar = timeline()->bars[selected()];
+        const double own = std::max(bar.durationMs.value_or(0), 1.0);
+        showRange(bar.startMs() - (own / 4), 1.75 * own);
+    } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && selected() >= 0) {
+        emit activated(selected());
+    } else if (key == Qt::Key_Escape && selected() >= 0) {
+        select(-1);
     } else {
         QWidget::keyPressEvent(event);
     }
 }
 
-int TimelineView::rowAt(const QPoint& position) const {
-    const double row = plot_->yAxis->pixelToCoord(position.y());
-    const bool inside = plot_->yAxis->range().contains(row) && row < static_cast<double>(timeline_.bars.size());
-    return inside ? static_cast<int>(row) : -1;
-}
-
-void TimelineView::hover(int row) {
-    if (row != hovered_) {
-        hovered_ = row;
-        plot_->layer("main")->replot();
+/// In a lane of many, the bar nearest in time. A lane that has none is passed over.
+void TimelineView::selectInLane(int step) {
+    const Timeline& shown = *timeline();
+    const int last = int(shown.lanes.size()) - 1;
+    const double ms = selected() < 0 ? frame().fromMs : shown.bars[selected()].startMs();
+    const int onward = step < 0 && selected() >= 0 ? -1 : 1;
+    int lane = std::clamp((selected() < 0 ? frame().firstLane - 1 : shown.bars[selected()].lane) + step, 0, last);
+    for (; lane >= 0 && lane <= last; lane += onward) {
+        if (const std::vector<int>& bars = shown.lanes[lane].bars; !bars.empty()) {
+            return select(
+                std::ranges::min(bars, {}, [&](int bar) { return std::abs(shown.bars[bar].startMs() - ms); }));
+        }
     }
 }
 
-void TimelineView::restyle() {
-    plot_->setBackground(color(Tone::Surface));
-    plot_->xAxis->setBasePen(QPen(color(Tone::Border), 0));
-    plot_->xAxis->setTickLabelColor(color(Tone::Muted));
-    plot_->xAxis->grid()->setPen(QPen(color(Tone::Rule), 0));
-    plot_->xAxis->grid()->setZeroLinePen(Qt::NoPen);
-    plot_->yAxis->setBasePen(QPen(color(Tone::Border), 0));
-    plot_->yAxis->setTickLabelColor(color(Tone::Text));
-    arrange();
+void TimelineView::selectBeside(int step) {
+    if (selected() >= 0 && timeline()->bars[selected()].lane >= 0) {
+        const std::vector<int>& bars = timeline()->lanes[timeline()->bars[selected()].lane].bars;
+        const auto place = std::ranges::find(bars, selected()) - bars.begin();
+        select(bars[std::clamp<std::ptrdiff_t>(place + step, 0, std::ssize(bars) - 1)]);
+    }
+}
+
+void TimelineView::hover(int evaluation) {
+    if (std::exchange(plot_->scene.hovered, evaluation) != evaluation) {
+        plot_->repaintMarks();
+    }
 }
 
 void TimelineView::arrange() {
-    const int rows = static_cast<int>(timeline_.bars.size());
-    const int rowsHeight = plot_->height() - axisHeight;
-    const RowFit fit = fitRows(rows, rowsHeight, squeezed_);
-    {
-        const QSignalBlocker quiet(scroll_);
-        scroll_->setRange(0, fit.maxFirstRow);
-        scroll_->setPageStep(static_cast<int>(fit.visibleRows));
+    if (timeline()) {
+        const int height = plot_->height() - plot_->marginsHeight(plot_->width());
+        const RowFit fit = fitRows(*timeline(), height, plot_->scene.squeezed);
+        {
+            const QSignalBlocker quiet(scroll_);
+            scroll_->setRange(0, fit.maxFirstRow);
+            scroll_->setPageStep(int(fit.visibleRows));
+        }
+        scroll_->setVisible(fit.maxFirstRow > 0);
+        plot_->scene.firstLane = scroll_->value();
+        if (const bool crowded = fitRows(*timeline(), height, false).maxFirstRow > 0; crowded != crowded_) {
+            crowded_ = crowded;
+            emit crowdedChanged(crowded);
+        }
     }
-    scroll_->setVisible(fit.maxFirstRow > 0);
-    if (const bool crowded = fitRows(rows, rowsHeight, false).maxFirstRow > 0; crowded != crowded_) {
-        crowded_ = crowded;
-        emit crowdedChanged(crowded);
-    }
-
-    const int labelWidth = std::min(longestLabel_, plot_->width() / 4);
-    const int left = (2 * gap) + labelWidth + labelPadding;
-    plot_->axisRect()->setMargins({left, 0, 2 * gap, axisHeight});
-    plot_->yAxis->setRange(scroll_->value(), scroll_->value() + fit.visibleRows);
-    labelRows(fit, labelWidth);
-
-    const int axisWidth = std::max(plot_->width() - left - (2 * gap), 2 * barCaptionWidth);
-    const double axisMs = axisEndMs(timeline_);
-    plot_->xAxis->setRange(0, axisMs * axisWidth / (axisWidth - barCaptionWidth + (4 * gap)));
-    plot_->xAxis->setTicker(QSharedPointer<TimeTicker>::create(axisMs, axisWidth / (14 * gap)));
-
+    plot_->arrange(plot_->size());
     plot_->setBufferDevicePixelRatio(devicePixelRatioF());
     if (isVisible()) {
         plot_->replot(QCustomPlot::rpQueuedReplot);
     }
-}
-
-void TimelineView::labelRows(const RowFit& fit, int labelWidth) {
-    const QFontMetrics metrics(smallFont());
-    const auto labels = QSharedPointer<QCPAxisTickerText>::create();
-    const int end = std::min(static_cast<int>(timeline_.bars.size()), scroll_->value() + qCeil(fit.visibleRows));
-    for (int row = scroll_->value() + (fit.labelEvery / 2); row < end; row += fit.labelEvery) {
-        labels->addTick(row + 0.5, metrics.elidedText(timeline_.bars.at(row).label, Qt::ElideMiddle, labelWidth));
-    }
-    plot_->yAxis->setTicker(labels);
 }
 
 } // namespace millrace::ui

@@ -4,34 +4,46 @@
 
 #include <QWidget>
 
-class QCustomPlot;
 class QScrollBar;
 
 namespace millrace::ui {
 
-/// The Gantt chart of a run: a row for each evaluation, on an axis of time. A row of -1 means none.
+class TimelinePlot;
+
+/// The chart of a run, to zoom, pan, search and select in. An evaluation of -1 means none.
 class TimelineView : public QWidget {
     Q_OBJECT
 
 public:
-    TimelineView();
+    explicit TimelineView(bool tracks = true);
 
-    const Timeline& timeline() const { return timeline_; }
-    void setTimeline(Timeline timeline);
+    /// Null until there is one. Zoom and selection last for as long as the run is the same.
+    const TimelinePtr& timeline() const;
+    void setTimeline(TimelinePtr timeline);
 
-    int selectedRow() const { return selected_; }
-    void selectRow(int row);
+    int selected() const;
+    void select(int evaluation);
 
     /// Shows every row at once, however thin, instead of scrolling.
     void setSqueezed(bool squeezed);
 
-    /// Where a moment of a row is, in this widget.
-    QPoint positionOf(int row, double ms) const;
+    /// A factor above 1 zooms in, around the selection if that is in view.
+    void zoom(double factor);
+    void fit();
+
+    /// Dims the evaluations whose names lack the text, and returns how many have it.
+    int search(const QString& text);
+    void selectNextMatch();
+
+    const Frame& frame() const;
+
+    /// Where a moment of an evaluation is, in this widget.
+    QPoint positionOf(int evaluation, double ms) const;
     QString hoverTextAt(const QPoint& position) const;
 
 signals:
-    void rowSelected(int row);
-    void rowActivated(int row);
+    void selectionChanged(int evaluation);
+    void activated(int evaluation);
     void crowdedChanged(bool crowded); ///< Whether there are more rows than fit with their labels.
 
 protected:
@@ -40,22 +52,27 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    class Bars;
+    struct Drag {
+        QPoint from;
+        double fromMs = 0;
+        int firstLane = 0;
+        bool moved = false;
+    };
 
-    int rowAt(const QPoint& position) const;
-    void hover(int row);
-    void restyle();
+    void useMouse(const QMouseEvent& event);
+    void useWheel(QWheelEvent& event);
+    void zoomAround(double ms, double factor);
+    void showRange(double fromMs, double lengthMs);
+    void selectInLane(int step);
+    void selectBeside(int step);
+    void hover(int evaluation);
     void arrange();
-    void labelRows(const RowFit& fit, int labelWidth);
 
-    Timeline timeline_;
-    QCustomPlot* plot_;
+    TimelinePlot* plot_;
     QScrollBar* scroll_;
-    int selected_ = -1;
-    int hovered_ = -1;
-    int longestLabel_ = 0;
+    QString searched_;
+    std::optional<Drag> drag_;
     bool following_ = true; ///< A live run keeps its running rows in view, until the user looks elsewhere.
-    bool squeezed_ = false;
     bool crowded_ = false;
 };
 

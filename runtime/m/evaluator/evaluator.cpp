@@ -3,6 +3,7 @@
 #include "model/m/parser.h"
 #include "runtime/m/evaluator/compiler.h"
 #include "runtime/m/library/library.h"
+#include "runtime/m/observer.h"
 #include "runtime/m/values/record.h"
 
 #include <map>
@@ -56,6 +57,14 @@ struct Evaluator::State {
         return units.emplace_back(std::move(unit))->run({});
     }
 
+    Value compute(const syntax::Member& member) {
+        Value value = run(compiler().compileRoot(*member.value));
+        if (host.observer && value.is(Kind::Table)) {
+            host.observer->evaluatedTable(member.name.text);
+        }
+        return value;
+    }
+
     const syntax::Member& declaration(const QString& name) const {
         if (const syntax::Section* section = document->section()) {
             const auto found =
@@ -92,9 +101,9 @@ struct Evaluator::State {
         return merge(own.record(), makeRecord(fields).record());
     }
 
-    template <typename Compute>
-    void define(const QString& name, Compute compute, Site site = {}) {
-        const Lazy value = Lazy::defer(std::move(compute), site);
+    template <typename Work>
+    void define(const QString& name, Work work, Site site = {}) {
+        const Lazy value = Lazy::defer(std::move(work), site);
         collector.watch(value.thunk());
         globals.values[name] = value;
     }
@@ -122,7 +131,7 @@ Evaluator::Evaluator(syntax::DocumentPtr document, Host host)
     });
     if (section) {
         for (const syntax::Member& member : section->members) {
-            const auto compute = [state, &member] { return state->run(state->compiler().compileRoot(*member.value)); };
+            const auto compute = [state, &member] { return state->compute(member); };
             state->define(member.name.text, compute, {state->document.get(), member.value->span.begin});
         }
     }

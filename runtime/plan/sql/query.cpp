@@ -1,5 +1,7 @@
 #include "runtime/plan/sql/query.h"
 
+#include "runtime/m/observer.h"
+
 #include <QRegularExpression>
 #include <QScopeGuard>
 #include <QScopedValueRollback>
@@ -90,7 +92,10 @@ void Query::start(const QString& sql, qint64 bulkBytes) {
     }
     // A statement inside a feed shares the turn of the one around it, which could not end without it.
     const bool waits = bulkBytes >= heavyBytes && !host_.holdsEngineTurn;
-    const auto turn = waits ? host_.engine->takeTurn(host_.stop, host_.onEngineWait) : nullptr;
+    if (host_.observer) {
+        host_.observer->runsStatement(sql, waits);
+    }
+    const auto turn = waits ? takeEngineTurn(host_) : nullptr;
     const QScopedValueRollback holding(host_.holdsEngineTurn, host_.holdsEngineTurn || waits);
     insideEngine([&] { statement_.start(sql); });
 }

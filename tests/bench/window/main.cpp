@@ -1,3 +1,4 @@
+#include "tests/bench/window/frames.h"
 #include "tests/bench/window/timed_window.h"
 #include "ui/code/code_editor.h"
 #include "ui/code/formula_pane.h"
@@ -80,6 +81,8 @@ public:
         noteBoth("  undoing that", [this] { window_.document().undo(); });
     }
 
+    void timeline() { figures_ = timelineFrames(); }
+
 private:
     ui::PreviewGrid& grid() const { return window_.pane().grid(); }
 
@@ -140,10 +143,12 @@ private:
 };
 
 int runScenario(const QStringList& arguments) {
-    const QHash<QString, void (Scenarios::*)()> byName{
-        {"streaming", &Scenarios::streaming}, {"slow", &Scenarios::slow}, {"large", &Scenarios::large}};
+    const QHash<QString, void (Scenarios::*)()> byName{{"streaming", &Scenarios::streaming},
+                                                       {"slow", &Scenarios::slow},
+                                                       {"large", &Scenarios::large},
+                                                       {"timeline", &Scenarios::timeline}};
     if (arguments.size() != 3 || !byName.contains(arguments[1])) {
-        std::fputs("Usage: millrace_bench_window (streaming | slow | large) DATAFLOW\n", stderr);
+        std::fputs("Usage: millrace_bench_window (streaming | slow | large | timeline) DATAFLOW\n", stderr);
         return 2;
     }
     try {

@@ -1,4 +1,4 @@
-#include "model/runs/run_record.h"
+#include "model/runs/run_json.h"
 #include "tests/support/suite.h"
 
 #include <QJsonDocument>
@@ -52,15 +52,32 @@ private slots:
         const QByteArray expected =
             QByteArray("{'formatVersion': 1, 'id': 7, 'dataflow': 'Sales', 'startedAt': '2026-01-31T08:00:00.000Z',"
                        "'status': 'running', 'trigger': 'command', 'durationMs': null, 'cpuMs': null,"
-                       "'concurrencyLimit': 4, 'error': null, 'evaluations': [{'query': 'Sales', 'partition': null,"
+                       "'concurrencyLimit': 4, 'cores': null, 'error': null, 'evaluations': [{'query': 'Sales', "
+                       "'partition': null,"
                        "'status': 'running', 'dependsOn': ['Orders'], 'waits': ["
                        "{'cause': 'dependency', 'on': 'Orders', 'startMs': 0, 'endMs': 1.5},"
                        "{'cause': 'slot', 'on': null, 'startMs': 1.5, 'endMs': 2}],"
                        "'engine': 'folded', 'slot': 0, 'readyMs': 1.5, 'startMs': 2, 'endMs': null,"
                        "'phases': [{'name': 'write', 'startMs': 3, 'endMs': null}],"
-                       "'rowsWritten': 5000000000, 'rowsSetAside': 0, 'bytesWritten': 0, 'error': null}]}")
+                       "'rowsWritten': 5000000000, 'rowsSetAside': 0, 'bytesWritten': 0, 'cpuMs': 0, 'error': null}]}")
                 .replace('\'', '"');
         QCOMPARE(QJsonDocument(toJson(run)).toJson(), QJsonDocument::fromJson(expected).toJson());
+    }
+
+    void aRetryNeverLoadsAQueryTwice() {
+        RunRecord run{.status = Status::Failed,
+                      .evaluations = {{.query = "A", .status = Status::Succeeded},
+                                      {.query = "B", .status = Status::Failed},
+                                      {.query = "C", .status = Status::Skipped}},
+                      .request = {.parameters = {{"Year", "2020"}}}};
+        const RunRequest retry{{"B", "C"}, {{"Year", "2020"}}, true, {"A"}};
+        QVERIFY(retryOf(run) == retry);
+
+        run.request = retry;
+        run.evaluations[0].status = Status::Failed; // While it was only staged.
+        QVERIFY(retryOf(run) == retry);
+        run.status = Status::Succeeded;
+        QVERIFY(!retryOf(run));
     }
 };
 

@@ -1,6 +1,7 @@
 #include "model/schedule/scheduler.h"
 #include "tests/support/suite.h"
 
+#include <QRandomGenerator>
 #include <QTest>
 
 #include <map>
@@ -62,6 +63,43 @@ private:
     int mostAtOnce_ = 0;
 };
 
+/// Ends jobs in any order, and gives the first of the scheduler's promises that is broken.
+QString brokenPromise(const std::vector<Job>& jobs, int limit, QRandomGenerator& random) {
+    Scheduler scheduler(jobs, limit);
+    std::map<int, int> running; // By slot.
+    std::set<int> succeeded;
+    std::set<int> settled;
+    const auto mayStart = [&](int job) {
+        return std::ranges::all_of(jobs[job].dependsOn, [&](int needed) { return succeeded.contains(needed); });
+    };
+    for (Scheduler::Events events = scheduler.begin();;) {
+        for (const auto& [kind, job, slot, cause] : events) {
+            if (kind != Kind::Ready && !settled.insert(job).second) {
+                return "A job started or was skipped twice.";
+            }
+            if (mayStart(job) == (kind == Kind::Skip)) {
+                return "A job did not wait for its dependencies, or was skipped though they succeeded.";
+            }
+            if (kind == Kind::Start && (slot >= limit || !running.emplace(slot, job).second)) {
+                return "A job started past the limit, or in a slot that was taken.";
+            }
+        }
+        for (int job = 0; job < std::ssize(jobs); ++job) {
+            if (!settled.contains(job) && mayStart(job) && std::ssize(running) < limit) {
+                return "A slot stayed free while a job was ready.";
+            }
+        }
+        if (running.empty()) {
+            return scheduler.done() && settled.size() == jobs.size() ? "" : "A job was forgotten.";
+        }
+        const int job = running.extract(std::next(running.begin(), random.bounded(int(running.size())))).mapped();
+        if (random.bounded(15) > 0) {
+            succeeded.insert(job);
+        }
+        events = scheduler.finish(job, succeeded.contains(job));
+    }
+}
+
 class SchedulerTest : public QObject {
     Q_OBJECT
 
@@ -105,6 +143,23 @@ private slots:
         simulation.finishNext();
         QVERIFY(simulation.done());
         QCOMPARE(simulation.log(), "0 A ready; 0 B ready; 0 A starts in 0; 0 B abandoned; 0 C abandoned");
+    }
+
+    void anyGraphKeepsToItsLimitAndItsDependencies() {
+        QRandomGenerator random(6);
+        for (int round = 0; round < 500; ++round) {
+            std::vector<Job> jobs(random.bounded(1, 40));
+            const int sparseness = random.bounded(2, 30);
+            for (int job = 0; job < std::ssize(jobs); ++job) {
+                jobs[job].expectedMs = random.bounded(100);
+                for (int other = job + 1; other < std::ssize(jobs); ++other) {
+                    if (random.bounded(sparseness) == 0) {
+                        jobs[job].dependsOn.push_back(other);
+                    }
+                }
+            }
+            QCOMPARE(brokenPromise(jobs, random.bounded(1, 9), random), "");
+        }
     }
 
     void refusesMisuse() {

@@ -6,7 +6,6 @@
 #include "tests/support/suite.h"
 
 #include <QDir>
-#include <QElapsedTimer>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -84,7 +83,14 @@ EvaluationRecord withEveryField(const QString& query) {
             .phases = {{"write", 5, 6.25}, {"commit", 6.25, std::nullopt}},
             .rowsWritten = 9'007'199'254'740'993,
             .bytesWritten = 5'000'000'000,
-            .error = ""};
+            .error = "",
+            .details = {1.5,
+                        2.5,
+                        true,
+                        6'000'000'000,
+                        {"SELECT '\""},
+                        {"Raw"},
+                        Obstacle{Obstacle::To::FastCopy, "Q", "Step", "Why"}}};
 }
 
 QList<qint64> idsOf(const std::vector<RunRecord>& runs) {
@@ -111,7 +117,7 @@ private slots:
     void readingTouchesNothing() {
         const QTemporaryDir workspace;
         History history(workspace.path());
-        QVERIFY(history.runs().empty());
+        QVERIFY(history.summaries().empty());
         QVERIFY(!history.run(1));
         QVERIFY(!history.processOf(1));
         QVERIFY(history.lastDurations("Sales").isEmpty());
@@ -128,27 +134,37 @@ private slots:
         run.cpuMs = 0.0;
         run.concurrencyLimit = 250;
         run.error = "Line one\nline two";
+        run.cores = 8;
+        run.engineTurns = 4;
+        run.request = {{"A"}, {{"Year", "=1"}}, false, {"B"}};
+        run.setup = {{{"Culture", "de-DE"}}, {{"A", {"let x = 1 in x", {"B"}, true, {{"Staging", "On"}}}}}};
+        run.samples = {{1.5, 0.25, 5'000'000'000}};
         run.id = History(workspace).begin(run);
-        QVERIFY(History(workspace).run(run.id) == run);
-        QVERIFY(History(workspace).runs(run.dataflow) == std::vector{run});
+        QVERIFY(*History(workspace).existingRun(run.id) == run);
+        run.evaluations.clear();
+        run.samples.clear();
+        run.setup = {};
+        QVERIFY(History(workspace).summaries(run.dataflow) == std::vector{run});
     }
 
     void aFollowerSeesOnlyTheChangedEvaluations() {
         const QTemporaryDir workspace;
         History follower(workspace.path());
-        QVERIFY(follower.runs().empty());
+        QVERIFY(follower.summaries().empty());
         History writer(workspace.path());
         RunRecord run = runOf("Sales", {{.query = "A"}, {.query = "B"}});
         run.id = writer.begin(run);
-        QVERIFY(follower.run(run.id) == run);
+        QVERIFY(*follower.existingRun(run.id) == run);
+        QVERIFY(follower.run(run.id) == follower.run(run.id));
         QCOMPARE(follower.processOf(run.id), QCoreApplication::applicationPid());
 
         run.status = Status::Cancelled;
         run.evaluations[1] = withEveryField("B");
+        run.samples = {{1, 2, 3}};
         const RunRecord expected = run;
         run.evaluations[0].status = Status::Running;
         writer.update(run, std::array{1});
-        QVERIFY(follower.run(run.id) == expected);
+        QVERIFY(*follower.existingRun(run.id) == expected);
         QVERIFY(!follower.processOf(run.id));
     }
 
@@ -162,7 +178,7 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(std::out_of_range, history.update(changed, std::array{0, 1}));
         changed.id = 99;
         QVERIFY(failureOf([&] { history.update(changed, {}); }).contains("no run 99"));
-        QVERIFY(history.runs() == std::vector{run});
+        QVERIFY(*history.existingRun(run.id) == run);
     }
 
     void listsNewestFirst() {
@@ -171,10 +187,8 @@ private slots:
         for (const char* dataflow : {"Sales", "sales", "Sales", "Stock"}) {
             history.begin(runOf(dataflow));
         }
-        QCOMPARE(idsOf(history.runs()), (QList<qint64>{4, 3, 2, 1}));
-        QCOMPARE(idsOf(history.runs("Sales")), (QList<qint64>{3, 1}));
-        QCOMPARE(idsOf(history.runs("Sales", 1)), QList<qint64>{3});
-        QVERIFY(history.runs({}, 0).empty());
+        QCOMPARE(idsOf(history.summaries()), (QList<qint64>{4, 3, 2, 1}));
+        QCOMPARE(idsOf(history.summaries("Sales")), (QList<qint64>{3, 1}));
         QVERIFY(!history.run(5));
     }
 
@@ -203,12 +217,13 @@ private slots:
         });
         History history(workspace.path());
         QTRY_VERIFY(history.run(1));
-        QCOMPARE(toString(history.runs().at(0).status), "running");
+        QCOMPARE(toString(history.summaries().at(0).status), "running");
         QCOMPARE(history.processOf(1), refresh.id());
 
         refresh.kill();
-        QTRY_COMPARE(toString(history.runs().at(0).status), "interrupted");
-        const RunRecord run = history.runs().at(0);
+        QTRY_COMPARE(toString(history.summaries().at(0).status), "interrupted");
+        const RunRecord run = *history.existingRun(1);
+        QCOMPARE(history.summaries().at(0).durationMs, 25.0);
         QCOMPARE(run.durationMs, 25.0);
         QCOMPARE(toString(run.evaluations.at(0).status), "succeeded");
         QCOMPARE(toString(run.evaluations.at(1).status), "interrupted");
@@ -238,7 +253,8 @@ private slots:
         for (int succeeded = 0; succeeded < processes;) {
             QVERIFY(!deadline.hasExpired());
             succeeded = 0;
-            for (const RunRecord& run : follower.runs()) {
+            for (const RunRecord& summary : follower.summaries()) {
+                const RunRecord run = *follower.existingRun(summary.id);
                 QVERIFY(run.status != Status::Interrupted);
                 QCOMPARE(run.evaluations.at(0).rowsWritten, run.evaluations.at(1).rowsWritten);
                 succeeded += run.status == Status::Succeeded && run.evaluations[0].rowsWritten == updates ? 1 : 0;
@@ -247,7 +263,7 @@ private slots:
         for (Child& child : children) {
             QVERIFY(child.succeeds());
         }
-        QCOMPARE(idsOf(follower.runs()), (QList<qint64>{6, 5, 4, 3, 2, 1}));
+        QCOMPARE(idsOf(follower.summaries()), (QList<qint64>{6, 5, 4, 3, 2, 1}));
     }
 
     void readingDoesNotWaitForAWriter() {
@@ -256,18 +272,18 @@ private slots:
         history::Connection writer(historyFile(workspace));
         writer.execute("BEGIN EXCLUSIVE");
         writer.execute("DELETE FROM runs");
-        QCOMPARE(idsOf(History(workspace.path()).runs()), QList<qint64>{1});
+        QCOMPARE(idsOf(History(workspace.path()).summaries()), QList<qint64>{1});
     }
 
     void followsAHistoryThatWasStartedAnew() {
         const QTemporaryDir workspace;
         History follower(workspace.path());
         History(workspace.path()).begin(runOf("Old"));
-        QCOMPARE(follower.runs().at(0).dataflow, "Old");
+        QCOMPARE(follower.summaries().at(0).dataflow, "Old");
         QVERIFY(QDir(privatePath(workspace.path())).removeRecursively());
         History writer(workspace.path());
         writer.begin(runOf("New"));
-        QCOMPARE(follower.runs().at(0).dataflow, "New");
+        QCOMPARE(follower.summaries().at(0).dataflow, "New");
     }
 
     void refusesANewerSchemaAndLeavesItAlone() {
@@ -278,7 +294,7 @@ private slots:
         QVERIFY(!before.isEmpty());
         {
             History history(workspace.path());
-            const QString message = failureOf([&] { history.runs(); });
+            const QString message = failureOf([&] { history.summaries(); });
             QVERIFY2(message.startsWith(historyFile(workspace)), qPrintable(message));
             QVERIFY(message.contains("newer Millrace") && message.contains("999"));
             QCOMPARE(failureOf([&] { history.begin(runOf("Sales")); }), message);
@@ -296,28 +312,42 @@ private slots:
         QCOMPARE(contentsOf(file.fileName()), junk);
     }
 
-    void pollingCostsLessThanLoading() {
+    void pruningKeepsTheNewestOfOneDataflow() {
         const QTemporaryDir workspace;
-        History writer(workspace.path());
-        RunRecord run = runOf("Sales", std::vector(250, withEveryField("Query")));
-        for (int i = 0; i < 50; ++i) {
-            run.id = writer.begin(run);
+        History history(workspace.path());
+        for (const char* dataflow : {"Stock", "Sales", "Sales", "Sales"}) {
+            RunRecord run = runOf(dataflow, {{.query = "A"}});
+            run.setup.settings["Run"] = QString::number(history.summaries().size());
+            QVERIFY(QFile(runLogPath(workspace.path(), history.begin(run))).open(QIODevice::WriteOnly));
         }
-        History follower(workspace.path());
-        const auto timedPoll = [&] {
-            QElapsedTimer timer;
-            timer.start();
-            follower.runs();
-            return timer.nsecsElapsed();
-        };
-        const qint64 loading = timedPoll();
-        qint64 polling = loading;
-        for (int i = 0; i < 10; ++i) {
-            writer.update(run, std::array{i});
-            polling = std::min(polling, timedPoll());
+        history.prune("Sales", 2);
+        QCOMPARE(idsOf(history.summaries()), (QList<qint64>{4, 3, 1}));
+        QCOMPARE(QDir(privatePath(workspace.path(), "logs")).entryList(QDir::Files).size(), 3);
+        history::Connection connection(historyFile(workspace));
+        QSqlQuery left = connection.execute("SELECT (SELECT count(*) FROM evaluations), (SELECT count(*) FROM setups)");
+        QVERIFY(connection.next(left));
+        QCOMPARE(left.value(0).toInt(), 3);
+        QCOMPARE(left.value(1).toInt(), 3);
+    }
+
+    void aHistoryOfVersion1OpensWhole() {
+        const QTemporaryDir workspace;
+        {
+            history::Connection old(privateFolder(workspace.path()) + "/history.sqlite");
+            for (const QString& sql : QString(contentsOf(test::sourcePath("tests/runtime/history/version1.sql")))
+                                          .split(";\n", Qt::SkipEmptyParts)) {
+                old.execute(sql);
+            }
         }
-        qInfo("50 runs of 250 evaluations: %lld us to load, %lld us to poll", loading / 1000, polling / 1000);
-        QVERIFY(polling * 2 < loading);
+        RunRecord expected = runOf("Sales", {ended("Orders", Status::Succeeded, 2, 10)});
+        expected.id = 7;
+        expected.status = Status::Succeeded;
+        expected.durationMs = 12;
+        expected.evaluations[0].waits = {{WaitCause::Slot, {}, 0, 2}};
+        expected.evaluations[0].rowsWritten = 5;
+        History history(workspace.path());
+        QVERIFY(*history.existingRun(7) == expected);
+        QCOMPARE(history.begin(runOf("Sales")), 8);
     }
 };
 

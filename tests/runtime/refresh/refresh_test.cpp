@@ -126,7 +126,7 @@ void RefreshTest::aSecondRefreshIsRefused() {
     };
     refresh(folder, {.onProgress = intrude}, stop.get_token());
     QCOMPARE(refusal, "\"Test\" is already being refreshed. Wait for that run to end, or cancel it.");
-    QCOMPARE(History(workspace.path()).runs().size(), 1U);
+    QCOMPARE(History(workspace.path()).summaries().size(), 1U);
     QCOMPARE(errorsOf(load(workspace, one)), "");
 }
 
@@ -140,7 +140,7 @@ void RefreshTest::aFailureSkipsOnlyItsDependents() {
                 {}, {});
     QCOMPARE(statuses(run), QStringList({"Bad failed", "After skipped", "Apart succeeded"}));
     QCOMPARE(run.evaluations[1].dependsOn, {"Bad"});
-    QVERIFY(History(workspace.path()).run(run.id).value().evaluations == run.evaluations);
+    QVERIFY(History(workspace.path()).existingRun(run.id)->evaluations == run.evaluations);
     QFile log(runLogPath(workspace.path(), run.id));
     QVERIFY(log.open(QIODevice::ReadOnly) && log.readAll().contains("Expression.Error: no"));
 }
@@ -150,7 +150,7 @@ void RefreshTest::aCycleIsRefusedByName() {
     const RunRecord run = refresh(workspace.dataflow("[Load] shared Hen = Egg; shared Egg = Hen;"), {}, {});
     QCOMPARE(toString(run.status), "failed");
     QVERIFY(run.error.value_or("").contains("Hen") && run.error->contains("Egg"));
-    QCOMPARE(History(workspace.path()).runs().at(0).error, run.error);
+    QCOMPARE(History(workspace.path()).summaries().at(0).error, run.error);
 }
 
 void RefreshTest::aStagedQueryIsEvaluatedOnce() {

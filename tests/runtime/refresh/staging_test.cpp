@@ -104,7 +104,7 @@ void StagingTest::theAreaManagesItself() {
     const QString renamed = renameDataflow(folder, "Other");
     removeOrphanedStaging(workspace.path());
     QCOMPARE(stagingSize(workspace.path()), size);
-    QCOMPARE(History(workspace.path()).runs("Other").size(), 5U);
+    QCOMPARE(History(workspace.path()).summaries("Other").size(), 5U);
     QDir(renamed).removeRecursively();
     QCOMPARE(sizeAfter({}), 0);
 }

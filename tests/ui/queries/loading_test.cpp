@@ -41,7 +41,7 @@ void LoadingTest::aRedStepIsSplitOffAndTheRestRunsByFastCopy() {
     QTRY_VERIFY(window.labels().contains("Fast Copy runs it: 8 bytes."));
     QVERIFY(window.labels().contains("Evaluated once, for 1 query."));
     refreshIn(window, 1);
-    const RunRecord run = History(workspace.path()).runs().at(0);
+    const RunRecord run = *History(workspace.path()).existingRun(1);
     QVERIFY(std::ranges::find(run.evaluations, "T staged", &EvaluationRecord::query)->engine == EngineUsed::FastCopy);
     QCOMPARE(std::ranges::find(run.evaluations, "T", &EvaluationRecord::query)->rowsWritten, 1);
 }

@@ -2,7 +2,7 @@
 #include "runtime/workspace/workspace.h"
 #include "tests/support/suite.h"
 #include "tests/ui/test_window.h"
-#include "ui/runs/evaluation_model.h"
+#include "ui/timeline/sheets.h"
 #include "ui/timeline/timeline_view.h"
 
 #include <QTest>
@@ -18,7 +18,7 @@ constexpr int patience = 30'000;
 
 std::vector<Bar> barsOf(const TestWindow& window) {
     const auto* view = window.visible<TimelineView>();
-    return view == nullptr ? std::vector<Bar>() : view->timeline().bars;
+    return view == nullptr || !view->timeline() ? std::vector<Bar>() : view->timeline()->bars;
 }
 
 int count(const TestWindow& window, Status status) {
@@ -67,21 +67,23 @@ private slots:
         QCOMPARE(Dataflow::load(folder).maxConcurrency().value_or(0), 3);
         QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 3, patience);
         QVERIFY(count(window, Status::Waiting) > 0);
-        const double before = window.visible<TimelineView>()->timeline().endMs;
-        QTRY_VERIFY(window.visible<TimelineView>()->timeline().endMs > before);
+        const double before = window.visible<TimelineView>()->timeline()->endMs;
+        QTRY_VERIFY(window.visible<TimelineView>()->timeline()->endMs > before);
 
         QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 succeeded"), patience);
         const std::vector<Bar> bars = barsOf(window);
         QCOMPARE(count(window, Status::Succeeded), 10);
         QCOMPARE(mostAtOnce(bars), 3);
         QCOMPARE(std::ranges::count_if(bars, waitedForASlot), 7);
-        QVERIFY(std::ranges::all_of(bars, [](const Bar& bar) { return bar.durationMs >= 500 && bar.rows == 1; }));
+        QVERIFY(std::ranges::all_of(bars, [](const Bar& bar) { return bar.durationMs >= 500; }));
 
         window.click("Recent runs");
         QCOMPARE(window.cell("Recent runs", 0), "Run 1");
         QVERIFY(window.cell("Recent runs", 0, 0, Qt::ToolTipRole).contains("Trigger: window"));
-        QCOMPARE(window.cell("Queries of the run", 9, EvaluationModel::StatusColumn), "Succeeded");
-        QCOMPARE(window.cell("Queries of the run", 9, EvaluationModel::RowsColumn), "1");
+        QTRY_VERIFY(window.visible<QTabBar>("Views of the run") != nullptr);
+        window.visible<QTabBar>("Views of the run")->setCurrentIndex(1);
+        QCOMPARE(window.cell("Queries of the run", 9, StatusColumn), "Succeeded");
+        QCOMPARE(window.cell("Queries of the run", 9, RowsColumn), "1");
 
         window.clickRow("Workspace", "dbo.Query7");
         QTRY_COMPARE(window.cell("Preview", 0, 0), "7");
@@ -137,10 +139,9 @@ private slots:
         QVERIFY(window.cell("Queries", 1, 0, Qt::ToolTipRole).contains("absent.csv"));
 
         window.click("Recent runs");
-        QCOMPARE(count(window, Status::Skipped), 1);
-        window.clickRow("Queries of the run", "Orders");
-        const int selected = window.visible<TimelineView>()->selectedRow();
-        QVERIFY(window.cell("Queries of the run", selected, EvaluationModel::ErrorColumn).contains("absent.csv"));
+        QTRY_COMPARE(count(window, Status::Skipped), 1);
+        QCOMPARE(window.visible<TimelineView>()->selected(), 1);
+        QVERIFY(window.labels().contains("absent.csv"));
         window.click("Open query");
         QCOMPARE(window.visible<QListView>("Queries")->currentIndex().data().toString(), "Orders");
         QVERIFY(window.visible<QListView>("Applied steps") != nullptr);

@@ -1,0 +1,41 @@
+#include "app/output.h"
+#include "model/failure.h"
+#include "runtime/history/history.h"
+
+#include <QCoreApplication>
+#include <QFileInfo>
+
+namespace millrace::app {
+namespace {
+
+/// The run, and the one to compare it with or null.
+std::pair<RunPtr, RunPtr> readRuns(const ReportArguments& arguments) {
+    if (!QFileInfo(arguments.workspace).isDir()) {
+        throw Failure("There is no such workspace.", {.file = arguments.workspace});
+    }
+    int count = 0;
+    const QCoreApplication application(count, nullptr); // Qt's SQL drivers are not loaded without one.
+    History history(arguments.workspace);
+    qint64 id = arguments.run.toLongLong();
+    if (arguments.run == "last") {
+        const std::vector<RunRecord> runs = history.summaries();
+        if (runs.empty()) {
+            throw Failure("This workspace has no runs yet.", {.file = arguments.workspace});
+        }
+        id = runs.front().id;
+    }
+    return {history.existingRun(id), arguments.comparedWith ? history.existingRun(*arguments.comparedWith) : nullptr};
+}
+
+} // namespace
+
+int runReport(const ReportArguments& arguments, const Screens& screens) {
+    if (screens.writeReport == nullptr) {
+        throw Failure("This build has no widgets, which reports are drawn with.");
+    }
+    const auto [run, before] = readRuns(arguments);
+    screens.writeReport(run, before, arguments.bySlot, arguments.file);
+    return exitDone;
+}
+
+} // namespace millrace::app

@@ -1,0 +1,149 @@
+#include "model/runs/advice.h"
+
+#include "model/runs/what_if.h"
+#include "model/wording.h"
+
+#include <QSet>
+
+#include <algorithm>
+
+namespace millrace {
+namespace {
+
+/// Less than a tenth of a run, or than anyone would notice, is not worth a word.
+bool matters(double ms, const RunStudy& study) {
+    return ms >= std::max(100.0, 0.1 * study.figures().durationMs);
+}
+
+Fix settingLimit(int limit) {
+    return {.action = Fix::Action::SetLimit, .label = QString("Set the limit to %1").arg(limit), .limit = limit};
+}
+
+std::optional<Advice> onTheLimit(const RunStudy& study) {
+    const RunRecord& run = study.run();
+    const Figures& figures = study.figures();
+    const WhatIf whatIf(study);
+    const Estimate enough = knee(whatIf.curve());
+    const double savedMs = whatIf.durationMs(run.concurrencyLimit) - enough.durationMs;
+    if (run.concurrencyLimit && enough.limit > *run.concurrencyLimit && matters(savedMs, study)) {
+        return Advice{"limit",
+                      "The limit is the bottleneck",
+                      QString("At a limit of %1, evaluations waited %2 in all for a slot. A limit of %3 would save an "
+                              "estimated %4 of %5, and a higher one little more.")
+                          .arg(countText(*run.concurrencyLimit), durationText(figures.slotWaitMs),
+                               countText(enough.limit), durationText(savedMs), durationText(figures.durationMs)),
+                      {settingLimit(enough.limit)}};
+    }
+    const double busy = run.cpuMs.value_or(0) / figures.durationMs;
+    if (busy < 0.8 * run.cores || !matters(figures.durationMs / 5, study)) {
+        return std::nullopt;
+    }
+    Advice advice{
+        "cores", "The cores are the bottleneck",
+        QString("The run kept %1 of %2 busy on average, so a higher limit would not help. Only less work or "
+                "more cores would.")
+            .arg(QString::number(std::min<double>(busy, run.cores), 'f', 1), countText(run.cores, "core", "cores"))};
+    if (2 * enough.limit <= figures.peakRunning) {
+        advice.evidence += QString(" A limit of %1 is estimated to take as long as the %2 that ran at once.")
+                               .arg(enough.limit)
+                               .arg(figures.peakRunning);
+        advice.fixes.push_back(settingLimit(enough.limit));
+    }
+    return advice;
+}
+
+void adviseOnStaging(const RunStudy& study, std::vector<Advice>& advice) {
+    const QMap<QString, RunSetup::Query>& queries = study.run().setup.queries;
+    QMap<QString, QStringList> readers;
+    QHash<QString, double> busyMs;
+    for (int evaluation = 0; evaluation < study.size(); ++evaluation) {
+        const EvaluationRecord& record = study.at(evaluation);
+        busyMs[record.query] +=
+            study.durationMs(evaluation).value_or(0) - study.waitedMs(evaluation, WaitCause::Engine);
+        for (const QString& query : record.details.alsoEvaluated + QStringList(record.query)) {
+            if (record.startMs && !queries.value(query).staged && !readers[query].contains(record.query)) {
+                readers[query] << record.query;
+            }
+        }
+    }
+    // Of a chain of unstaged queries with the same readers, staging the last spares the others too.
+    QSet<QString> spared;
+    for (const auto [query, names] : readers.asKeyValueRange()) {
+        for (const QString& input : queries.value(query).references) {
+            if (readers.value(input) == names) {
+                spared << input;
+            }
+        }
+    }
+    for (const auto [query, names] : readers.asKeyValueRange()) {
+        double totalMs = 0;
+        double leastMs = study.figures().durationMs;
+        for (const QString& reader : names) {
+            totalMs += busyMs[reader];
+            leastMs = std::min(leastMs, busyMs[reader]);
+        }
+        // It cannot have cost more each time than its quickest reader took.
+        if (!spared.contains(query) && matters(leastMs * double(names.size() - 1), study)) {
+            advice.push_back(
+                {"staging",
+                 QString("\"%1\" was evaluated %2 times").arg(query, countText(names.size())),
+                 QString("It is not staged, so %1 each evaluated it again, and took %2 together. Staged, it "
+                         "is evaluated once and they read the copy.")
+                     .arg(listText(names), durationText(totalMs)),
+                 {{Fix::Action::EnableStaging, "Enable staging", query}}});
+        }
+    }
+}
+
+void adviseOnObstacles(const RunStudy& study, std::vector<Advice>& advice) {
+    struct Held {
+        Obstacle obstacle;
+        double ms = 0;
+        qint64 bytes = 0;
+    };
+    std::vector<Held> found;
+    for (const int evaluation : study.criticalPath()) {
+        const EvaluationDetails& details = study.at(evaluation).details;
+        if (details.obstacle) {
+            const auto known = std::ranges::find(found, *details.obstacle, &Held::obstacle);
+            Held& held = known == found.end() ? found.emplace_back(*details.obstacle) : *known;
+            held.ms += study.durationMs(evaluation).value_or(0) - study.waitedMs(evaluation, WaitCause::Engine);
+            held.bytes = std::max(held.bytes, details.sourceBytes);
+        }
+    }
+    for (const auto& [obstacle, ms, bytes] : found) {
+        if (!matters(ms, study)) {
+            continue;
+        }
+        const bool folding = obstacle.path == Obstacle::To::Folding;
+        Advice& added = advice.emplace_back(
+            folding ? "folding" : "fast-copy",
+            QString("The step \"%1\" of \"%2\" blocks %3")
+                .arg(obstacle.step, obstacle.query, folding ? "folding" : "Fast Copy"),
+            QString("%1 Evaluating it over %2 of files took %3 of the critical path, %4 of the run. %5")
+                .arg(obstacle.reason, sizeText(bytes), durationText(ms), percentText(ms / study.figures().durationMs),
+                     folding ? "A step that does not fold runs row by row, on one core."
+                             : "The steps before it could be copied once, which pays if other queries read them too."));
+        added.fixes.push_back({Fix::Action::OpenStep, "Open the step", obstacle.query, obstacle.step});
+        if (!folding) {
+            added.fixes.push_back({Fix::Action::SplitQuery, "Split before it", obstacle.query, obstacle.step});
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Advice> adviceFor(const RunStudy& study) {
+    std::vector<Advice> advice;
+    if (!WhatIf::canReplay(study.run())) {
+        return advice;
+    }
+    if (std::optional<Advice> first = onTheLimit(study)) {
+        advice.push_back(std::move(*first));
+    }
+    adviseOnStaging(study, advice);
+    adviseOnObstacles(study, advice);
+    return advice;
+}
+
+} // namespace millrace

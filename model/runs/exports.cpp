@@ -1,0 +1,223 @@
+#include "model/runs/exports.h"
+
+#include "model/runs/comparison.h"
+#include "model/runs/run_json.h"
+#include "model/runs/what_if.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <cmath>
+
+namespace millrace {
+namespace {
+
+QString csvText(QString text) {
+    if (!text.isEmpty() && QStringView(u"=+-@\t\r").contains(text.front())) {
+        text.prepend('\'');
+    }
+    const bool quoted = std::ranges::any_of(text, [](QChar each) { return QStringView(u",;\"\t\r\n").contains(each); });
+    return quoted ? '"' + text.replace('"', "\"\"") + '"' : text;
+}
+
+QString csvNumber(Moment ms) {
+    return ms ? QString::number(*ms, 'f', 3) : QString();
+}
+
+QJsonValue orNull(Moment ms) {
+    return ms ? QJsonValue(*ms) : QJsonValue();
+}
+
+QJsonObject toJson(const Figures& figures) {
+    return {{"peakRunning", figures.peakRunning},   {"averageRunning", figures.averageRunning},
+            {"rowsWritten", figures.rows},          {"bytesWritten", figures.bytes},
+            {"slotWaitMs", figures.slotWaitMs},     {"engineWaitMs", figures.engineWaitMs},
+            {"sourceWaitMs", figures.sourceWaitMs}, {"peakMemoryBytes", figures.peakMemoryBytes}};
+}
+
+QJsonValue toJson(const std::optional<QueryOutcome>& outcome) {
+    if (!outcome) {
+        return {};
+    }
+    return QJsonObject{{"status", toString(outcome->status)},
+                       {"durationMs", orNull(outcome->durationMs)},
+                       {"cpuMs", outcome->cpuMs},
+                       {"rowsWritten", outcome->rows}};
+}
+
+QJsonObject toJson(const Comparison& comparison) {
+    QJsonArray queries;
+    for (const auto& [name, before, after] : comparison.queries) {
+        queries << QJsonObject{{"query", name}, {"before", toJson(before)}, {"after", toJson(after)}};
+    }
+    QJsonArray settings;
+    for (const auto& [query, name, before, after] : comparison.settings) {
+        settings << QJsonObject{
+            {"query", query.isEmpty() ? QJsonValue() : query}, {"setting", name}, {"before", before}, {"after", after}};
+    }
+    QJsonArray edits;
+    for (const auto& [query, lines] : comparison.edits) {
+        edits << QJsonObject{{"query", query}, {"lines", QJsonArray::fromStringList(lines)}};
+    }
+    return {{"queries", queries}, {"settings", settings}, {"edits", edits}};
+}
+
+QJsonObject wholeRecord(const RunStudy& study) {
+    const RunRecord& run = study.run();
+    QJsonObject json = toJson(run);
+    QJsonArray evaluations;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        evaluations << QJsonObject{{"name", evaluation.name()}, {"details", toJson(evaluation.details)}};
+    }
+    QJsonArray path;
+    for (const int evaluation : study.criticalPath()) {
+        path << study.at(evaluation).name();
+    }
+    QJsonArray advice;
+    for (const Advice& each : adviceFor(study)) {
+        advice << QJsonObject{{"kind", each.kind}, {"title", each.title}, {"evidence", each.evidence}};
+    }
+    QJsonArray samples;
+    for (const auto& [atMs, cpuMs, memoryBytes] : run.samples) {
+        samples << QJsonObject{{"atMs", atMs}, {"cpuMs", cpuMs}, {"memoryBytes", memoryBytes}};
+    }
+    QJsonArray estimates;
+    for (const auto& [limit, durationMs] : WhatIf::canReplay(run) ? WhatIf(study).curve() : std::vector<Estimate>()) {
+        estimates << QJsonObject{{"limit", limit}, {"durationMs", durationMs}};
+    }
+    json["estimates"] = estimates;
+    json["measurements"] = evaluations;
+    json["figures"] = toJson(study.figures());
+    json["criticalPath"] = path;
+    json["advice"] = advice;
+    json["setup"] = toJson(run.setup);
+    json["samples"] = samples;
+    return json;
+}
+
+/// The events of one run. Times are whole microseconds, so that what is nested stays so.
+class Trace {
+public:
+    Trace(const RunStudy& study, QJsonArray& events) : study_(study), events_(events) {}
+
+    void write() {
+        const RunRecord& run = study_.run();
+        name("process_name", 0, QString("%1, run %2").arg(run.dataflow, QString::number(run.id)));
+        for (int evaluation = 0; evaluation < study_.size(); ++evaluation) {
+            write(evaluation);
+        }
+        count("Running", study_.tracks().running);
+        count("Queued", study_.tracks().queued);
+        count("Busy cores", study_.tracks().cores);
+        count("Memory in bytes", study_.tracks().memoryBytes);
+    }
+
+private:
+    static qint64 microseconds(double ms) { return std::llround(ms * 1000); }
+
+    void write(int evaluation) {
+        const EvaluationRecord& record = study_.at(evaluation);
+        const int thread = evaluation + 1;
+        const double endMs = study_.endMs(evaluation);
+        name("thread_name", thread, record.name());
+        if (record.startMs) {
+            QJsonObject arguments = toJson(record);
+            arguments.remove("waits");
+            arguments.remove("phases");
+            arguments["critical"] = study_.isCritical(evaluation);
+            slice(thread, "evaluation", record.name(), *record.startMs, endMs, arguments);
+        }
+        for (const Phase& phase : record.phases) {
+            slice(thread, "phase", phase.name, phase.startMs, phase.endMs.value_or(endMs), {});
+        }
+        for (const Wait& wait : record.waits) {
+            slice(thread, "wait", "wait: " + toString(wait.cause), wait.startMs, wait.endMs.value_or(endMs),
+                  {{"on", wait.on}});
+        }
+    }
+
+    void add(const char* type, int thread, const QString& title, const QJsonObject& arguments, QJsonObject event) {
+        event["ph"] = type;
+        event["pid"] = study_.run().id;
+        event["tid"] = thread;
+        event["name"] = title;
+        event["args"] = arguments;
+        events_ << event;
+    }
+
+    void name(const QString& of, int thread, const QString& text) {
+        add("M", thread, of, {{"name", text}}, {{"ts", 0}});
+    }
+
+    void slice(int thread, const char* category, const QString& title, double fromMs, double toMs,
+               const QJsonObject& arguments) {
+        add("X", thread, title, arguments,
+            {{"cat", category}, {"ts", microseconds(fromMs)}, {"dur", microseconds(toMs) - microseconds(fromMs)}});
+    }
+
+    void count(const QString& title, const Series& series) {
+        for (size_t i = 0; i < series.atMs.size(); ++i) {
+            add("C", 0, title, {{"value", series.values[i]}}, {{"ts", microseconds(series.atMs[i])}});
+        }
+    }
+
+    const RunStudy& study_;
+    QJsonArray& events_;
+};
+
+} // namespace
+
+QByteArray csvReport(const std::vector<const RunStudy*>& runs) {
+    QByteArray csv = "run,dataflow,query,partition,status,engine,slot,critical,ready_ms,start_ms,end_ms,duration_ms,"
+                     "cpu_ms,dependency_wait_ms,slot_wait_ms,engine_wait_ms,source_wait_ms,rows_written,rows_set_aside,"
+                     "bytes_written,error\r\n";
+    for (const RunStudy* study : runs) {
+        for (int evaluation = 0; evaluation < study->size(); ++evaluation) {
+            const EvaluationRecord& record = study->at(evaluation);
+            const auto waited = [&](WaitCause cause) { return csvNumber(study->waitedMs(evaluation, cause)); };
+            const QStringList cells{QString::number(study->run().id),
+                                    csvText(study->run().dataflow),
+                                    csvText(record.query),
+                                    csvText(record.partition.value_or("")),
+                                    toString(record.status),
+                                    record.engine ? toString(*record.engine) : "",
+                                    record.slot ? QString::number(*record.slot) : "",
+                                    study->isCritical(evaluation) ? "true" : "false",
+                                    csvNumber(record.readyMs),
+                                    csvNumber(record.startMs),
+                                    csvNumber(record.endMs),
+                                    csvNumber(study->durationMs(evaluation)),
+                                    csvNumber(study->run().cores > 0 ? Moment(record.details.cpuMs) : std::nullopt),
+                                    waited(WaitCause::Dependency),
+                                    waited(WaitCause::Slot),
+                                    waited(WaitCause::Engine),
+                                    waited(WaitCause::Source),
+                                    QString::number(record.rowsWritten),
+                                    QString::number(record.rowsSetAside),
+                                    QString::number(record.bytesWritten),
+                                    csvText(record.error.value_or(""))};
+            csv += cells.join(',').toUtf8() + "\r\n";
+        }
+    }
+    return csv;
+}
+
+QByteArray jsonReport(const RunStudy& study, const RunStudy* before) {
+    QJsonObject json = wholeRecord(study);
+    if (before != nullptr) {
+        json["comparedWith"] = wholeRecord(*before);
+        json["changes"] = toJson(compare(*before, study));
+    }
+    return QJsonDocument(json).toJson();
+}
+
+QByteArray traceReport(const std::vector<const RunStudy*>& runs) {
+    QJsonArray events;
+    for (const RunStudy* study : runs) {
+        Trace(*study, events).write();
+    }
+    return QJsonDocument(QJsonObject{{"traceEvents", events}, {"displayTimeUnit", "ms"}})
+        .toJson(QJsonDocument::Compact);
+}
+
+} // namespace millrace

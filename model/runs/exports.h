@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/runs/advice.h"
+
+#include <QByteArray>
+
+/// A run as data for other programs.
+namespace millrace {
+
+/// A row for each evaluation of these runs. Text that a spreadsheet would take for a formula starts with an apostrophe.
+QByteArray csvReport(const std::vector<const RunStudy*>& runs);
+
+/// The run record, with its figures, critical path, advice, setup and samples. `before` may be null.
+QByteArray jsonReport(const RunStudy& study, const RunStudy* before);
+
+/// Chrome's trace format: a process for each run, and a thread for each evaluation.
+QByteArray traceReport(const std::vector<const RunStudy*>& runs);
+
+} // namespace millrace

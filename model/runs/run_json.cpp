@@ -1,0 +1,163 @@
+#include "model/runs/run_json.h"
+
+#include <QJsonArray>
+
+namespace millrace {
+namespace {
+
+constexpr int formatVersion = 1;
+
+template <typename T>
+QJsonValue orNull(const std::optional<T>& value) {
+    return value ? QJsonValue(*value) : QJsonValue();
+}
+
+QJsonObject toJson(const Wait& wait) {
+    return {{"cause", toString(wait.cause)},
+            {"on", wait.on.isEmpty() ? QJsonValue() : QJsonValue(wait.on)},
+            {"startMs", wait.startMs},
+            {"endMs", orNull(wait.endMs)}};
+}
+
+QJsonObject toJson(const Phase& phase) {
+    return {{"name", phase.name}, {"startMs", phase.startMs}, {"endMs", orNull(phase.endMs)}};
+}
+
+template <typename T>
+QJsonArray toArray(const std::vector<T>& items) {
+    QJsonArray array;
+    for (const T& item : items) {
+        array.append(toJson(item));
+    }
+    return array;
+}
+
+QStringList textsIn(const QJsonValue& json) {
+    return json.toVariant().toStringList();
+}
+
+QJsonObject toJson(const QMap<QString, QString>& settings) {
+    QJsonObject json;
+    for (const auto [name, value] : settings.asKeyValueRange()) {
+        json.insert(name, value);
+    }
+    return json;
+}
+
+QMap<QString, QString> settingsIn(const QJsonValue& json) {
+    QMap<QString, QString> settings;
+    for (const QString& name : json.toObject().keys()) {
+        settings.insert(name, json[name].toString());
+    }
+    return settings;
+}
+
+} // namespace
+
+QJsonObject toJson(const EvaluationRecord& evaluation) {
+    return {{"query", evaluation.query},
+            {"partition", orNull(evaluation.partition)},
+            {"status", toString(evaluation.status)},
+            {"dependsOn", QJsonArray::fromStringList(evaluation.dependsOn)},
+            {"waits", toArray(evaluation.waits)},
+            {"engine", evaluation.engine ? QJsonValue(toString(*evaluation.engine)) : QJsonValue()},
+            {"slot", orNull(evaluation.slot)},
+            {"readyMs", orNull(evaluation.readyMs)},
+            {"startMs", orNull(evaluation.startMs)},
+            {"endMs", orNull(evaluation.endMs)},
+            {"phases", toArray(evaluation.phases)},
+            {"rowsWritten", evaluation.rowsWritten},
+            {"rowsSetAside", evaluation.rowsSetAside},
+            {"bytesWritten", evaluation.bytesWritten},
+            {"cpuMs", evaluation.details.cpuMs},
+            {"error", orNull(evaluation.error)}};
+}
+
+QJsonObject toJson(const RunRecord& run) {
+    return {{"formatVersion", formatVersion},
+            {"id", run.id},
+            {"dataflow", run.dataflow},
+            {"startedAt", run.startedAt.toUTC().toString(Qt::ISODateWithMs)},
+            {"status", toString(run.status)},
+            {"trigger", toString(run.trigger)},
+            {"durationMs", orNull(run.durationMs)},
+            {"cpuMs", orNull(run.cpuMs)},
+            {"concurrencyLimit", orNull(run.concurrencyLimit)},
+            {"cores", run.cores > 0 ? QJsonValue(run.cores) : QJsonValue()},
+            {"error", orNull(run.error)},
+            {"evaluations", toArray(run.evaluations)}};
+}
+
+QJsonObject toJson(const EvaluationDetails& details) {
+    QJsonObject json{{"cpuMs", details.cpuMs},
+                     {"idleMs", details.idleMs},
+                     {"heavy", details.heavy},
+                     {"sourceBytes", details.sourceBytes},
+                     {"sql", QJsonArray::fromStringList(details.sql)},
+                     {"alsoEvaluated", QJsonArray::fromStringList(details.alsoEvaluated)}};
+    if (const std::optional<Obstacle>& obstacle = details.obstacle) {
+        json["obstacle"] = QJsonObject{{"to", obstacle->path == Obstacle::To::Folding ? "folding" : "fast-copy"},
+                                       {"query", obstacle->query},
+                                       {"step", obstacle->step},
+                                       {"reason", obstacle->reason}};
+    }
+    return json;
+}
+
+EvaluationDetails detailsFromJson(const QJsonObject& json) {
+    EvaluationDetails details{.cpuMs = json["cpuMs"].toDouble(),
+                              .idleMs = json["idleMs"].toDouble(),
+                              .heavy = json["heavy"].toBool(),
+                              .sourceBytes = json["sourceBytes"].toInteger(),
+                              .sql = textsIn(json["sql"]),
+                              .alsoEvaluated = textsIn(json["alsoEvaluated"])};
+    if (const QJsonValue obstacle = json["obstacle"]; obstacle.isObject()) {
+        details.obstacle = {obstacle["to"] == "folding" ? Obstacle::To::Folding : Obstacle::To::FastCopy,
+                            obstacle["query"].toString(), obstacle["step"].toString(), obstacle["reason"].toString()};
+    }
+    return details;
+}
+
+QJsonObject toJson(const RunRequest& request) {
+    QJsonArray parameters;
+    for (const auto& [name, value] : request.parameters) {
+        parameters << QJsonObject{{"name", name}, {"value", value}};
+    }
+    return {{"queries", QJsonArray::fromStringList(request.queries)},
+            {"parameters", parameters},
+            {"fold", request.fold},
+            {"loaded", QJsonArray::fromStringList(request.loaded)}};
+}
+
+RunRequest requestFromJson(const QJsonObject& json) {
+    RunRequest request{
+        .queries = textsIn(json["queries"]), .fold = json["fold"].toBool(true), .loaded = textsIn(json["loaded"])};
+    for (const QJsonValue parameter : json["parameters"].toArray()) {
+        request.parameters.emplace_back(parameter["name"].toString(), parameter["value"].toString());
+    }
+    return request;
+}
+
+QJsonObject toJson(const RunSetup& setup) {
+    QJsonObject queries;
+    for (const auto [name, query] : setup.queries.asKeyValueRange()) {
+        queries[name] = QJsonObject{{"m", query.m},
+                                    {"references", QJsonArray::fromStringList(query.references)},
+                                    {"staged", query.staged},
+                                    {"settings", toJson(query.settings)}};
+    }
+    return {{"settings", toJson(setup.settings)}, {"queries", queries}};
+}
+
+RunSetup setupFromJson(const QJsonObject& json) {
+    RunSetup setup{.settings = settingsIn(json["settings"])};
+    const QJsonObject queries = json["queries"].toObject();
+    for (const QString& name : queries.keys()) {
+        const QJsonValue query = queries[name];
+        setup.queries.insert(name, {query["m"].toString(), textsIn(query["references"]), query["staged"].toBool(),
+                                    settingsIn(query["settings"])});
+    }
+    return setup;
+}
+
+} // namespace millrace

@@ -1,0 +1,37 @@
+#include "runtime/refresh/witness.h"
+
+#include "model/dataflow/dataflow.h"
+#include "runtime/refresh/journal.h"
+
+namespace millrace {
+
+void Witness::waitsForEngine(bool waits) {
+    waits ? journal_.wait(job_, WaitCause::Engine) : journal_.resume(job_);
+}
+
+void Witness::idles(bool idle) {
+    journal_.idles(job_, idle);
+}
+
+void Witness::runsStatement(const QString& sql, bool heavy) {
+    constexpr qsizetype mostStatements = 8;
+    constexpr qsizetype longest = 20'000;
+    const QString kept = sql.size() > longest ? sql.left(longest) + "…" : sql;
+    journal_.detail(job_, [&](EvaluationDetails& details) {
+        details.heavy = details.heavy || heavy;
+        if (!kept.isEmpty() && !details.sql.contains(kept)) {
+            details.sql << kept;
+        }
+        if (details.sql.size() > mostStatements) {
+            details.sql.pop_front();
+        }
+    });
+}
+
+void Witness::evaluatedTable(const QString& query) {
+    if (query != query_ && dataflow_.query(query).role == Query::Role::Data) {
+        journal_.detail(job_, [&](EvaluationDetails& details) { details.alsoEvaluated << query; });
+    }
+}
+
+} // namespace millrace

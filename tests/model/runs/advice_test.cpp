@@ -1,0 +1,103 @@
+#include "model/runs/advice.h"
+#include "model/runs/comparison.h"
+#include "tests/support/made_runs.h"
+#include "tests/support/suite.h"
+
+#include <QTest>
+
+namespace millrace::test {
+
+class AdviceTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aLimitThatHoldsBackDelaysIsTheBottleneck();
+    void busyCoresAreNoCaseForAHigherLimit();
+    void onlyTheLastOfAChainIsWorthStaging();
+    void anObstacleCountsOnlyOnTheCriticalPath();
+    void aComparisonNamesWhatDiffered();
+};
+
+namespace {
+
+/// Four queries of a second each.
+RunRecord queued(int limit, double cpuMs) {
+    std::vector<EvaluationRecord> evaluations;
+    for (int index = 0; index < 4; ++index) {
+        const int wave = index / limit;
+        evaluations.push_back(ran(QString("Q%1").arg(index), {}, index % limit, 0, wave * 1000, (wave + 1) * 1000));
+        evaluations.back().details.cpuMs = cpuMs;
+    }
+    return runOf(evaluations, limit);
+}
+
+const bool registered = registerSuite<AdviceTest>();
+
+} // namespace
+
+void AdviceTest::aLimitThatHoldsBackDelaysIsTheBottleneck() {
+    const std::vector<Advice> advice = adviceFor(*studyOf(queued(1, 0)));
+    QCOMPARE(advice.size(), 1U);
+    QCOMPARE(advice[0].evidence,
+             "At a limit of 1, evaluations waited 6.0 s in all for a slot. A limit of 4 would save an "
+             "estimated 3.0 s of 4.0 s, and a higher one little more.");
+    QCOMPARE(advice[0].fixes.at(0).limit, 4);
+    QVERIFY(adviceFor(*studyOf(queued(4, 0))).empty());
+}
+
+void AdviceTest::busyCoresAreNoCaseForAHigherLimit() {
+    QCOMPARE(adviceFor(*studyOf(queued(1, 1000))).at(0).fixes.at(0).limit, 2);
+    const std::vector<Advice> advice = adviceFor(*studyOf(queued(2, 1000)));
+    QCOMPARE(advice.size(), 1U);
+    QCOMPARE(advice[0].kind, "cores");
+    QVERIFY(advice[0].evidence.contains("2.0 of 2 cores"));
+    QVERIFY(advice[0].fixes.empty());
+    QCOMPARE(adviceFor(*studyOf(queued(4, 500))).at(0).fixes.at(0).limit, 2);
+}
+
+void AdviceTest::onlyTheLastOfAChainIsWorthStaging() {
+    RunRecord run = queued(4, 0);
+    run.setup.queries = {{"Raw", {}}, {"Clean", {.references = {"Raw"}}}, {"Once", {}}};
+    run.evaluations[0].details.alsoEvaluated = {"Raw", "Clean", "Once"};
+    run.evaluations[1].details.alsoEvaluated = {"Raw", "Clean"};
+    const std::vector<Advice> advice = adviceFor(*studyOf(run));
+    QCOMPARE(advice.size(), 1U);
+    QCOMPARE(advice[0].title, "\"Clean\" was evaluated 2 times");
+    QVERIFY(advice[0].fixes == std::vector{(Fix{Fix::Action::EnableStaging, "Enable staging", "Clean"})});
+}
+
+void AdviceTest::anObstacleCountsOnlyOnTheCriticalPath() {
+    RunRecord run = runOf({ran("Long", {}, 0, 0, 0, 1000), ran("Short", {}, 1, 0, 0, 900)});
+    run.evaluations[1].details.obstacle = {Obstacle::To::Folding, "Short", "Custom", "It calls a function."};
+    QVERIFY(adviceFor(*studyOf(run)).empty());
+    run.evaluations[0].details.obstacle = {Obstacle::To::FastCopy, "Long", "Kept", "Fast Copy cannot filter rows."};
+    const std::vector<Advice> advice = adviceFor(*studyOf(run));
+    QCOMPARE(advice.at(0).title, "The step \"Kept\" of \"Long\" blocks Fast Copy");
+    QVERIFY(advice.at(0).fixes.at(1).action == Fix::Action::SplitQuery);
+}
+
+void AdviceTest::aComparisonNamesWhatDiffered() {
+    RunRecord before =
+        runOf({ran("A", {}, 0, 0, 0, 100), ran("B", {}, 0, 0, 100, 900), ran("Gone", {}, 0, 0, 900, 950)}, 1);
+    RunRecord after = runOf({ran("A", {}, 0, 0, 0, 200), ran("B", {}, 1, 0, 0, 300)});
+    before.setup.queries = {
+        {"A", {.m = "let\r\n  x = 1,\r\n  y = 2,\r\n  z = 3\r\nin z", .settings = {{"Staging", "Off"}}}},
+        {"B", {.m = "1"}}};
+    after.setup.queries = {
+        {"A", {.m = "let\n  x = 5,\n  y = 2,\n  w = 0,\n  z = 3\nin z", .settings = {{"Staging", "On"}}}},
+        {"B", {.m = "1"}}};
+    const Comparison comparison = compare(*studyOf(before), *studyOf(after));
+    QCOMPARE(comparison.queries.at(0).name, "B");
+    QCOMPARE(comparison.queries.at(0).changeMs(), -500);
+    QVERIFY(!comparison.queries.at(2).after);
+    const std::vector<Comparison::Setting> settings{{{}, "Concurrency limit", "1", "None"},
+                                                    {"A", "Staging", "Off", "On"}};
+    QVERIFY(comparison.settings == settings);
+    QCOMPARE(comparison.edits.size(), 1U);
+    QCOMPARE(comparison.edits[0].lines, (QStringList{"-   x = 1,", "+   x = 5,", "+   w = 0,"}));
+    QCOMPARE(changeText(800, 300), "−500 ms (−63%)");
+}
+
+} // namespace millrace::test
+
+#include "advice_test.moc"

@@ -1,0 +1,154 @@
+#include "ui/runs/sheet_view.h"
+
+#include "ui/theme/controls.h"
+
+#include <QCollator>
+#include <QHeaderView>
+#include <QScopedValueRollback>
+
+namespace millrace::ui {
+
+class SheetView::Model : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : int(order.size()); }
+    int columnCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : int(sheet.columns.size());
+    }
+
+    QVariant data(const QModelIndex& index, int role) const override {
+        const auto cell = [&] { return sheet.cell(order.at(index.row()), index.column()); };
+        switch (index.isValid() ? role : -1) {
+        case Qt::DisplayRole:
+            return cell().text;
+        case Qt::DecorationRole:
+            return cell().glyph.name.isEmpty() ? QVariant() : icon(cell().glyph);
+        case Qt::ToolTipRole:
+            return cell().text.size() > 20 ? plainToolTip(cell().text) : QVariant();
+        case Qt::TextAlignmentRole:
+            return headerData(index.column(), Qt::Horizontal, role);
+        case Qt::ForegroundRole:
+            return color(cell().tone);
+        default:
+            return {};
+        }
+    }
+
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        if (orientation == Qt::Vertical || section < 0 || section >= columnCount()) {
+            return {};
+        }
+        const Sheet::Column& column = sheet.columns[section];
+        if (role == Qt::TextAlignmentRole) {
+            return int(Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft));
+        }
+        const QString arrow = section != sortedBy_ ? "" : direction_ == Qt::AscendingOrder ? " ↑" : " ↓";
+        return role == Qt::DisplayRole ? column.heading + arrow : QVariant();
+    }
+
+    void sort(int column, Qt::SortOrder direction) override {
+        sortedBy_ = column;
+        direction_ = direction;
+        present(sheet);
+    }
+
+    void present(const Sheet& next) {
+        std::vector<int> rows = orderOf(next);
+        const bool same = rows.size() == order.size() && next.columns.size() == sheet.columns.size();
+        if (!same) {
+            beginResetModel();
+        }
+        sheet = next;
+        order = std::move(rows);
+        if (!same) {
+            endResetModel();
+        } else if (!order.empty()) {
+            emit headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+            emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+        }
+    }
+
+    Sheet sheet;
+    QString filter;
+    std::vector<int> order;
+
+private:
+    std::vector<int> orderOf(const Sheet& next) const {
+        const bool sorts = sortedBy_ >= 0 && std::cmp_less(sortedBy_, next.columns.size());
+        std::vector<int> rows;
+        std::vector<Sheet::Cell> keys(sorts ? next.rows : 0);
+        for (int row = 0; row < next.rows; ++row) {
+            if (filter.isEmpty() || next.cell(row, 0).text.contains(filter, Qt::CaseInsensitive)) {
+                rows.push_back(row);
+            }
+            if (sorts) {
+                keys[row] = next.cell(row, sortedBy_);
+            }
+        }
+        if (sorts) {
+            QCollator collator(QLocale::English);
+            collator.setNumericMode(true);
+            const bool numeric = next.columns[sortedBy_].numeric;
+            std::ranges::stable_sort(rows, [&](int first, int second) {
+                const Sheet::Cell& left = keys[direction_ == Qt::AscendingOrder ? first : second];
+                const Sheet::Cell& right = keys[direction_ == Qt::AscendingOrder ? second : first];
+                return numeric ? left.number < right.number : collator(left.text, right.text);
+            });
+        }
+        return rows;
+    }
+
+    int sortedBy_ = -1;
+    Qt::SortOrder direction_ = Qt::AscendingOrder;
+};
+
+SheetView::SheetView(const QString& name) : model_(new Model(this)) {
+    styleAsTable(*this, name);
+    setModel(model_);
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(SingleSelection);
+    verticalHeader()->hide();
+    horizontalHeader()->setStretchLastSection(true);
+    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    horizontalHeader()->setSortIndicatorClearable(true);
+    setSortingEnabled(true);
+    horizontalHeader()->setSortIndicatorShown(false);
+    connect(
+        horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, [this] { setCurrentRow(current_); },
+        Qt::QueuedConnection);
+    connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+        if (!quiet_ && index.isValid()) {
+            current_ = model_->order.at(index.row());
+            emit rowChosen(current_);
+        }
+    });
+    connect(this, &QTableView::activated, this,
+            [this](const QModelIndex& index) { emit rowActivated(model_->order.at(index.row())); });
+}
+
+void SheetView::setSheet(const Sheet& sheet) {
+    const bool first = model_->sheet.columns.empty();
+    current_ = sheet.rows == model_->sheet.rows ? current_ : -1;
+    model_->present(sheet);
+    for (int column = 0; first && column < std::ssize(sheet.columns); ++column) {
+        setColumnWidth(column, sheet.columns[column].width * gap);
+    }
+    setCurrentRow(current_);
+}
+
+void SheetView::setFilter(const QString& text) {
+    model_->filter = text;
+    setSheet(model_->sheet);
+}
+
+void SheetView::setCurrentRow(int row) {
+    const QScopedValueRollback silence(quiet_, true);
+    current_ = row;
+    const int place = int(std::ranges::find(model_->order, row) - model_->order.begin());
+    if (const QModelIndex index = model_->index(place, 0); index.row() != currentIndex().row()) {
+        setCurrentIndex(index);
+    }
+}
+
+} // namespace millrace::ui
