@@ -98,7 +98,7 @@ QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
         return csvReport(runs);
     }
     for (const auto& [suffix, render] :
-         {std::pair(".html", htmlOf), {".pdf", pdfOf}, {".png", pngOf}, {".svg", svgOf}}) {
+         {std::pair(".html", &htmlOf), {".pdf", &pdfOf}, {".png", &pngOf}, {".svg", &svgOf}}) {
         if (endsIn(suffix)) {
             return render(reportOf(timeline));
         }

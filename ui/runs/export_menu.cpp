@@ -13,7 +13,7 @@ namespace millrace::ui {
 ExportMenu::ExportMenu(const RunMonitor& monitor, std::function<TimelinePtr()> shown, Banner& banner, QWidget* parent)
     : QMenu(parent), monitor_(monitor), shown_(std::move(shown)), banner_(banner), folder_(monitor.workspace()) {
     const auto add = [this](const char* glyph, const QString& kind, const QString& suffix) {
-        addAction(icon({glyph}), kind + "…", this, [this, kind, suffix] { askForFile(kind, suffix); });
+        addAction(ui::icon({glyph}), kind + "…", this, [this, kind, suffix] { askForFile(kind, suffix); });
     };
     add("globe", tr("Report as a web page"), "html");
     add("file-text", tr("Report as PDF"), "pdf");

@@ -157,8 +157,8 @@ std::optional<double> TimelinePlot::ceilingOf(const Track& track) const {
 
 int TimelinePlot::marginsHeight(int width) const {
     const auto shown = int(std::ranges::count_if(tracks_, [this](const Track& track) { return shows(track); }));
-    const int legend = scene.timeline ? paintLegend(nullptr, {}, width - (2 * sideMargin), *scene.timeline) : 0;
-    return axisHeight + (shown * (trackHeight + trackSpacing)) + legend + gap;
+    const int legendHeight = scene.timeline ? paintLegend(nullptr, {}, width - (2 * sideMargin), *scene.timeline) : 0;
+    return axisHeight + (shown * (trackHeight + trackSpacing)) + legendHeight + gap;
 }
 
 QCPRange TimelinePlot::wholeRange() const {

@@ -5,6 +5,7 @@
 #include "ui/theme/theme.h"
 #include "ui/timeline/timeline_view.h"
 
+#include <QDeadlineTimer>
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QJsonObject>
