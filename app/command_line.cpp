@@ -105,6 +105,10 @@ private:
         addEach(
             refresh, "--query", [this](const QString& name) { refresh_.queries << name; },
             "Only this query, and the staged ones it reads");
+        addEach(
+            refresh, "--partition", [this](const QString& name) { refresh_.partitions << name; },
+            "Reload only this partition");
+        refresh.add_flag("--full", refresh_.full, "Reload partitions even if they have not changed");
         const auto set = [this](const QString& setting) {
             if (!setting.contains('=')) {
                 throw CLI::ValidationError("--set", "it takes NAME=VALUE");
@@ -116,7 +120,7 @@ private:
         refresh.add_flag("--json", json_, "Print the run record");
         refresh.add_option("--retry", refresh_.retry, "Only what this run did not load, with its parameters")
             ->type_name("RUN")
-            ->excludes("--query", "--set", "--no-fold");
+            ->excludes("--query", "--partition", "--full", "--set", "--no-fold");
         refresh.add_flag_callback("--no-history", [this] { refresh_.history = false; }, "Keep no record and no log");
         addChoice(refresh, "--trigger", refresh_.trigger,
                   {{"command", Trigger::Command}, {"window", Trigger::Window}, {"schedule", Trigger::Schedule}},

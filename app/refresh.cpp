@@ -56,7 +56,8 @@ private:
 void printSummary(const RunRecord& run) {
     std::vector<QStringList> rows;
     QStringList errors = run.error ? QStringList(*run.error) : QStringList();
-    for (const EvaluationRecord& each : run.evaluations) {
+    for (const EvaluationRecord* record : inQueryOrder(run)) {
+        const EvaluationRecord& each = *record;
         const QString written = countText(each.rowsWritten, "row", "rows");
         rows.push_back({each.name(), toString(each.status),
                         "\t" + (each.endMs ? durationText(*each.endMs - each.startMs.value_or(0)) : ""),

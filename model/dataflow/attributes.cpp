@@ -42,6 +42,11 @@ std::optional<bool> Attributes::logical(QStringView field) const {
     return value != nullptr ? std::optional(std::get<syntax::LogicalLiteral>(value->node).value) : std::nullopt;
 }
 
+std::optional<double> Attributes::number(QStringView field) const {
+    const syntax::Expression* value = find<syntax::NumberLiteral>(field, "a number");
+    return value != nullptr ? std::optional(std::get<syntax::NumberLiteral>(value->node).value) : std::nullopt;
+}
+
 std::optional<QString> Attributes::text(QStringView field) const {
     const syntax::Expression* value = find<syntax::TextLiteral>(field, "text");
     return value != nullptr ? std::optional(std::get<syntax::TextLiteral>(value->node).value) : std::nullopt;

@@ -15,6 +15,7 @@ public:
     Attributes record(QStringView field) const;
     std::vector<Attributes> records(QStringView field) const; ///< The items of a list.
     std::optional<bool> logical(QStringView field) const;
+    std::optional<double> number(QStringView field) const;
     std::optional<QString> text(QStringView field) const;
 
     /// These throw if the field is missing from a record that exists.

@@ -1,5 +1,7 @@
 #include "model/dataflow/destinations.h"
 
+#include <cmath>
+
 namespace millrace {
 namespace {
 
@@ -29,7 +31,45 @@ void readManualSettings(const Attributes& settings, Destination& destination) {
     }
 }
 
+Period periodIn(const Attributes& settings, QStringView field) {
+    const std::optional<Period> period = periodFromString(settings.requiredText(field).toLower());
+    if (!period) {
+        throw Failure(field.toString() + QString(" must be Day, Week, Month, Quarter or Year."));
+    }
+    return *period;
+}
+
+Incremental incrementalIn(const Attributes& settings) {
+    constexpr double longest = 1e6;
+    const double size = settings.number(u"WindowSize").value_or(0);
+    if (size < 1 || size > longest || size != std::floor(size)) {
+        throw Failure("WindowSize must be a whole number from 1 to 1,000,000.");
+    }
+    return {.column = settings.requiredText(u"FilterColumnName"),
+            .windowSize = int(size),
+            .windowUnit = periodIn(settings, u"WindowUnit"),
+            .bucket = periodIn(settings, u"BucketUnit"),
+            .bookmark = settings.text(u"BookmarkColumnName").value_or(QString()),
+            .onlyConcluded = settings.logical(u"ConsiderOnlyConcludedPeriods").value_or(false),
+            .requiresFolding = settings.logical(u"RequireIncrementalRefreshQueryToFold").value_or(false)};
+}
+
 } // namespace
+
+void readIncremental(const Attributes& attributes, Query& query) {
+    const Attributes settings = attributes.record(u"IncrementalRefreshSettings");
+    if (!settings.exists() || query.destinations.empty()) {
+        return;
+    }
+    try {
+        query.incremental = incrementalIn(settings);
+        query.partitioning = {.period = query.incremental->bucket, .column = query.incremental->column};
+    } catch (const Failure& failure) {
+        for (Destination& destination : query.destinations) {
+            refuse(destination, "The settings of incremental refresh are not valid. " + failure.message());
+        }
+    }
+}
 
 DestinationReader::DestinationReader(const Attributes& section, QSet<QString> queries) : queries_(std::move(queries)) {
     const Attributes settings = section.record(u"DefaultOutputDestinationSettings");
@@ -57,9 +97,6 @@ std::vector<Destination> DestinationReader::read(const QString& query, const Att
     for (Destination& destination : destinations) {
         if (destination.query == query) {
             refuse(destination, "A query cannot be its own destination.");
-        }
-        if (attributes.record(u"IncrementalRefreshSettings").exists()) {
-            refuse(destination, "Millrace does not have incremental refresh, and a full one would drop older rows.");
         }
     }
     return destinations;

@@ -7,6 +7,9 @@
 
 namespace millrace {
 
+/// Reads how a query loads its destinations. Settings that are not valid refuse the load, and not the dataflow.
+void readIncremental(const Attributes& attributes, Query& query);
+
 /// Reads where queries load from the attributes that Fabric writes.
 class DestinationReader {
 public:

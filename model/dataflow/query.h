@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/dataflow/partitioning.h"
 #include "model/m/syntax.h"
 
 #include <QStringList>
@@ -36,6 +37,7 @@ struct Destination {
     QString formatQuery; ///< For a file, the query that gives its Csv.OutputConfiguration, if any.
     QString unsupported; ///< If set, why Millrace cannot load here.
 
+    bool replacesTable() const { return !isFile && method == UpdateMethod::Replace && upsertKeys.isEmpty(); }
     bool operator==(const Destination&) const = default;
 };
 
@@ -62,7 +64,9 @@ struct Query {
     bool setsErrorsAside = false; ///< Rows with an error go to a table of their own, and the others load.
     QStringList references;       ///< The queries that its text names directly, itself excepted.
     bool namesItself = false;
-    std::optional<Parameter> parameter; ///< Set if the role is Parameter.
+    std::optional<Parameter> parameter;       ///< Set if the role is Parameter.
+    std::optional<Partitioning> partitioning; ///< With `incremental`, its buckets.
+    std::optional<Incremental> incremental;   ///< Only for a query that has a destination.
 };
 
 } // namespace millrace

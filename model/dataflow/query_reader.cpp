@@ -115,6 +115,7 @@ std::vector<Query> readQueries(const syntax::Document& document, const Metadata&
              .steps = stepsOf(member.value),
              .destinations = destinations.read(name, attributes),
              .requiresFastCopy = attributes.record(u"StagingDefinition").logical(u"Required").value_or(false)});
+        readIncremental(attributes, queries.back());
         readReferences(queries.back(), section->name.text, names);
     }
     for (Query& query : queries) {

@@ -19,6 +19,16 @@ QStringList upsertKeysOf(const JsonFile& file, const QString& query) {
     return keys;
 }
 
+std::optional<Partitioning> partitioningOf(const JsonFile& file, const QString& query) {
+    const QStringList path{"queries", query, "partitions"};
+    const QJsonObject json = file.object(path, query);
+    try {
+        return json.isEmpty() ? std::nullopt : std::optional(Partitioning::fromJson(json));
+    } catch (const Failure& failure) {
+        file.fail(path, failure.message(), query);
+    }
+}
+
 } // namespace
 
 Settings::Settings(const std::optional<QByteArray>& bytes, const QString& name)
@@ -63,6 +73,9 @@ void Settings::applyTo(Query& query) const {
     for (Destination& destination : query.destinations) {
         destination.upsertKeys = keys;
     }
+    if (!query.incremental) {
+        query.partitioning = partitioningOf(file_, query.name);
+    }
 }
 
 Settings Settings::withFastCopyThreshold(int megabytes) const {
@@ -88,6 +101,14 @@ Settings Settings::withLoading(const QString& query, const QStringList& upsertKe
         file = setsErrorsAside ? file.with(errorRows, "setAside") : file.without(errorRows);
     }
     return changedTo(file);
+}
+
+Settings Settings::withPartitioning(const QString& query, const std::optional<Partitioning>& partitioning) const {
+    const QStringList path{"queries", query, "partitions"};
+    if (partitioning == partitioningOf(file_, query)) {
+        return *this;
+    }
+    return changedTo(partitioning ? file_.with(path, partitioning->toJson()) : file_.without(path));
 }
 
 Settings Settings::withQueryRenamed(const QString& query, const QString& name) const {

@@ -28,6 +28,7 @@ public:
     Settings withKeptRuns(int count) const;
     Settings withMemoryBudget(std::optional<int> megabytes) const;
     Settings withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const;
+    Settings withPartitioning(const QString& query, const std::optional<Partitioning>& partitioning) const;
 
     Settings withQueryRenamed(const QString& query, const QString& name) const;
     Settings withoutQuery(const QString& query) const;

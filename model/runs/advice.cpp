@@ -8,9 +8,7 @@
 #include <algorithm>
 
 namespace millrace {
-namespace {
 
-/// Less than a tenth of a run, or than anyone would notice, is not worth a word.
 bool matters(double ms, const RunStudy& study) {
     return ms >= std::max(100.0, 0.1 * study.figures().durationMs);
 }
@@ -18,6 +16,8 @@ bool matters(double ms, const RunStudy& study) {
 Fix settingLimit(int limit) {
     return {.action = Fix::Action::SetLimit, .label = QString("Set the limit to %1").arg(limit), .limit = limit};
 }
+
+namespace {
 
 std::optional<Advice> onTheLimit(const RunStudy& study) {
     const RunRecord& run = study.run();
@@ -143,6 +143,7 @@ std::vector<Advice> adviceFor(const RunStudy& study) {
     }
     adviseOnStaging(study, advice);
     adviseOnObstacles(study, advice);
+    adviseOnPartitions(study, advice);
     return advice;
 }
 

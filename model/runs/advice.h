@@ -6,7 +6,7 @@ namespace millrace {
 
 /// What a button beside a piece of advice does.
 struct Fix {
-    enum class Action : std::uint8_t { SetLimit, EnableStaging, OpenStep, SplitQuery };
+    enum class Action : std::uint8_t { SetLimit, EnableStaging, OpenStep, SplitQuery, OpenPartitions };
 
     Action action = Action::OpenStep;
     QString label;
@@ -26,6 +26,14 @@ struct Advice {
 
     bool operator==(const Advice&) const = default;
 };
+
+/// Less than a tenth of a run, or than anyone would notice, is not worth a word.
+bool matters(double ms, const RunStudy& study);
+
+Fix settingLimit(int limit);
+
+/// In partition_advice.cpp.
+void adviseOnPartitions(const RunStudy& study, std::vector<Advice>& advice);
 
 /// From the run's own numbers. There is none while it goes.
 std::vector<Advice> adviceFor(const RunStudy& study);

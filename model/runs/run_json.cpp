@@ -1,6 +1,7 @@
 #include "model/runs/run_json.h"
 
 #include <QJsonArray>
+#include <QSet>
 
 namespace millrace {
 namespace {
@@ -74,6 +75,18 @@ QJsonObject toJson(const EvaluationRecord& evaluation) {
 }
 
 QJsonObject toJson(const RunRecord& run) {
+    QJsonArray evaluations;
+    QSet<const EvaluationRecord*> listed;
+    for (const EvaluationRecord* evaluation : inQueryOrder(run)) {
+        evaluations << toJson(*evaluation);
+        listed << evaluation;
+    }
+    QJsonArray divisions;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (!listed.contains(&evaluation)) {
+            divisions << toJson(evaluation);
+        }
+    }
     return {{"formatVersion", formatVersion},
             {"id", run.id},
             {"dataflow", run.dataflow},
@@ -85,7 +98,8 @@ QJsonObject toJson(const RunRecord& run) {
             {"concurrencyLimit", orNull(run.concurrencyLimit)},
             {"cores", run.cores > 0 ? QJsonValue(run.cores) : QJsonValue()},
             {"error", orNull(run.error)},
-            {"evaluations", toArray(run.evaluations)}};
+            {"divisions", divisions},
+            {"evaluations", evaluations}};
 }
 
 QJsonObject toJson(const EvaluationDetails& details) {
@@ -126,12 +140,17 @@ QJsonObject toJson(const RunRequest& request) {
     return {{"queries", QJsonArray::fromStringList(request.queries)},
             {"parameters", parameters},
             {"fold", request.fold},
-            {"loaded", QJsonArray::fromStringList(request.loaded)}};
+            {"loaded", QJsonArray::fromStringList(request.loaded)},
+            {"partitions", QJsonArray::fromStringList(request.partitions)},
+            {"full", request.full}};
 }
 
 RunRequest requestFromJson(const QJsonObject& json) {
-    RunRequest request{
-        .queries = textsIn(json["queries"]), .fold = json["fold"].toBool(true), .loaded = textsIn(json["loaded"])};
+    RunRequest request{.queries = textsIn(json["queries"]),
+                       .fold = json["fold"].toBool(true),
+                       .loaded = textsIn(json["loaded"]),
+                       .partitions = textsIn(json["partitions"]),
+                       .full = json["full"].toBool()};
     for (const QJsonValue parameter : json["parameters"].toArray()) {
         request.parameters.emplace_back(parameter["name"].toString(), parameter["value"].toString());
     }

@@ -58,6 +58,24 @@ std::optional<EngineUsed> engineFromString(const QString& word) {
     return fromWord<EngineUsed>(engineWords, word);
 }
 
+std::vector<const EvaluationRecord*> inQueryOrder(const RunRecord& run) {
+    QHash<QString, std::vector<const EvaluationRecord*>> partitions;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (evaluation.partition) {
+            partitions[evaluation.query].push_back(&evaluation);
+        }
+    }
+    std::vector<const EvaluationRecord*> ordered;
+    QSet<QString> listed;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (!listed.contains(evaluation.query)) {
+            listed << evaluation.query;
+            std::ranges::copy(partitions.value(evaluation.query, {&evaluation}), std::back_inserter(ordered));
+        }
+    }
+    return ordered;
+}
+
 QStringList unfinishedQueries(const RunRecord& run) {
     QStringList queries;
     for (const EvaluationRecord& evaluation : run.evaluations) {

@@ -109,7 +109,9 @@ struct RunRequest {
     QStringList queries; ///< Empty means all.
     std::vector<std::pair<QString, QString>> parameters;
     bool fold = true;
-    QStringList loaded; ///< By the runs that this one retries. If they are needed, they are only staged.
+    QStringList loaded;     ///< By the runs that this one retries. If they are needed, they are only staged.
+    QStringList partitions; ///< Only these are reloaded, whether or not they have changed.
+    bool full = false;      ///< Partitions are reloaded even if they have not changed.
 
     bool operator==(const RunRequest&) const = default;
 };
@@ -163,6 +165,9 @@ struct Trial {
 
     bool operator==(const Trial&) const = default;
 };
+
+/// One for each query, or for each partition of a partitioned one. That leaves out the evaluation that divided it.
+std::vector<const EvaluationRecord*> inQueryOrder(const RunRecord& run);
 
 /// The queries of a run that are still to be loaded, each once.
 QStringList unfinishedQueries(const RunRecord& run);

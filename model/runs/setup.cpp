@@ -20,10 +20,15 @@ QMap<QString, QString> settingsOf(const Dataflow& dataflow, const Query& query) 
         const std::optional<Address> address = addressOf(dataflow, destination, query.name);
         destinations << (address ? address->text() : destination.query) + " (" + methodText(destination) + ')';
     }
-    return {{"Staging", switchText(query.staged)},
-            {"Require fast copy", switchText(query.requiresFastCopy)},
-            {"Rows with errors", query.setsErrorsAside ? "Set aside" : "Fail the query"},
-            {"Destination", destinations.isEmpty() ? "None" : destinations.join("; ")}};
+    QMap<QString, QString> settings{{"Staging", switchText(query.staged)},
+                                    {"Require fast copy", switchText(query.requiresFastCopy)},
+                                    {"Rows with errors", query.setsErrorsAside ? "Set aside" : "Fail the query"},
+                                    {"Destination", destinations.isEmpty() ? "None" : destinations.join("; ")}};
+    if (query.partitioning) {
+        settings["Partitions"] =
+            capitalized(query.incremental ? query.incremental->text() : query.partitioning->text());
+    }
+    return settings;
 }
 
 } // namespace
@@ -49,6 +54,9 @@ QMap<QString, QString> settingsOf(const RunRecord& run) {
         settings["Cores"] = QString::number(run.cores);
         settings["Folding"] = switchText(run.request.fold);
         settings["Queries"] = run.request.queries.isEmpty() ? "All" : listText(run.request.queries);
+    }
+    if (run.request.full || !run.request.partitions.isEmpty()) {
+        settings["Partitions reloaded"] = run.request.partitions.isEmpty() ? "All" : listText(run.request.partitions);
     }
     return settings;
 }

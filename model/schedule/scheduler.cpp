@@ -82,8 +82,32 @@ Scheduler::Events Scheduler::finish(int job, bool succeeded) {
     return events;
 }
 
+Scheduler::Events Scheduler::divide(int job, const std::vector<std::optional<double>>& parts) {
+    const std::vector<int> dependents = entries_.at(job).dependents;
+    double afterMs = 0;
+    for (const int dependent : dependents) {
+        afterMs = std::max(afterMs, entries_[dependent].remainingMs);
+    }
+    for (const std::optional<double>& expectedMs : parts) {
+        if (!expectedMs) {
+            entries_.push_back({.state = State::Ended});
+            continue;
+        }
+        entries_[job].dependents.push_back(int(entries_.size()));
+        entries_.push_back({.dependents = dependents, .missing = 1, .remainingMs = *expectedMs + afterMs});
+        ++unfinished_;
+        for (const int dependent : dependents) {
+            ++entries_[dependent].missing;
+        }
+    }
+    Events events = cancelled_ ? cancel() : Events();
+    std::ranges::copy(finish(job, true), std::back_inserter(events));
+    return events;
+}
+
 Scheduler::Events Scheduler::cancel() {
     Events events;
+    cancelled_ = true;
     ready_.clear();
     for (int job = 0; std::cmp_less(job, entries_.size()); ++job) {
         if (entries_[job].state == State::Blocked || entries_[job].state == State::Ready) {

@@ -38,6 +38,10 @@ public:
     /// Throws std::logic_error unless the job is running.
     Events finish(int job, bool succeeded);
 
+    /// Ends a running job that has turned out to consist of parts, each with its expected time or else already done.
+    /// They become jobs after all the others, and what depended on the job waits for them.
+    Events divide(int job, const std::vector<std::optional<double>>& parts);
+
     /// Abandons whatever has not started. Running jobs still have to be finished.
     Events cancel();
 
@@ -64,6 +68,7 @@ private:
     std::set<std::pair<double, int>> ready_; ///< By negated remaining time, then position.
     std::set<int> freeSlots_;
     std::size_t unfinished_ = 0;
+    bool cancelled_ = false;
 };
 
 } // namespace millrace

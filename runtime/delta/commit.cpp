@@ -46,6 +46,9 @@ QByteArray entryFor(const Snapshot& base, const Change& change) {
         entry += actionLine("metaData", metadataFor(base, change.fields, now));
     }
     for (const QString& path : replaces ? base.order : change.rewritten) {
+        if (change.kept.contains(path)) {
+            continue;
+        }
         entry += actionLine("remove", {{"path", path},
                                        {"deletionTimestamp", now},
                                        {"dataChange", true},
@@ -53,13 +56,17 @@ QByteArray entryFor(const Snapshot& base, const Change& change) {
                                        {"partitionValues", QJsonObject()},
                                        {"size", base.files[path].value("size")}});
     }
-    for (const auto& [name, bytes, statistics] : change.files) {
-        entry += actionLine("add", {{"path", QString::fromLatin1(QUrl::toPercentEncoding(name))},
-                                    {"partitionValues", QJsonObject()},
-                                    {"size", bytes},
-                                    {"modificationTime", now},
-                                    {"dataChange", true},
-                                    {"stats", compact(statistics)}});
+    for (const auto& [name, bytes, statistics, tags] : change.files) {
+        QJsonObject add{{"path", QString::fromLatin1(QUrl::toPercentEncoding(name))},
+                        {"partitionValues", QJsonObject()},
+                        {"size", bytes},
+                        {"modificationTime", now},
+                        {"dataChange", true},
+                        {"stats", compact(statistics)}};
+        if (!tags.isEmpty()) {
+            add["tags"] = tags;
+        }
+        entry += actionLine("add", add);
     }
     return entry;
 }

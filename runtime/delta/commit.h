@@ -2,12 +2,15 @@
 
 #include "runtime/delta/log.h"
 
+#include <QSet>
+
 namespace millrace::delta {
 
 struct DataFile {
     QString name; ///< In the table's folder.
     qint64 bytes = 0;
     QJsonObject statistics;
+    QJsonObject tags;
 };
 
 struct Change {
@@ -17,6 +20,7 @@ struct Change {
     std::vector<Field> fields;
     std::vector<DataFile> files;
     QStringList rewritten; ///< The paths that an upsert removes.
+    QSet<QString> kept;    ///< The paths that a replace does not remove.
 };
 
 /// Flushes the files, and makes them visible as the version after `base`. False if another writer took that version.

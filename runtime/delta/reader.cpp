@@ -6,16 +6,19 @@
 #include "runtime/m/library/library.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
+#include "runtime/plan/spine.h"
 #include "runtime/sources/parquet.h"
+#include "runtime/sources/stamps.h"
 
 namespace millrace::delta {
 
 plan::TableRef readTable(const QString& folder) {
+    const m::Stamps origin = stampOf(Readable::Table, folder);
     const Snapshot snapshot = Snapshot::read(folder, m::host().engine);
     if (!snapshot.exists()) {
         throw Failure("There is no Delta table in '" + folder + "'.");
     }
-    return readFiles(snapshot, snapshot.dataFiles(), snapshot.filesAreAlike());
+    return plan::withOrigin(*readFiles(snapshot, snapshot.dataFiles(), snapshot.filesAreAlike()), origin);
 }
 
 plan::TableRef readFiles(const Snapshot& table, const QStringList& files, bool alike) {

@@ -193,7 +193,8 @@ bool hasUntypedColumns(const m::Table& table) {
     return std::ranges::any_of(table.schema().columns, isUntyped);
 }
 
-std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& known) {
+std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& known,
+                                    const std::vector<delta::Field>& existing) {
     checkNames(table.names()->list());
     std::vector<delta::Field> fields;
     QStringList problems;
@@ -206,6 +207,10 @@ std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& kno
         } else if (!type) {
             problems << "The column '" + name +
                             "' holds nested values, which a destination cannot store. Expand it or remove it.";
+        } else if (const auto old = std::ranges::find(existing, name, &delta::Field::name);
+                   old != existing.end() && isUntyped(table.column(table.position(name))) &&
+                   difference(contents, *old).isEmpty()) {
+            fields.push_back({name, old->type});
         } else {
             fields.push_back({name, known.value(name, *type)});
         }

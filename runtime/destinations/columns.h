@@ -23,8 +23,9 @@ plan::TableRef mapColumns(const m::Table& query, const std::vector<ColumnMapping
 /// Whether choosing a column's type takes a reading of its values.
 bool hasUntypedColumns(const m::Table& table);
 
-/// The columns of a new table for these rows.
-std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& known);
+/// The columns of a new table for these rows. One that has no type takes that of `existing`, if its values allow.
+std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& known,
+                                    const std::vector<delta::Field>& existing = {});
 
 /// For a fixed schema. With `allowsAbsent`, the table may have columns that the rows lack.
 void checkSchema(const m::Table& table, const delta::Snapshot& existing, bool allowsAbsent);

@@ -4,6 +4,8 @@
 
 #include <QSet>
 
+#include <atomic>
+
 namespace millrace {
 
 /// The files that one load is writing in a folder, known by the id in their names. Those that it does not keep go with
@@ -33,7 +35,7 @@ private:
     QString marker_;
     std::optional<platform::FileLock> lock_;
     QSet<QString> kept_;
-    int prefixes_ = 0;
+    std::atomic<int> prefixes_ = 0;
 };
 
 } // namespace millrace

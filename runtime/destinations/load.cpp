@@ -1,6 +1,7 @@
 #include "runtime/destinations/load.h"
 
 #include "runtime/destinations/error_rows.h"
+#include "runtime/destinations/table_target.h"
 #include "runtime/m/evaluator/evaluator.h"
 #include "runtime/sources/places.h"
 #include "runtime/sources/stores.h"
@@ -37,7 +38,7 @@ std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, 
     }
     destination.allowCreation = destination.allowCreation || !scratchStore.isEmpty();
     const QString folder = destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt);
-    return tableTarget(redirected(folder, scratchStore), destination);
+    return std::make_unique<TableTarget>(redirected(folder, scratchStore), destination);
 }
 
 /// By the names that the columns have in the destination.
@@ -69,11 +70,18 @@ Load::Load(m::Evaluator& evaluator, const Query& query, const Destination& desti
     : mappings_(destination.mappings), setsErrorsAside_(query.setsErrorsAside),
       target_(findTarget(evaluator, query, destination, scratchStore)) {}
 
+KnownTypes Load::knownTypes(const Cargo& cargo) const {
+    return typesOf(cargo, mappings_);
+}
+
+std::optional<Target::FastCopy> Load::fastCopyOf(const Cargo& cargo) const {
+    const Target::FastCopy copy{passesUnchanged(cargo, mappings_) ? cargo.originals : std::nullopt};
+    return cargo.fastCopy ? std::optional(copy) : std::nullopt;
+}
+
 void Load::fit(const Cargo& cargo) {
-    fitted_ = target_->fit(*mapColumns(*cargo.rows, mappings_), typesOf(cargo, mappings_));
-    if (cargo.fastCopy) {
-        fastCopy_ = {passesUnchanged(cargo, mappings_) ? cargo.originals : std::nullopt};
-    }
+    fitted_ = target_->fit(*mapColumns(*cargo.rows, mappings_), knownTypes(cargo));
+    fastCopy_ = fastCopyOf(cargo);
 }
 
 void Load::write() {

@@ -31,6 +31,11 @@ public:
     void commit();
 
     const Target& target() const { return *target_; }
+    Target& target() { return *target_; }
+    const std::vector<ColumnMapping>& mappings() const { return mappings_; }
+    bool setsErrorsAside() const { return setsErrorsAside_; }
+    KnownTypes knownTypes(const Cargo& cargo) const;
+    std::optional<Target::FastCopy> fastCopyOf(const Cargo& cargo) const;
     qint64 rowsSetAside() const { return errors_ ? errors_->rows : 0; }
 
 private:

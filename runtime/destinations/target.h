@@ -32,9 +32,7 @@ public:
     QString warning; ///< Why upkeep failed, which does not fail the load.
 };
 
-/// Both throw a Failure if the place cannot take this kind of load.
-std::unique_ptr<Target> tableTarget(const QString& folder, const Destination& destination);
-
+/// Throws a Failure if the place cannot take this kind of load.
 /// `format` is what Csv.OutputConfiguration gives, or null to go by the file's extension.
 std::unique_ptr<Target> fileTarget(const QString& path, const Destination& destination, const m::Value& format);
 

@@ -16,6 +16,7 @@ namespace millrace::m {
 
 class Evaluator;
 class Observer;
+class Readings;
 
 enum class Folding : std::uint8_t {
     Never,
@@ -38,6 +39,7 @@ struct Host {
     bool forbidsScans = false;
 
     Observer* observer = nullptr; ///< May be null.
+    Readings* readings = nullptr; ///< May be null.
 
     /// What DateTime.FixedLocalNow and its kin give.
     DateTimeZone startedAt = DateTimeZone::now();
@@ -51,6 +53,10 @@ inline constinit thread_local Host* currentHost = nullptr;
 /// The host of the evaluation that this thread is working for.
 inline Host& host() {
     return *currentHost;
+}
+
+inline bool keepsReadings() {
+    return currentHost != nullptr && currentHost->readings != nullptr;
 }
 
 class HostScope {

@@ -1,6 +1,7 @@
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
+#include "runtime/plan/spine.h"
 
 namespace millrace::plan {
 namespace {
@@ -19,14 +20,18 @@ bool hasRows(const m::Table& table) {
         node = &node->inputs[0]->node();
     }
     const auto* scan = node->as<ParquetScan>();
-    return (scan && scan->hasRows) || !readRows(table, 1).empty();
+    return (scan && scan->hasRows) || !firstRow(table).empty();
 }
 
 TableRef partFor(const Row& file, int column, const QStringList& fields, std::vector<Output> outputs) {
-    const m::Value& content = file[column].get();
     // A file without rows still gives one, of nulls.
-    const bool empty = content.isNull() || !hasRows(content.table());
-    const TableRef rows = empty ? makeTable(Schema(), std::vector<Row>(1)) : &content.table();
+    bool empty = true;
+    const auto [content, origin] = traceToFile([&] {
+        const m::Value& value = file[column].get();
+        empty = value.isNull() || !hasRows(value.table());
+        return value.isNull() ? makeTable(Schema(), std::vector<Row>()) : &value.table();
+    });
+    const TableRef rows = empty ? makeTable(Schema(), std::vector<Row>(1)) : content;
     auto field = fields.begin();
     for (Output& output : outputs) {
         if (const auto* outer = output.value->as<Scalar::Cell>()) {
@@ -35,7 +40,7 @@ TableRef partFor(const Row& file, int column, const QStringList& fields, std::ve
             output.value = cell(position);
         }
     }
-    return project(*rows, outputs);
+    return withOrigin(*project(*rows, outputs), origin);
 }
 
 } // namespace

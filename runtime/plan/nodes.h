@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/m/readings.h"
 #include "runtime/plan/formula/formula.h"
 
 /// The operations that a plan is made of. Their row-wise forms, in row_operators.cpp, define what they mean.
@@ -39,6 +40,7 @@ struct ParquetScan {
     std::shared_ptr<const void> owner; ///< Keeps temporary files.
     bool alike = false;                ///< The first file's columns are known to be in all the others.
     bool hasRows = false;              ///< Known to, by a footer.
+    QString where;                     ///< SQL on the files' own columns, by which the engine skips row groups.
 };
 
 struct Project {
@@ -130,6 +132,8 @@ struct Node {
     std::vector<TableRef> inputs;
     QString whyNot;       ///< Why this operation does not fold. Its inputs may, and so may what follows.
     qint64 bulkBytes = 0; ///< The size of the files beneath it.
+    m::Stamps origin;     ///< What it stands for itself, if the host keeps readings.
+    m::Stamps reads;      ///< That, and the origins beneath it.
     int depth = 0;        ///< The longest chain of folding operations that ends here.
     m::Site site;
 

@@ -134,7 +134,13 @@ TableRef skippedByReader(const m::Table& table, std::int64_t skip) {
 TableRef makeTable(Schema schema, Node node) {
     // The engine's planner takes quadratic time and deep recursion over a longer chain.
     constexpr int maxDepth = 150;
+    node.reads = node.origin;
     for (const TableRef& input : node.inputs) {
+        if (node.reads.isEmpty()) {
+            node.reads = input->node().reads;
+        } else {
+            node.reads.insert(input->node().reads);
+        }
         node.bulkBytes = std::min(node.bulkBytes + input->node().bulkBytes, qint64(1) << 50);
         node.depth = std::max(node.depth, input->node().depth + 1);
     }
@@ -164,6 +170,26 @@ TableRef project(const m::Table& table, const std::vector<Output>& outputs) {
     Schema schema(computed.names, computed.columns);
     schema.keys = keptKeys(table, outputs);
     return makeTable(schema, {Project{std::move(computed.formulas)}, {&table}, computed.whyNot});
+}
+
+TableRef withLastColumn(const m::Table& table, const ScalarPtr& value) {
+    std::vector<Output> outputs = outputsOf(table);
+    outputs.push_back({unusedName(table), m::primitiveType(m::Kind::Any), value});
+    return project(table, outputs);
+}
+
+TableRef withoutLastColumn(const m::Table& table) {
+    std::vector<Output> outputs = outputsOf(table);
+    outputs.pop_back();
+    return project(table, outputs);
+}
+
+QString unusedName(const m::Table& table) {
+    QString name = "Partition";
+    while (table.names()->list().contains(name, Qt::CaseInsensitive)) {
+        name += '_';
+    }
+    return name;
 }
 
 TableRef selectColumns(const m::Table& table, const QStringList& names, bool nullIfMissing) {

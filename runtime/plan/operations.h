@@ -20,6 +20,12 @@ std::vector<Output> outputsOf(const m::Table& table);
 Output nullOutput(const QString& name);
 
 TableRef project(const m::Table& table, const std::vector<Output>& outputs);
+
+/// With one more column, for Millrace's own use, under a name that the table does not have.
+TableRef withLastColumn(const m::Table& table, const ScalarPtr& value);
+TableRef withoutLastColumn(const m::Table& table);
+QString unusedName(const m::Table& table);
+
 TableRef selectColumns(const m::Table& table, const QStringList& names, bool nullIfMissing = false);
 
 /// The same rows under other names, declared types or keys. What is proven stays.

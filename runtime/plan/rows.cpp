@@ -75,6 +75,7 @@ std::optional<m::Value> findByKey(const m::Table& table, const m::Record& key) {
 } // namespace
 
 RowCursor openRows(const m::Table& table, Demand demand) {
+    m::noteRead(table.node().reads);
     checkScan(table.node(), demand);
     return paysToFold(table.node(), demand) ? openFolded(table, demand) : openRowWise(table, demand);
 }
@@ -89,6 +90,7 @@ std::vector<Row> readRows(const m::Table& table, Demand demand) {
 }
 
 std::int64_t countRows(const m::Table& table) {
+    m::noteRead(table.node().reads);
     if (const auto* stored = table.node().as<Rows>()) {
         return std::ssize(stored->rows);
     }
@@ -116,6 +118,7 @@ std::optional<m::Value> findRow(const m::Table& table, const m::Value& selector)
     }
     const std::int64_t position = selector.integer();
     if (const auto* stored = table.node().as<Rows>()) {
+        m::noteRead(table.node().reads);
         return position < std::ssize(stored->rows) ? std::optional(toRecord(table, stored->rows[position]))
                                                    : std::nullopt;
     }
@@ -125,6 +128,7 @@ std::optional<m::Value> findRow(const m::Table& table, const m::Value& selector)
 
 m::Value columnValues(const m::Table& table, int position) {
     if (const auto* stored = table.node().as<Rows>()) {
+        m::noteRead(table.node().reads);
         return m::makeIndexedList(
             std::ssize(stored->rows),
             [kept = table.sharedNode(), stored, position](std::int64_t row) { return stored->rows[row][position]; });

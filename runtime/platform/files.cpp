@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace millrace::platform {
@@ -25,6 +26,15 @@ void open(QFile& file, QIODevice::OpenMode mode) {
 }
 
 } // namespace
+
+QString changeStamp(const QString& path) {
+    struct stat status{};
+    if (::stat(QFile::encodeName(path).constData(), &status) != 0) {
+        return {};
+    }
+    const auto text = [](const timespec& moment) { return QString("%1.%2").arg(moment.tv_sec).arg(moment.tv_nsec); };
+    return QString::number(status.st_size) + ' ' + text(status.st_mtim) + ' ' + text(status.st_ctim);
+}
 
 void flushToDisk(const QString& path) {
     const int descriptor = ::open(QFile::encodeName(path).constData(), O_RDONLY | O_CLOEXEC);

@@ -24,6 +24,10 @@ void moveInto(const QString& from, const QString& to);
 /// copy. `between` is called every few megabytes, and may throw.
 void cloneFile(const QString& from, const QString& to, const std::function<void()>& between);
 
+/// Text that changes whenever a file is written, even if its size and its date are then put back. Empty if it is
+/// missing.
+QString changeStamp(const QString& path);
+
 /// A claim on a file, which ends with this object or its process, however that ends. The file is created if need be.
 class FileLock {
 public:

@@ -129,6 +129,8 @@ public:
     std::vector<StepExplanation> explain(const Dataflow& dataflow, const QString& query,
                                          const std::stop_token& stop) const;
 
+    const std::shared_ptr<Engine>& engine() const { return engine_; }
+
 private:
     std::shared_ptr<Engine> engine_;
 };

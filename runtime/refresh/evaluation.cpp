@@ -2,10 +2,11 @@
 
 #include "runtime/destinations/load.h"
 #include "runtime/fastcopy/eligibility.h"
-#include "runtime/plan/nodes.h"
+#include "runtime/plan/spine.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/refresh/journal.h"
 #include "runtime/refresh/obstacle.h"
+#include "runtime/refresh/partitioned_load.h"
 #include "runtime/refresh/staging.h"
 #include "runtime/refresh/witness.h"
 
@@ -14,49 +15,45 @@
 namespace millrace {
 namespace {
 
+/// Before the query is evaluated, so that a wrong destination fails at once.
+std::vector<Load> findLoads(const RunContext& run, int job, const Query& query) {
+    if (run.request.loaded.contains(query.name)) {
+        return {};
+    }
+    m::Host host = run.host;
+    host.seeksDestination = true;
+    m::Evaluator evaluator(run.dataflow.document(), host);
+    readStaged(run, job, evaluator);
+    std::vector<Load> loads;
+    for (const Destination& destination : query.destinations) {
+        m::failOnError([&] { loads.emplace_back(evaluator, query, destination, run.scratchStore); });
+    }
+    return loads;
+}
+
 class Evaluation {
 public:
     Evaluation(const RunContext& run, int job, const Query& query) : run_(run), job_(job), query_(query) {}
 
     void perform() {
-        std::vector<Load> found = findLoads();
+        std::vector<Load> found = findLoads(run_, job_, query_);
         m::Host host = run_.host;
         Witness witness(run_.journal, job_, run_.dataflow, query_.name);
         host.observer = &witness;
+        // A partitioned query that reads this one needs to know what it was made from.
+        const auto isPartitioned = [](const Query& each) { return each.partitioning.has_value(); };
+        m::Readings readings;
+        host.readings =
+            query_.staged && std::ranges::any_of(run_.dataflow.queries(), isPartitioned) ? &readings : nullptr;
         m::Evaluator evaluator(run_.dataflow.document(), host);
         // They will hold values of the evaluator, so they must go before it does.
         std::vector<Load> loads = std::move(found);
-        readStaged(evaluator);
+        readStaged(run_, job_, evaluator);
         const auto tidying = qScopeGuard([this] { run_.staging.discardCopy(job_); });
         m::failOnError([&] { evaluate(evaluator, loads); });
     }
 
 private:
-    void readStaged(m::Evaluator& evaluator) const {
-        for (const int dependency : run_.jobs[job_].dependsOn) {
-            const QString& name = run_.jobs[dependency].query;
-            if (const plan::StagedTable* staged = run_.staging.find(name)) {
-                evaluator.substitute(name, staged->open());
-            }
-        }
-    }
-
-    /// Before the query is evaluated, so that a wrong destination fails at once.
-    std::vector<Load> findLoads() const {
-        if (run_.loaded.contains(query_.name)) {
-            return {};
-        }
-        m::Host host = run_.host;
-        host.seeksDestination = true;
-        m::Evaluator evaluator(run_.dataflow.document(), host);
-        readStaged(evaluator);
-        std::vector<Load> loads;
-        for (const Destination& destination : query_.destinations) {
-            m::failOnError([&] { loads.emplace_back(evaluator, query_, destination, run_.scratchStore); });
-        }
-        return loads;
-    }
-
     void evaluate(m::Evaluator& evaluator, std::vector<Load>& loads) const {
         if (query_.requiresFastCopy) {
             fastcopy::require(evaluator, run_.dataflow, query_);
@@ -82,7 +79,8 @@ private:
         const bool readsAgain =
             !loads.empty() && (loads.size() > 1 || query_.setsErrorsAside || hasUntypedColumns(*cargo.rows));
         // Fast Copy loads a destination directly, unless another query reads this one.
-        const bool stages = query_.staged && !value.isAnnotated() && (!cargo.fastCopy || loads.empty() || isRead());
+        const bool stages =
+            query_.staged && !value.isAnnotated() && (!cargo.fastCopy || loads.empty() || isRead(run_, job_));
         cargo.originals = loads.empty() ? std::nullopt : fastcopy::Originals::of(*cargo.rows);
         if (query_.staged && !stages) {
             run_.staging.discard(query_.name);
@@ -95,17 +93,18 @@ private:
         }
     }
 
-    bool isRead() const {
-        return std::ranges::any_of(run_.jobs,
-                                   [this](const Job& other) { return std::ranges::count(other.dependsOn, job_) > 0; });
-    }
-
     /// From here on the rows come from the copy, so that the source is read once.
     void stage(Cargo& cargo, bool publishes) const {
         run_.journal.phase(job_, "stage");
-        std::optional<plan::StagedTable> copy = run_.staging.copy(job_, *cargo.rows, cargo.fastCopy);
+        const plan::Traced source = plan::setOriginAside(*cargo.rows, plan::Reach::RowLocalSteps);
+        std::optional<plan::StagedTable> copy = run_.staging.copy(job_, *source.table, cargo.fastCopy);
         if (!copy) {
             return publishes ? run_.staging.discard(query_.name) : void();
+        }
+        if (m::Readings* readings = m::host().readings) {
+            copy->origin = source.origin;
+            copy->origin.insert(readings->takeListingsOf(source.origin));
+            copy->besides = readings->stamps();
         }
         const plan::StagedTable& staged = publishes ? run_.staging.publish(query_.name, job_, *copy) : *copy;
         cargo.rows = staged.open();
@@ -142,10 +141,36 @@ private:
 
 } // namespace
 
-void evaluateJob(const RunContext& run, int job) {
+void readStaged(const RunContext& run, int job, m::Evaluator& evaluator) {
+    for (const int dependency : run.jobs[job].dependsOn) {
+        const QString& name = run.jobs[dependency].query;
+        if (const plan::StagedTable* staged = run.staging.find(name)) {
+            evaluator.substitute(name, staged->open());
+            m::noteRead(staged->besides);
+        }
+    }
+}
+
+bool isRead(const RunContext& run, int job) {
+    return std::ranges::any_of(run.jobs,
+                               [job](const Job& other) { return std::ranges::count(other.dependsOn, job) > 0; });
+}
+
+std::unique_ptr<PartitionedLoad> evaluateJob(const RunContext& run, int job) {
+    const Query& query = run.dataflow.query(run.jobs[job].query);
+    if (query.partitioning) {
+        if (auto load = std::make_unique<PartitionedLoad>(run, job, findLoads(run, job, query)); load->divide()) {
+            return load;
+        }
+    }
+    Evaluation(run, job, query).perform();
+    return nullptr;
+}
+
+void locatingFailures(const RunContext& run, int job, const std::function<void()>& work) {
     const Query& query = run.dataflow.query(run.jobs[job].query);
     try {
-        Evaluation(run, job, query).perform();
+        work();
     } catch (const Failure& failure) {
         if (!failure.location().file.isEmpty()) {
             throw;

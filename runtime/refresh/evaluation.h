@@ -1,12 +1,18 @@
 #pragma once
 
 #include "model/dataflow/dataflow.h"
+#include "model/runs/run_record.h"
 #include "model/schedule/work.h"
 #include "runtime/m/host.h"
 
 namespace millrace {
 
+namespace m {
+class Evaluator;
+}
+
 class Journal;
+class PartitionedLoad;
 class Staging;
 
 /// What the evaluations of one run share.
@@ -16,11 +22,21 @@ struct RunContext {
     const m::Host& host;
     Journal& journal;
     Staging& staging;
-    QStringList loaded;   ///< Queries that are only staged, since an earlier run loaded them.
+    RunRequest request;
     QString scratchStore; ///< If set, every load goes to a table or a file in here instead.
 };
 
-/// Evaluates one query, stages it and loads its destinations. Throws a Failure or Cancelled.
-void evaluateJob(const RunContext& run, int job);
+/// Evaluates one query, stages it and loads its destinations. A partitioned one is only divided, and its partitions are
+/// then to be run. Throws a Failure or Cancelled.
+std::unique_ptr<PartitionedLoad> evaluateJob(const RunContext& run, int job);
+
+/// Runs `work`, and gives a Failure that has no place that of the job's query.
+void locatingFailures(const RunContext& run, int job, const std::function<void()>& work);
+
+/// Has the staged queries that a job depends on stand for their copies.
+void readStaged(const RunContext& run, int job, m::Evaluator& evaluator);
+
+/// Whether another job of the run depends on it.
+bool isRead(const RunContext& run, int job);
 
 } // namespace millrace

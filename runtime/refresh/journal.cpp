@@ -184,6 +184,25 @@ void Journal::finish(int job, Status status, std::optional<QString> error) {
     });
 }
 
+void Journal::add(const std::vector<EvaluationRecord>& evaluations) {
+    const std::scoped_lock lock(mutex_);
+    for (const EvaluationRecord& evaluation : evaluations) {
+        changed_.insert(int(evaluations_.size()));
+        evaluations_.push_back(evaluation);
+        if (evaluation.status == Status::Unchanged) {
+            log_->info("\"{}\" is unchanged", evaluation.name().toStdString());
+        }
+    }
+}
+
+void Journal::revoke(int job, Status status, std::optional<QString> reason) {
+    note(job, "is not committed", [&](EvaluationRecord& evaluation, double) {
+        evaluation.status = status;
+        evaluation.error = std::move(reason);
+        evaluation.rowsWritten = evaluation.bytesWritten = evaluation.rowsSetAside = 0;
+    });
+}
+
 void Journal::phase(int job, const QString& name) {
     note(job, "begins to " + name, [&](EvaluationRecord& evaluation, double moment) {
         close(evaluation.phases, moment);

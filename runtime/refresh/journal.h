@@ -40,6 +40,12 @@ public:
     void start(int job, int slot);
     void finish(int job, Status status, std::optional<QString> error = {});
 
+    /// Adds evaluations after all the others.
+    void add(const std::vector<EvaluationRecord>& evaluations);
+
+    /// For one that succeeded, but whose rows were then not committed.
+    void revoke(int job, Status status, std::optional<QString> reason);
+
     void phase(int job, const QString& name);
     void usesEngine(int job, EngineUsed engine);
     void wrote(int job, const QString& place, qint64 rows, qint64 bytes, qint64 rowsSetAside = 0);

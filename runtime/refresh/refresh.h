@@ -11,6 +11,8 @@ struct RefreshOptions {
     std::optional<int> concurrency; ///< In place of the dataflow's own limit.
     QStringList queries;            ///< Empty means all.
     std::vector<std::pair<QString, QString>> parameters;
+    QStringList partitions; ///< Only these are reloaded.
+    bool full = false;      ///< Partitions are reloaded even if they have not changed.
     bool fold = true;
     Trigger trigger = Trigger::Command;
     std::optional<qint64> retry; ///< A run to complete, with its own parameters, in place of `queries`.

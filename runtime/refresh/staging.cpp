@@ -53,6 +53,15 @@ std::optional<plan::StagedTable> Staging::copy(int job, const m::Table& table, b
     return staged ? staged : plan::stageTable(table, copyFolder(job) + "/0.parquet");
 }
 
+plan::StagedTable Staging::adopt(int job, plan::StagedTable copy) const {
+    createFolder(copyFolder(job));
+    for (QString& file : copy.scan.files) {
+        const QString place = copyFolder(job) + "/" + QFileInfo(file).fileName();
+        platform::moveInto(std::exchange(file, place), place);
+    }
+    return copy;
+}
+
 void Staging::discardCopy(int job) const {
     QDir(copyFolder(job)).removeRecursively();
 }

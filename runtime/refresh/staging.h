@@ -20,6 +20,9 @@ public:
 
     /// A copy that goes when the run does. Empty if the table has more in it than a file can hold.
     std::optional<plan::StagedTable> copy(int job, const m::Table& table, bool fastCopy) const;
+
+    /// Moves a copy that was made elsewhere to where `copy` puts the job's.
+    plan::StagedTable adopt(int job, plan::StagedTable copy) const;
     void discardCopy(int job) const;
 
     /// Makes the job's copy the query's staged data, in place of any earlier run's.

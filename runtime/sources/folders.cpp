@@ -4,6 +4,7 @@
 #include "runtime/m/values/binary.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/rows.h"
+#include "runtime/sources/stamps.h"
 
 #include <QDir>
 
@@ -47,7 +48,7 @@ QFileInfoList entriesOf(const QString& folder, QDir::Filters filters) {
     return QDir(folder).entryInfoList(filters | QDir::Hidden | QDir::NoDotAndDotDot, QDir::Name);
 }
 
-Value listing(const QFileInfoList& entries, Kind content) {
+Value listing(const QFileInfoList& entries, Kind content, const m::Stamps& origin) {
     std::vector<plan::Column> columns;
     for (const Kind kind :
          {content, Kind::Text, Kind::Text, Kind::DateTime, Kind::DateTime, Kind::DateTime, Kind::Record, Kind::Text}) {
@@ -58,7 +59,8 @@ Value listing(const QFileInfoList& entries, Kind content) {
     std::ranges::transform(entries, std::back_inserter(rows.rows), rowFor);
     const QStringList names = {"Content",       "Name",         "Extension",  "Date accessed",
                                "Date modified", "Date created", "Attributes", "Folder Path"};
-    return plan::makeTable(plan::Schema(names, columns), {std::move(rows), {}, "It lists the files of a folder."});
+    return plan::makeTable(plan::Schema(names, columns),
+                           {std::move(rows), {}, "It lists the files of a folder.", 0, origin});
 }
 
 QFileInfoList filesBelow(const QString& folder) {
@@ -72,11 +74,13 @@ QFileInfoList filesBelow(const QString& folder) {
 } // namespace
 
 Value folderFiles(const QString& folder) {
-    return listing(filesBelow(folder), Kind::Binary);
+    const m::Stamps origin = stampOf(Readable::Tree, folder);
+    return listing(filesBelow(folder), Kind::Binary, origin);
 }
 
 Value folderContents(const QString& folder) {
-    return listing(entriesOf(folder, QDir::AllEntries), Kind::Any);
+    const m::Stamps origin = stampOf(Readable::Folder, folder);
+    return listing(entriesOf(folder, QDir::AllEntries), Kind::Any, origin);
 }
 
 } // namespace millrace

@@ -4,11 +4,13 @@
 #include "runtime/m/values/binary.h"
 #include "runtime/m/values/list.h"
 #include "runtime/plan/nodes.h"
+#include "runtime/plan/spine.h"
 #include "runtime/sources/csv/source.h"
 #include "runtime/sources/excel/workbook.h"
 #include "runtime/sources/folders.h"
 #include "runtime/sources/parquet.h"
 #include "runtime/sources/places.h"
+#include "runtime/sources/stamps.h"
 #include "runtime/sources/stores.h"
 
 #include <QDir>
@@ -70,6 +72,8 @@ Value csvDocument(Arguments given) {
     }
     source->dropsExtraFields = extraValues == extraValuesIgnore;
 
+    const QString& path = source->content.binary().path();
+    const Stamps origin = path.isEmpty() ? Stamps() : stampOf(Readable::File, path);
     const csv::Sample sample = csv::sample(*source);
     plan::Schema schema = columns.isNull() ? plan::Schema::numbered(sample.width) : plan::Schema::from(columns);
     for (plan::Column& column : schema.columns) {
@@ -77,7 +81,7 @@ Value csvDocument(Arguments given) {
     }
     source->width = schema.size();
     source->expectedRows = sample.expectedRows;
-    return plan::makeTable(schema, {plan::CsvScan{source}, {}, {}, source->content.binary().size()});
+    return plan::makeTable(schema, {plan::CsvScan{source}, {}, {}, source->content.binary().size(), origin});
 }
 
 Value csvOutputConfiguration(Arguments given) {
@@ -102,7 +106,8 @@ Value parquetDocument(Arguments given) {
     const Options options(given[1], "Parquet.Document", {});
     const Binary& content = given[0].binary();
     if (!content.path().isEmpty()) {
-        return readParquet({content.path()}, true);
+        const Stamps origin = stampOf(Readable::File, content.path());
+        return plan::withOrigin(*readParquet({content.path()}, true), origin);
     }
     const auto file = std::make_shared<QTemporaryFile>();
     if (!file->open() || file->write(content.bytes()) < 0 || !file->flush()) {

@@ -70,9 +70,7 @@ QString svgText(const Report& report, bool titled) {
     // Qt opens a group at each change of the painter, used or not, and names no font to fall back on.
     static const QRegularExpression unused(R"(<g [^>]*>\s*</g>\s*|<desc>[^<]*</desc>)");
     static const QRegularExpression family(R"re((font-family="[^"]*)")re");
-        return QString::fromUtf8(buffer.data())
-            .remove(unused)
-            .replace(family, R"(\1, system-ui, sans-serif")");
+    return QString::fromUtf8(buffer.data()).remove(unused).replace(family, R"(\1, system-ui, sans-serif")");
 }
 
 } // namespace

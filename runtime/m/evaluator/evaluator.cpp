@@ -149,6 +149,10 @@ Value Evaluator::member(const QString& name) {
     return state_->globals.values[name].get();
 }
 
+Value Evaluator::shared() {
+    return state_->globals.values["#shared"].get();
+}
+
 Value Evaluator::steps(const QString& member) {
     const syntax::Expression& value = *state_->declaration(member).value;
     const auto* let = value.as<syntax::Let>();

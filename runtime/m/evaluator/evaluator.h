@@ -20,6 +20,9 @@ public:
 
     Value member(const QString& name);
 
+    /// The shared members and the library, as a record.
+    Value shared();
+
     /// The variables of a member's outer `let`, as a record. Null for a member that is no `let`.
     Value steps(const QString& member);
 

@@ -1,6 +1,7 @@
 #include "runtime/m/library/library.h"
 
 #include "model/m/parser.h"
+#include "runtime/m/readings.h"
 
 #include <QVarLengthArray>
 
@@ -37,6 +38,13 @@ void Library::add(const QString& declaration, const char* description, Builtin::
 
 void Library::addImpure(const QString& declaration, const char* description, Builtin::Body body) {
     addFunction(declaration, description, std::move(body), false);
+}
+
+void Library::addUnrepeatable(const QString& declaration, const char* description, Builtin::Body body) {
+    addImpure(declaration, description, [inner = std::move(body)](Arguments given) {
+        noteUnrepeatable();
+        return inner(given);
+    });
 }
 
 void Library::addFunction(const QString& declaration, const char* description, Builtin::Body body, bool pure) {

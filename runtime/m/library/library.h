@@ -46,8 +46,11 @@ public:
     /// For a function whose result depends only on its arguments and the culture. Any thread may call it.
     void add(const QString& declaration, const char* description, Builtin::Body body);
 
-    /// For one that uses the clock, chance, files or the evaluator.
+    /// For one that uses files or the evaluator.
     void addImpure(const QString& declaration, const char* description, Builtin::Body body);
+
+    /// For one that uses the clock or chance.
+    void addUnrepeatable(const QString& declaration, const char* description, Builtin::Body body);
 
     /// For an enumeration's member, a type or a constant.
     void addValue(const QString& name, const char* description, Value value);

@@ -1,6 +1,7 @@
 #include "runtime/m/values/binary.h"
 
 #include "runtime/m/values/error.h"
+#include "runtime/sources/stamps.h"
 
 #include <QBuffer>
 #include <QFile>
@@ -9,6 +10,13 @@
 namespace millrace::m {
 
 std::unique_ptr<QIODevice> Binary::open() const {
+    if (!path_.isEmpty()) {
+        noteRead(stampOf(Readable::File, path_));
+    }
+    return openUnnoted();
+}
+
+std::unique_ptr<QIODevice> Binary::openUnnoted() const {
     if (path_.isEmpty()) {
         auto buffer = std::make_unique<QBuffer>();
         buffer->setData(bytes_);
@@ -39,7 +47,13 @@ Value makeBinary(QByteArray bytes) {
 
 Value makeFileBinary(const QString& path) {
     const auto binary = make<Binary>(QByteArray(), path);
-    binary->open();
+    try {
+        binary->openUnnoted();
+    } catch (const Error&) {
+        // A query may catch this, and must then be evaluated again once the file is there.
+        noteRead(stampOf(Readable::File, path));
+        throw;
+    }
     return binary;
 }
 

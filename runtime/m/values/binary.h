@@ -17,6 +17,10 @@ public:
     const QString& path() const { return path_; }
 
     std::unique_ptr<QIODevice> open() const;
+
+    /// For a reader whose plan names the file, and so says when it counts as read.
+    std::unique_ptr<QIODevice> openUnnoted() const;
+
     QByteArray bytes() const;
     qint64 size() const;
 

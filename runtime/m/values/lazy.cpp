@@ -76,6 +76,10 @@ Speculation::Speculation() {
     ++speculations;
 }
 
+bool Speculation::isActive() {
+    return speculations > 0;
+}
+
 Speculation::~Speculation() {
     --speculations;
 }

@@ -82,6 +82,8 @@ public:
     Speculation(const Speculation&) = delete;
     Speculation& operator=(const Speculation&) = delete;
     ~Speculation();
+
+    static bool isActive();
 };
 
 template <std::invocable Compute>

@@ -43,6 +43,24 @@ ScalarPtr recast(ScalarPtr operand, Proven proven) {
     return std::make_shared<const Scalar>(Scalar{Scalar::Sequence{}, {std::move(operand)}, proven, m::currentSite});
 }
 
+ScalarPtr replaceLeaves(const ScalarPtr& scalar, const std::function<ScalarPtr(const Scalar&)>& replace) {
+    std::unordered_map<const Scalar*, ScalarPtr> done;
+    const std::function<ScalarPtr(const ScalarPtr&)> visit = [&](const ScalarPtr& each) {
+        ScalarPtr& result = done[each.get()];
+        if (!result && each->operands.empty()) {
+            const ScalarPtr replacement = replace(*each);
+            result = replacement ? replacement : each;
+        } else if (!result) {
+            std::vector<ScalarPtr> operands;
+            std::ranges::transform(each->operands, std::back_inserter(operands), visit);
+            const m::SiteScope site(each->site);
+            result = makeScalar(each->node, std::move(operands));
+        }
+        return result;
+    };
+    return visit(scalar);
+}
+
 const m::Value* knownValue(const Scalar& scalar) {
     const auto* known = scalar.as<Scalar::Constant>();
     return known && !known->value.error() ? &known->value.get() : nullptr;

@@ -78,6 +78,9 @@ ScalarPtr each(m::Value function);
 /// The same value in another storage. One that the storage cannot hold becomes an error.
 ScalarPtr recast(ScalarPtr operand, Proven proven);
 
+/// With each leaf for which `replace` gives something in place of that. Shared operands stay shared.
+ScalarPtr replaceLeaves(const ScalarPtr& scalar, const std::function<ScalarPtr(const Scalar&)>& replace);
+
 /// The value of a Constant that is no error, or null.
 const m::Value* knownValue(const Scalar& scalar);
 

@@ -162,6 +162,9 @@ Pattern called(const Scalar& scalar, const m::Value& function) {
     if (operands.size() == 1 && first == Double && name == "Number.Abs") {
         return "abs({0})";
     }
+    if (operands.size() == 1 && first == Double && name == "Number.RoundDown") {
+        return "floor({0})";
+    }
     if (operands.size() == 1 && first == Duration && name == "Duration.Days") {
         return QString("({0} // %1)").arg(m::ticksPerDay);
     }

@@ -55,6 +55,15 @@ bool isPlain(const Column& column) {
     return !column.type.isAnnotated() && type.facets.isNull() && type.kind <= m::Kind::Binary;
 }
 
+/// The engine makes a folder for each number in the column, named `column=number`.
+QString splitOption(const QString& column) {
+    return ", PARTITION_BY (" + engine::quoteName(column) + ")";
+}
+
+int partOf(const ExportedFile& file) {
+    return QFileInfo(file.path).path().section('=', -1).toInt();
+}
+
 std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path,
                                 const QString& options, bool ordered) {
     try {
@@ -62,7 +71,7 @@ std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredC
         Relation relation = query.relation(table);
         QStringList items;
         QStringList errors = {relation.fault};
-        for (int i = 0; i < table.width(); ++i) {
+        for (int i = 0; i < std::ssize(stored); ++i) {
             const Fragment column =
                 query.expression(relation, recast(cell(i, table.column(i).proven), stored[i].storage));
             items << QString(stored[i].sql).replace("%1", "(" + column.value + ")");
@@ -76,6 +85,9 @@ std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredC
                 std::ranges::find_if(stored, [](const StoredColumn& each) { return each.storage != Storage::Text; });
             QString& carrier = items[fixed == stored.end() ? 0 : fixed - stored.begin()];
             carrier = unless(errors.join(" IS NOT NULL OR ") + " IS NOT NULL", badRow, carrier);
+        }
+        if (table.width() > items.size()) {
+            items << relation.columns.back().value + "::INTEGER";
         }
         for (int i = 0; i < table.width(); ++i) {
             items[i] += " AS " + engine::quoteName((*table.names())[i]);
@@ -96,12 +108,80 @@ std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredC
     }
 }
 
+/// Adds a file to a staged table, which keeps only the columns of errors that some file has errors in.
+void addFile(StagedTable& staged, const ExportedFile& file, const ParquetScan& layout) {
+    for (size_t i = 0; i < layout.columns.size(); ++i) {
+        const QString& error = layout.columns[i].error;
+        if (file.statistics[engine::quoteName(error)]["null_count"] != QString::number(file.rows)) {
+            staged.scan.columns[i].error = error;
+        }
+    }
+    staged.scan.files << file.path;
+    staged.rows += file.rows;
+    staged.bytes += file.bytes;
+}
+
+std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QString& path, bool splits) {
+    if (!hasPlainTypes(table)) {
+        return std::nullopt;
+    }
+    try {
+        Query query;
+        Relation relation = query.relation(table);
+        StagedTable blank{splits ? withoutLastColumn(table)->schema() : table.schema(), {.alike = true}};
+        ParquetScan layout;
+        QStringList items;
+        const auto store = [&](const QString& sql) {
+            QString name = "p" + QString::number(items.size());
+            items << sql + " AS " + name;
+            return name;
+        };
+        QString order = ordinal(relation);
+        for (const Fragment& column : std::span(relation.columns).first(blank.schema.size())) {
+            blank.scan.columns.push_back({store(column.value)});
+            layout.columns.push_back({{}, column.errors.isEmpty() ? QString() : store(firstError(column.errors))});
+            if (column.type == Storage::Opaque) {
+                const QString leastNested = engine::quoteBytes(QByteArray(1, char(m::Kind::Binary)));
+                order = unless(column.value + " >= " + leastNested, nestedRow, order);
+            }
+        }
+        blank.scan.order =
+            store(relation.fault.isEmpty() ? order : unless(relation.fault + " IS NOT NULL", badRow, order));
+        blank.scan.width = int(items.size());
+        const QString options = splits ? splitOption(store(relation.columns.back().value + "::INTEGER")) : QString();
+        std::map<int, StagedTable> parts;
+        for (const ExportedFile& file :
+             copy(query, query.select(relation, items, false), path, options, table.node().bulkBytes)) {
+            addFile(parts.try_emplace(splits ? partOf(file) : 0, blank).first->second, file, layout);
+        }
+        return parts;
+    } catch (const engine::Error& error) {
+        splits ? QDir(path).removeRecursively() : QFile::remove(path);
+        if (error.message().contains(nestedRow)) {
+            return std::nullopt;
+        }
+        if (error.message().contains(badRow)) {
+            countRows(table); // Raises the first error in order.
+        }
+        throw;
+    }
+}
+
 } // namespace
 
 std::vector<ExportedFile> exportTable(const m::Table& table, const std::vector<StoredColumn>& stored,
                                       const QString& folder, const QString& prefix) {
     const QString options = ", FILE_SIZE_BYTES '256MB', OVERWRITE_OR_IGNORE, FILENAME_PATTERN '" + prefix + "{i}'";
     return write(table, stored, folder, options, false);
+}
+
+std::map<int, std::vector<ExportedFile>> exportSplit(const m::Table& table, const std::vector<StoredColumn>& stored,
+                                                     const QString& folder) {
+    std::map<int, std::vector<ExportedFile>> parts;
+    for (ExportedFile& file : write(table, stored, folder, splitOption(table.names()->list().back()), false)) {
+        parts[partOf(file)].push_back(std::move(file));
+    }
+    return parts;
 }
 
 ExportedFile exportInOrder(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path) {
@@ -138,55 +218,16 @@ bool hasPlainTypes(const m::Table& table) {
 }
 
 TableRef StagedTable::open() const {
-    return makeTable(schema, {scan, {}, {}, bytes});
+    return makeTable(schema, {scan, {}, {}, bytes, origin});
 }
 
 std::optional<StagedTable> stageTable(const m::Table& table, const QString& path) {
-    if (!hasPlainTypes(table)) {
-        return std::nullopt;
-    }
-    try {
-        Query query;
-        Relation relation = query.relation(table);
-        StagedTable staged{table.schema(), {{path}}};
-        QStringList items;
-        const auto store = [&](const QString& sql) {
-            QString name = "p" + QString::number(items.size());
-            items << sql + " AS " + name;
-            return name;
-        };
-        QString order = ordinal(relation);
-        for (const Fragment& column : relation.columns) {
-            staged.scan.columns.push_back(
-                {store(column.value), column.errors.isEmpty() ? QString() : store(firstError(column.errors))});
-            if (column.type == Storage::Opaque) {
-                const QString leastNested = engine::quoteBytes(QByteArray(1, char(m::Kind::Binary)));
-                order = unless(column.value + " >= " + leastNested, nestedRow, order);
-            }
-        }
-        staged.scan.order =
-            store(relation.fault.isEmpty() ? order : unless(relation.fault + " IS NOT NULL", badRow, order));
-        staged.scan.width = int(items.size());
-        const ExportedFile file =
-            copy(query, query.select(relation, items, false), path, {}, table.node().bulkBytes).at(0);
-        for (ParquetScan::Read& column : staged.scan.columns) {
-            if (file.statistics[engine::quoteName(column.error)]["null_count"] == QString::number(file.rows)) {
-                column.error.clear();
-            }
-        }
-        staged.rows = file.rows;
-        staged.bytes = file.bytes;
-        return staged;
-    } catch (const engine::Error& error) {
-        QFile::remove(path);
-        if (error.message().contains(nestedRow)) {
-            return std::nullopt;
-        }
-        if (error.message().contains(badRow)) {
-            countRows(table); // Raises the first error in order.
-        }
-        throw;
-    }
+    const std::optional<std::map<int, StagedTable>> parts = stage(table, path, false);
+    return parts ? std::optional(parts->at(0)) : std::nullopt;
+}
+
+std::optional<std::map<int, StagedTable>> stageSplit(const m::Table& table, const QString& folder) {
+    return stage(table, folder, true);
 }
 
 } // namespace millrace::plan

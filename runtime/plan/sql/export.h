@@ -2,6 +2,8 @@
 
 #include "runtime/plan/nodes.h"
 
+#include <map>
+
 /// Writing a table to Parquet, on all cores.
 namespace millrace::plan {
 
@@ -24,6 +26,10 @@ struct StoredColumn {
 std::vector<ExportedFile> exportTable(const m::Table& table, const std::vector<StoredColumn>& stored,
                                       const QString& folder, const QString& prefix);
 
+/// Reads the table once, and writes files for each whole number in its last column, which `stored` leaves out.
+std::map<int, std::vector<ExportedFile>> exportSplit(const m::Table& table, const std::vector<StoredColumn>& stored,
+                                                     const QString& folder);
+
 ExportedFile exportInOrder(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path);
 
 /// Whether any of a row's first `width` cells is an error.
@@ -43,11 +49,16 @@ struct StagedTable {
     ParquetScan scan;
     qint64 rows = 0;
     qint64 bytes = 0;
+    m::Stamps origin;  ///< Where its rows came from.
+    m::Stamps besides; ///< What else was read to make them.
 
     TableRef open() const;
 };
 
 /// Empty if a file cannot hold all that the table does, as when it has nested values.
 std::optional<StagedTable> stageTable(const m::Table& table, const QString& path);
+
+/// The same for each whole number in the last column, which the parts leave out, in one reading of the table.
+std::optional<std::map<int, StagedTable>> stageSplit(const m::Table& table, const QString& folder);
 
 } // namespace millrace::plan

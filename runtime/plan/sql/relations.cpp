@@ -60,8 +60,9 @@ public:
         for (int i = 0; i < scan.width; ++i) {
             aliases << "p" + QString::number(i);
         }
-        read.name = query_.define("SELECT " + items.join(", ") + " FROM " + readParquet(scan.files, scan.alike) +
-                                  " f(" + aliases.join(", ") + ")");
+        read.name =
+            query_.define("SELECT " + items.join(", ") + " FROM " + readParquet(scan.files, scan.alike) + " f(" +
+                          aliases.join(", ") + ")" + (scan.where.isEmpty() ? "" : " WHERE " + scan.where));
         return read;
     }
 
@@ -422,6 +423,7 @@ private:
 Relation Query::relation(const m::Table& table, Demand demand) {
     m::checkStack();
     const m::SiteScope site(table.node().site);
+    m::noteRead(table.node().reads);
     const Folder folder(*this, table, demand);
     const bool folds = table.node().folds() && (host_.folding != m::Folding::Never || table.node().as<ParquetScan>());
     return folds ? std::visit(folder, table.node().operation) : folder.feed();

@@ -88,7 +88,7 @@ bool BlockCutter::read(std::string& text, size_t count) {
         return false;
     }
     if (!device_) {
-        device_ = source_->content.binary().open();
+        device_ = source_->content.binary().openUnnoted();
         const QByteArray start = device_->peek(4);
         const auto marked = QStringConverter::encodingForData(start);
         if (marked == QStringConverter::Utf8) {

@@ -5,8 +5,8 @@
 #include "ui/theme/theme.h"
 #include "ui/timeline/timeline_view.h"
 
-#include <QDeadlineTimer>
 #include <QApplication>
+#include <QDeadlineTimer>
 #include <QElapsedTimer>
 #include <QJsonObject>
 #include <QKeyEvent>

@@ -112,7 +112,7 @@ private slots:
         QVERIFY(reason(loadingTo("Kind = \"Manual\", UpdateMethod = [Kind = \"Merge\"]")).contains("\"Merge\""));
         QVERIFY(reason(loadingTo(automatic, "Gone")).contains("\"Gone\", which does not exist"));
         QVERIFY(reason(loadingTo(automatic, "Q")).contains("its own destination"));
-        QVERIFY(reason(loadingTo(automatic, "T", ", IncrementalRefreshSettings = []")).contains("incremental"));
+        QVERIFY(reason(loadingTo(automatic, "T", ", IncrementalRefreshSettings = []")).contains("WindowSize"));
         QVERIFY(reason("section S; [BindToDefaultDestination = true] Q = 1;").contains("the dataflow has none"));
     }
 };

@@ -237,8 +237,8 @@ void addGenerators(Library& library) {
                 "Evenly spaced datetimes that share an offset from UTC.", moments);
     library.add("List.Durations(start as duration, count as number, step as duration) as list",
                 "Evenly spaced durations.", moments);
-    library.addImpure("List.Random(count as number, optional seed as nullable number) as list",
-                      "Numbers from 0 up to 1, drawn by chance. A seed makes them repeatable.", random);
+    library.addUnrepeatable("List.Random(count as number, optional seed as nullable number) as list",
+                            "Numbers from 0 up to 1, drawn by chance. A seed makes them repeatable.", random);
     library.add("List.Repeat(list as list, count as number) as list", "A list's items a number of times over.", repeat);
 }
 

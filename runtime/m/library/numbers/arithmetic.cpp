@@ -258,12 +258,13 @@ void addArithmetic(Library& library) {
                 [](Arguments a) -> Value { return a[0].integer() % 2 != 0; });
     library.add("Number.IsNaN(number as number) as logical", "Whether a number is #nan, which `=` cannot tell.",
                 [](Arguments a) -> Value { return std::isnan(a[0].real()); });
-    library.addImpure("Number.Random() as number", "A number picked by chance, from 0 up to but not including 1.",
-                      [](Arguments) -> Value { return QRandomGenerator::global()->generateDouble(); });
-    library.addImpure("Number.RandomBetween(bottom as number, top as number) as number",
-                      "A number picked by chance between two others. It need not be whole.", [](Arguments a) -> Value {
-                          return std::lerp(a[0].real(), a[1].real(), QRandomGenerator::global()->generateDouble());
-                      });
+    library.addUnrepeatable("Number.Random() as number", "A number picked by chance, from 0 up to but not including 1.",
+                            [](Arguments) -> Value { return QRandomGenerator::global()->generateDouble(); });
+    library.addUnrepeatable(
+        "Number.RandomBetween(bottom as number, top as number) as number",
+        "A number picked by chance between two others. It need not be whole.", [](Arguments a) -> Value {
+            return std::lerp(a[0].real(), a[1].real(), QRandomGenerator::global()->generateDouble());
+        });
 }
 
 } // namespace millrace::m

@@ -8,6 +8,7 @@
 #include "runtime/plan/formula/results.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
+#include "runtime/plan/spine.h"
 
 #include <QSet>
 
@@ -236,7 +237,7 @@ Value promoteHeaders(Arguments given) {
     const Table& table = given[0].table();
     const Options options(given[1], "Table.PromoteHeaders", {"PromoteAllScalars", "Culture"});
     const bool allScalars = options.flag("PromoteAllScalars");
-    const std::vector<plan::Row> first = plan::readRows(table, 1);
+    const std::vector<plan::Row> first = plan::firstRow(table);
     if (first.empty()) {
         return given[0];
     }
@@ -256,6 +257,7 @@ Value promoteHeaders(Arguments given) {
         taken << name;
         names << name;
     }
+    noteHeader(names);
     return renamed(*plan::slice(table, 1), names);
 }
 

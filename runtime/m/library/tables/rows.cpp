@@ -5,6 +5,7 @@
 #include "runtime/m/library/tables/view.h"
 #include "runtime/m/values/list.h"
 #include "runtime/plan/nodes.h"
+#include "runtime/plan/spine.h"
 
 /// Taking, dropping and adding rows by their positions.
 namespace millrace::m {
@@ -170,8 +171,11 @@ Value repeat(Arguments given) {
 
 Value combine(Arguments given) {
     std::vector<plan::TableRef> tables;
-    for (const Value& table : given[0].list().values()) {
-        tables.emplace_back(&table.table());
+    Lazy item;
+    for (const ItemCursor next = given[0].list().open(); next(item);) {
+        const plan::Traced traced = plan::traceToFile([&] { return plan::TableRef(&item.get().table()); });
+        tables.push_back(traced.table->node().reads.isEmpty() ? plan::withOrigin(*traced.table, traced.origin)
+                                                              : traced.table);
     }
     const plan::TableRef all = plan::append(tables);
     if (given[1].isNull()) {

@@ -114,22 +114,22 @@ const char* describe(const char* sentence, const QString& unit) {
 
 void addRelativeTests(Library& library, const QString& family, const QString& unit, Period period) {
     const auto addOne = [&](const QString& which, int distance, const char* sentence) {
-        library.addImpure(family + ".IsIn" + which + unit + "(dateTime as any) as nullable logical",
-                          describe(sentence, unit),
-                          [=](Arguments a) -> Value { return periodsFromNow(a[0], period) == distance; });
+        library.addUnrepeatable(family + ".IsIn" + which + unit + "(dateTime as any) as nullable logical",
+                                describe(sentence, unit),
+                                [=](Arguments a) -> Value { return periodsFromNow(a[0], period) == distance; });
     };
     addOne("Current", 0, "Whether a value lies in the present %1.");
     addOne("Next", 1, "Whether a value lies in the %1 after the present one.");
     addOne("Previous", -1, "Whether a value lies in the %1 before the present one.");
 
     const auto addSeveral = [&](const QString& which, int direction, const char* sentence) {
-        library.addImpure(family + ".IsIn" + which + unit + "s(dateTime as any, " + unit.toLower() +
-                              "s as number) as nullable logical",
-                          describe(sentence, unit), [=](Arguments a) -> Value {
-                              const std::int64_t most = a[1].integer();
-                              const std::int64_t distance = direction * periodsFromNow(a[0], period);
-                              return distance >= 1 && distance <= most;
-                          });
+        library.addUnrepeatable(family + ".IsIn" + which + unit + "s(dateTime as any, " + unit.toLower() +
+                                    "s as number) as nullable logical",
+                                describe(sentence, unit), [=](Arguments a) -> Value {
+                                    const std::int64_t most = a[1].integer();
+                                    const std::int64_t distance = direction * periodsFromNow(a[0], period);
+                                    return distance >= 1 && distance <= most;
+                                });
     };
     addSeveral("NextN", 1, "Whether a value lies in so many %1s after the present one.");
     addSeveral("PreviousN", -1, "Whether a value lies in so many %1s before the present one.");
@@ -214,7 +214,7 @@ void addCalendar(Library& library) {
     addRelativeTests(library, "DateTime", "Hour", hour);
     addRelativeTests(library, "DateTime", "Minute", minute);
     addRelativeTests(library, "DateTime", "Second", second);
-    library.addImpure(
+    library.addUnrepeatable(
         "Date.IsInYearToDate(dateTime as any) as nullable logical",
         "Whether a value lies between the start of this year and the end of today.",
         [](Arguments a) -> Value { return periodsFromNow(a[0], year) == 0 && periodsFromNow(a[0], day) <= 0; });

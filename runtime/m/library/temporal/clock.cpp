@@ -107,20 +107,22 @@ void addZones(Library& library) {
 void addPresent(Library& library) {
     library.addValue("TimeZone.Current", "The IANA name of this machine's time zone.",
                      QString::fromUtf8(QTimeZone::systemTimeZoneId()));
-    library.addImpure("DateTime.LocalNow() as datetime", "What this machine's clock shows, read anew at each call.",
-                      [](Arguments) -> Value { return DateTimeZone::now().local; });
-    library.addImpure("DateTimeZone.LocalNow() as datetimezone",
-                      "The present in this machine's time zone, read anew at each call.",
-                      [](Arguments) -> Value { return DateTimeZone::now(); });
-    library.addImpure("DateTimeZone.UtcNow() as datetimezone", "The present in UTC, read anew at each call.",
-                      [](Arguments) -> Value { return switchZone(DateTimeZone::now(), 0); });
-    library.addImpure("DateTime.FixedLocalNow() as datetime", "What this machine's clock showed when evaluation began.",
-                      [](Arguments) -> Value { return host().startedAt.local; });
-    library.addImpure("DateTimeZone.FixedLocalNow() as datetimezone",
-                      "When evaluation began, in this machine's time zone.",
-                      [](Arguments) -> Value { return host().startedAt; });
-    library.addImpure("DateTimeZone.FixedUtcNow() as datetimezone", "When evaluation began, in UTC.",
-                      [](Arguments) -> Value { return switchZone(host().startedAt, 0); });
+    library.addUnrepeatable("DateTime.LocalNow() as datetime",
+                            "What this machine's clock shows, read anew at each call.",
+                            [](Arguments) -> Value { return DateTimeZone::now().local; });
+    library.addUnrepeatable("DateTimeZone.LocalNow() as datetimezone",
+                            "The present in this machine's time zone, read anew at each call.",
+                            [](Arguments) -> Value { return DateTimeZone::now(); });
+    library.addUnrepeatable("DateTimeZone.UtcNow() as datetimezone", "The present in UTC, read anew at each call.",
+                            [](Arguments) -> Value { return switchZone(DateTimeZone::now(), 0); });
+    library.addUnrepeatable("DateTime.FixedLocalNow() as datetime",
+                            "What this machine's clock showed when evaluation began.",
+                            [](Arguments) -> Value { return host().startedAt.local; });
+    library.addUnrepeatable("DateTimeZone.FixedLocalNow() as datetimezone",
+                            "When evaluation began, in this machine's time zone.",
+                            [](Arguments) -> Value { return host().startedAt; });
+    library.addUnrepeatable("DateTimeZone.FixedUtcNow() as datetimezone", "When evaluation began, in UTC.",
+                            [](Arguments) -> Value { return switchZone(host().startedAt, 0); });
 }
 
 Value daysOf(Arguments arguments) {

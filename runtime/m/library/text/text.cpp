@@ -176,8 +176,8 @@ void addTextFunctions(Library& library) {
                     return makeIndexedList(units.size(),
                                            [units](std::int64_t position) { return Lazy(QString(units[position])); });
                 });
-    library.addImpure("Text.NewGuid() as text", "A random GUID, different at each call.",
-                      [](Arguments) -> Value { return QUuid::createUuid().toString(QUuid::WithoutBraces); });
+    library.addUnrepeatable("Text.NewGuid() as text", "A random GUID, different at each call.",
+                            [](Arguments) -> Value { return QUuid::createUuid().toString(QUuid::WithoutBraces); });
     library.add("Guid.From(value as nullable text) as nullable text",
                 "Checks a GUID, and writes it in lower case with hyphens.", guidFrom);
     library.add("Character.FromNumber(number as nullable number) as nullable text",

@@ -258,10 +258,10 @@ void addEvaluationFunctions(Library& library) {
     library.addImpure("Diagnostics.Trace(traceLevel as number, message as anynonnull, value as any, "
                       "optional delayed as nullable logical) as any",
                       "Gives a value, after logging a message if the category millrace.trace is on.", trace);
-    library.addImpure("Diagnostics.ActivityId() as nullable text", "Text that tells this evaluation from any other.",
-                      activityId);
-    library.addImpure("Diagnostics.CorrelationId() as nullable text", "The same as Diagnostics.ActivityId.",
-                      activityId);
+    library.addUnrepeatable("Diagnostics.ActivityId() as nullable text",
+                            "Text that tells this evaluation from any other.", activityId);
+    library.addUnrepeatable("Diagnostics.CorrelationId() as nullable text", "The same as Diagnostics.ActivityId.",
+                            activityId);
     for (const auto& [name, value, description] : traceLevels) {
         library.addValue(QString("TraceLevel.") + name, description, value);
     }

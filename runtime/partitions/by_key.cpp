@@ -1,0 +1,68 @@
+#include "runtime/partitions/by_key.h"
+
+#include "runtime/m/formats/m_text.h"
+#include "runtime/partitions/formulas.h"
+#include "runtime/partitions/pruning.h"
+#include "runtime/plan/rows.h"
+
+namespace millrace::partitions {
+
+using namespace plan;
+
+std::vector<Piece> survey(const Cut& cut, const Keys& keys) {
+    std::vector<Output> columns{output("Key", keys.formula(cut.inputs, cut.table->schema()))};
+    std::vector<Output> figures{aggregate("List.Count", "Key")};
+    if (cut.bookmark) {
+        columns.push_back(output("Bookmark", cut.bookmark));
+        figures.push_back(aggregate("List.Max", "Bookmark"));
+    }
+    std::map<int, Piece> found;
+    for (const Row& row : readRows(*group(*project(*cut.table, columns), {0}, figures))) {
+        Piece& piece = found[int(row[0].get().integer())];
+        piece.size = row[1].get().integer();
+        piece.evidence = cut.bookmark ? QString::number(piece.size) + ' ' + m::toMText(row[2].get()) : QString();
+    }
+    return completed(std::move(found), keys);
+}
+
+std::vector<Piece> completed(std::map<int, Piece> found, const Keys& keys) {
+    for (int key = 0; key < keys.fixedCount(); ++key) {
+        found.try_emplace(key);
+    }
+    std::vector<Piece> pieces;
+    for (auto& [key, piece] : found) {
+        piece.key = key;
+        piece.label = keys.label(key);
+        pieces.push_back(std::move(piece));
+    }
+    if (found.contains(remainderKey)) {
+        std::ranges::rotate(pieces, pieces.begin() + 1);
+    }
+    return pieces;
+}
+
+bool filteringPays(const Cut& cut, const Keys& keys, size_t wanted, size_t all) {
+    if (wanted <= 1) {
+        return true;
+    }
+    // In readings of the whole source. Beneath row-wise steps, a split has to be written and read back as well.
+    const double splitting = cut.depth == 0 ? 1.5 : 3;
+    const double spread = keys.partitioning().by == Partitioning::By::Custom ? 1 : spreadOf(*cut.table, cut.inputs[0]);
+    return !readsCsv(*cut.table) && double(wanted) * std::min(1.0, (1 / double(all)) + spread) <= splitting;
+}
+
+TableRef filtered(const Cut& cut, const Keys& keys, int key) {
+    const std::optional<Bounds> bounds = keys.bounds(key);
+    const TableRef source = bounds ? narrowed(*cut.table, cut.inputs[0], *bounds) : cut.table;
+    return filter(*source,
+                  operation(syntax::BinaryOperator::Equal, keys.formula(cut.inputs, source->schema()), number(key)));
+}
+
+TableRef keyed(const Cut& cut, const Keys& keys, const QSet<int>& wanted) {
+    const TableRef all = withLastColumn(*cut.table, keys.formula(cut.inputs, cut.table->schema()));
+    return wanted.isEmpty()
+               ? all
+               : rowsWhere(*all, cell(all->width() - 1), [wanted](int key) { return wanted.contains(key); });
+}
+
+} // namespace millrace::partitions

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/dataflow/dataflow.h"
+#include "runtime/partitions/stored.h"
+
+#include <stop_token>
+
+/// What the window shows of a query's partitions. These write nothing, and throw a Failure or Cancelled.
+namespace millrace::partitions {
+
+struct Tally {
+    QString label;
+    qint64 rows = 0;
+    bool frozen = false; ///< Outside the window of an incremental refresh.
+};
+
+struct KeyColumns {
+    QStringList dates;
+    QStringList numbers;
+};
+
+KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
+                        std::stop_token stop);
+
+/// Reads the source as it is now.
+std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
+                                   std::stop_token stop);
+
+/// What the query's first destination holds, in order, if it is a table.
+std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
+                                     std::stop_token stop);
+
+} // namespace millrace::partitions

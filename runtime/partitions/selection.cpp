@@ -1,0 +1,134 @@
+#include "runtime/partitions/selection.h"
+
+#include "model/wording.h"
+#include "runtime/m/formats/m_text.h"
+#include "runtime/sources/stamps.h"
+
+#include <QCryptographicHash>
+#include <QJsonDocument>
+
+namespace millrace::partitions {
+namespace {
+
+QString digest(const QStringList& texts) {
+    const QByteArray json = QJsonDocument(QJsonArray::fromStringList(texts)).toJson(QJsonDocument::Compact);
+    return QString::fromLatin1(QCryptographicHash::hash(json, QCryptographicHash::Sha256).toHex().left(32));
+}
+
+class Chooser {
+public:
+    explicit Chooser(const Selection& selection) : selection_(selection), frozen_(selection.frozen()) {
+        for (const Holdings* table : selection.tables) {
+            hasForeign_ = hasForeign_ || !table->foreign.isEmpty();
+            for (const Stored& stored : table->partitions) {
+                held_.insert(stored.state.label, stored.state.key);
+            }
+        }
+    }
+
+    std::vector<Task> run(std::vector<Piece> pieces, bool all) {
+        std::vector<Task> tasks;
+        QMap<QString, int> gone = held_;
+        QStringList names;
+        for (Piece& piece : pieces) {
+            const bool remembered = !selection_.signature.isEmpty() && !piece.evidence.isEmpty();
+            Task task{.mark = remembered ? digest({selection_.signature, piece.evidence}) : QString()};
+            task.piece = std::move(piece);
+            task.loads = loads(task);
+            names << nameOf(task.piece.label);
+            if (gone.remove(task.piece.label) > 0 || task.loads || all) {
+                tasks.push_back(std::move(task));
+            }
+        }
+        for (const auto [label, key] : gone.asKeyValueRange()) {
+            names << nameOf(label);
+            if (selection_.chosen.isEmpty() ? isFrozen(key) : !isChosen(label)) {
+                tasks.push_back({.piece = {label, key}, .loads = false});
+            }
+        }
+        checkChosen(names);
+        std::ranges::stable_sort(tasks, {}, [](const Task& task) { return unsigned(task.piece.key); });
+        checkCount(std::ssize(tasks));
+        return tasks;
+    }
+
+private:
+    QString nameOf(const QString& label) const {
+        return selection_.query.partitioning.value().nameOf(selection_.query.name, label);
+    }
+    bool isChosen(const QString& label) const { return selection_.chosen.contains(nameOf(label)); }
+    bool isFrozen(int key) const { return frozen_ && frozen_(key); }
+
+    bool loads(const Task& task) {
+        if (!selection_.chosen.isEmpty()) {
+            return isChosen(task.piece.label);
+        }
+        if (isFrozen(task.piece.key)) {
+            return selection_.full && (hasForeign_ || held_.contains(task.piece.label));
+        }
+        return selection_.full || hasForeign_ || task.mark.isEmpty() ||
+               !std::ranges::all_of(selection_.tables, [&](const Holdings* table) {
+                   const State state = table->partitions.value(task.piece.label).state;
+                   return state.mark == task.mark && holds(state.reads);
+               });
+    }
+
+    /// The partitions of one refresh all have the same.
+    bool holds(const m::Stamps& reads) {
+        const auto known = std::ranges::find(checked_, reads, &std::pair<m::Stamps, bool>::first);
+        return known != checked_.end() ? known->second : checked_.emplace_back(reads, stillHold(reads)).second;
+    }
+
+    void checkChosen(const QStringList& names) const {
+        for (const QString& name : selection_.chosen) {
+            if (!names.contains(name)) {
+                throw Failure("There is no partition \"" + name + "\". The query has " +
+                              (names.isEmpty() ? "none" : listText(names)) + '.');
+            }
+        }
+        if (hasForeign_ && !selection_.chosen.isEmpty()) {
+            throw Failure("The table is not yet stored in these partitions. Refresh the whole query once first.");
+        }
+    }
+
+    const Selection& selection_;
+    std::function<bool(int)> frozen_;
+    QMap<QString, int> held_;
+    bool hasForeign_ = false;
+    std::vector<std::pair<m::Stamps, bool>> checked_;
+};
+
+} // namespace
+
+std::function<bool(int)> Selection::frozen() const {
+    if (!query.incremental || tables.empty()) {
+        return nullptr;
+    }
+    return [window = query.incremental->window(today)](int key) {
+        return key != remainderKey && (key < window.first || key > window.second);
+    };
+}
+
+std::vector<Task> Selection::tasks(std::vector<Piece> pieces, bool all) const {
+    return Chooser(*this).run(std::move(pieces), all);
+}
+
+QString signatureOf(const Dataflow& dataflow, const Query& query, const m::Table& table, const m::Stamps& reads) {
+    QStringList parts{MILLRACE_VERSION, dataflow.culture(), m::typeText(table.type().type()),
+                      query.setsErrorsAside ? "aside" : "fail", query.incremental.value_or(Incremental()).bookmark};
+    QStringList used(query.name);
+    for (qsizetype next = 0; next < used.size(); ++next) {
+        const QString text = dataflow.queryText(used[next]);
+        parts << (text.contains("#shared") || text.contains("#sections") ? dataflow.document()->text : text);
+        used += dataflow.query(used[next]).references;
+        used.removeDuplicates();
+    }
+    for (const Destination& destination : query.destinations) {
+        for (const auto& [from, to] : destination.mappings) {
+            parts << from << to;
+        }
+    }
+    return digest(parts + used.mid(1) + reads.keys() + reads.values());
+}
+
+} // namespace millrace::partitions

@@ -1,0 +1,58 @@
+#include "runtime/partitions/stored.h"
+
+#include <QJsonDocument>
+
+namespace millrace::partitions {
+namespace {
+
+constexpr int formatVersion = 1;
+const QString labelTag = "millrace.partition";
+const QString stateTag = "millrace.state";
+
+QJsonObject objectIn(const QJsonValue& text) {
+    return QJsonDocument::fromJson(text.toString().toUtf8()).object();
+}
+
+} // namespace
+
+QJsonObject State::tags(int files) const {
+    QJsonObject stamps;
+    for (const auto [name, stamp] : reads.asKeyValueRange()) {
+        stamps.insert(name, stamp);
+    }
+    const QJsonObject state{{"formatVersion", formatVersion},
+                            {"scheme", scheme},
+                            {"key", key},
+                            {"files", files},
+                            {"mark", mark},
+                            {"reads", stamps}};
+    return {{labelTag, label}, {stateTag, QString::fromUtf8(QJsonDocument(state).toJson(QJsonDocument::Compact))}};
+}
+
+Holdings Holdings::of(const delta::Snapshot& table, const std::optional<QString>& scheme) {
+    Holdings holdings;
+    for (const QString& path : table.order) {
+        const QJsonObject file = table.files[path];
+        const QJsonObject json = objectIn(file["tags"][stateTag]);
+        State state{file["tags"][labelTag].toString(), json["key"].toInt(), json["scheme"].toString(),
+                    json["mark"].toString()};
+        if (json["formatVersion"] != formatVersion || state.scheme != scheme.value_or(state.scheme)) {
+            holdings.foreign << path;
+            continue;
+        }
+        for (const QString& name : json["reads"].toObject().keys()) {
+            state.reads.insert(name, json["reads"][name].toString());
+        }
+        Stored& stored = holdings.partitions[state.label];
+        stored.paths << path;
+        stored.rows += objectIn(file["stats"]).value("numRecords").toInteger();
+        stored.bytes += file["size"].toInteger();
+        stored.loadedAt = QDateTime::fromMSecsSinceEpoch(file["modificationTime"].toInteger());
+        // Another writer may have removed one of its files.
+        state.mark = stored.paths.size() == json["files"].toInt() ? state.mark : QString();
+        stored.state = std::move(state);
+    }
+    return holdings;
+}
+
+} // namespace millrace::partitions

@@ -1,0 +1,66 @@
+#include "runtime/refresh/workshop.h"
+
+#include "runtime/m/evaluator/queries.h"
+#include "runtime/m/observer.h"
+
+#include <QScopedValueRollback>
+
+namespace millrace {
+
+// An evaluator makes its host the current one for life, on the thread that makes it and on the one that ends it.
+Workshop::Workshop(const RunContext& run, int job, const std::stop_token& stop) {
+    const QScopedValueRollback ownHost(m::currentHost);
+    const m::SiteScope ownSite;
+    m::Host host = run.host;
+    host.stop = stop;
+    host.readings = &readings_;
+    evaluator_ = std::make_unique<m::Evaluator>(run.dataflow.document(), host);
+    host_ = &m::host();
+    readStaged(run, job, *evaluator_);
+}
+
+Workshop::~Workshop() {
+    const m::HostScope host(*host_);
+    const m::SiteScope ownSite;
+    plan = {};
+    evaluator_.reset();
+}
+
+void Workshop::enter(m::Observer& observer, const std::function<void()>& work) {
+    const m::HostScope host(*host_);
+    const m::SiteScope site{m::Site()};
+    const QScopedValueRollback observing(host_->observer, &observer);
+    m::failOnError(work);
+}
+
+std::shared_ptr<Workshop> WorkshopPool::borrow(m::Observer& observer) {
+    std::unique_lock lock(mutex_);
+    if (free_.empty() && std::ssize(all_) < most_) {
+        free_.push_back(all_.emplace_back(std::make_unique<Workshop>(run_, job_, stop_)).get());
+    }
+    if (free_.empty()) {
+        observer.waitsForEngine(true);
+        if (!returned_.wait(lock, stop_, [this] { return !free_.empty(); })) {
+            throw Cancelled();
+        }
+        observer.waitsForEngine(false);
+    }
+    Workshop* lent = free_.back();
+    free_.pop_back();
+    return {lent, [this](Workshop* workshop) {
+                const std::scoped_lock held(mutex_);
+                free_.push_back(workshop);
+                returned_.notify_one();
+            }};
+}
+
+m::Stamps WorkshopPool::readings() {
+    const std::scoped_lock lock(mutex_);
+    m::Readings all;
+    for (const std::unique_ptr<Workshop>& workshop : all_) {
+        all.add(workshop->readings().stamps());
+    }
+    return all.stamps();
+}
+
+} // namespace millrace

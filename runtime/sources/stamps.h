@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/m/readings.h"
+
+namespace millrace {
+
+/// A Tree is a folder with all below it. A Table is the folder of a Delta table.
+enum class Readable : std::uint8_t { File, Folder, Tree, Table, Header, Unrepeatable };
+
+QString keyOf(Readable kind, const QString& name);
+
+/// Take it before reading, so that a change meanwhile shows later. Empty unless the host keeps readings.
+m::Stamps stampOf(Readable kind, const QString& name);
+
+/// Whether each thing is as it was.
+bool stillHold(const m::Stamps& stamps);
+
+/// The paths of the files among them.
+QStringList filesIn(const m::Stamps& stamps);
+
+m::Stamps withoutHeaders(m::Stamps stamps);
+
+bool listsAnyOf(const QString& key, const m::Stamps& files);
+
+} // namespace millrace
