@@ -42,10 +42,13 @@ TableRef withScans(const m::Table& table, std::optional<int> column, const ScanC
     for (size_t i = 0; i < node.inputs.size() && (i == 0 || node.as<Append>()); ++i) {
         const m::Table& input = *node.inputs[i];
         const int position = node.as<Append>() ? input.names()->find((*table.names())[*column]) : *column;
-        const std::optional<int> inner = node.as<Project>() ? cellBehind(node.as<Project>()->columns[position].folded)
-                                         : position >= 0 && position < input.width() ? std::optional(position)
-                                                                                     : std::nullopt;
-        node.inputs[i] = withScans(input, inner, change);
+        if (const auto* projection = node.as<Project>()) {
+            node.inputs[i] = withScans(input, cellBehind(projection->columns[position].folded), change);
+        } else if (position >= 0 && position < input.width()) {
+            node.inputs[i] = withScans(input, position, change);
+        } else {
+            return {};
+        }
         if (!node.inputs[i]) {
             return {};
         }

@@ -42,7 +42,7 @@ TableRef carrying(const m::Table& step, const TableRef& input) {
     }
     std::vector<Column> columns = step.schema().columns;
     columns.push_back(input->column(carried));
-    return remade(Schema(step.names()->list() << unusedName(step), columns), std::move(node));
+    return remade(Schema(step.names()->list() + QStringList(unusedName(step)), columns), std::move(node));
 }
 
 TableRef withoutOrigins(const m::Table& table, Reach reach, m::Stamps& origin) {

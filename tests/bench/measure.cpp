@@ -56,7 +56,9 @@ Measurement run(const QStringList& command, std::optional<std::chrono::milliseco
     if (!WIFEXITED(status) || WEXITSTATUS(status) != (interruptAfter ? 130 : 0)) {
         throw std::runtime_error(command.join(' ').toStdString() + " ended wrongly: " + errors.readAll().toStdString());
     }
-    return {seconds, double(usage.ru_maxrss) / 1024, output.readAll().trimmed()};
+    const auto secondsIn = [](timeval time) { return double(time.tv_sec) + (double(time.tv_usec) / 1e6); };
+    return {seconds, double(usage.ru_maxrss) / 1024, output.readAll().trimmed(),
+            secondsIn(usage.ru_utime) + secondsIn(usage.ru_stime)};
 }
 
 QStringList millraceWith(const QStringList& arguments) {

@@ -13,6 +13,7 @@ struct Measurement {
     double seconds = 0;
     double peakMegabytes = 0;
     QByteArray output;
+    double cpuSeconds = 0;
 
     QJsonDocument json() const { return QJsonDocument::fromJson(output); }
 };
@@ -51,5 +52,6 @@ void transforming();
 void evaluating();
 void previewing();
 void recording();
+void partitioning();
 
 } // namespace millrace::bench

@@ -1,6 +1,7 @@
 #include "ui/options/limit_chart.h"
 
 #include "model/schedule/scheduler.h"
+#include "ui/theme/chart_style.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/timeline.h"
 
@@ -25,21 +26,9 @@ private:
 LimitChart::LimitChart() {
     setAccessibleName(tr("Duration at each limit"));
     setFixedHeight(20 * gap);
-    setBackground(color(Tone::Surface));
+    styleAsChart(*this);
     setCursor(Qt::PointingHandCursor);
-    setFocusPolicy(Qt::NoFocus);
     xAxis->setScaleType(QCPAxis::stLogarithmic);
-    xAxis->grid()->setVisible(false);
-    yAxis->grid()->setPen(QPen(color(Tone::Rule)));
-    yAxis->grid()->setZeroLinePen(Qt::NoPen);
-    for (QCPAxis* axis : {xAxis, yAxis}) {
-        axis->setBasePen(axis == xAxis ? QPen(color(Tone::Border)) : Qt::NoPen);
-        axis->setTickLabelFont(smallFont());
-        axis->setTickLabelColor(color(Tone::Muted));
-        axis->setTickPen(Qt::NoPen);
-        axis->setSubTicks(false);
-    }
-    axisRect()->setMinimumMargins({0, gap, 0, 0});
     plotLayout()->addElement(0, 1, legend);
     plotLayout()->setColumnStretchFactor(1, 0.001);
     legend->setVisible(true);

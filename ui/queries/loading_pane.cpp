@@ -20,13 +20,15 @@ LoadingPane::LoadingPane(Workbench& workbench, StepList& steps)
       fastCopyEffect_(wrappedLabel({}, "note")),
       split_(new QPushButton(icon({"scissors"}), ' ' + tr("Split at that step"))),
       destinations_(new RowList(tr("Data destination"))),
-      addDestination_(new QPushButton(icon({"plus"}), ' ' + tr("Add destination"))) {
+      addDestination_(new QPushButton(icon({"plus"}), ' ' + tr("Add destination"))),
+      partitions_(new RowList(tr("Partitioning"))) {
     staging_->setToolTip(tr("Keep this query's rows during a refresh, so that the queries that use it "
                             "read them instead of evaluating it again."));
     required_->setToolTip(tr("Use Fast Copy whatever the size of the source, and fail at once if a step blocks it."));
     split_->setToolTip(tr("Move the steps before it to a staged query that Fast Copy can run."));
     setLook(split_, "compact");
     destinations_->setSelectionMode(QAbstractItemView::NoSelection);
+    partitions_->setSelectionMode(QAbstractItemView::NoSelection);
 
     QBoxLayout* switches = column(nullptr, 0, gap / 4);
     switches->setContentsMargins(2 * gap, 3 * gap / 2, gap, gap / 2);
@@ -49,6 +51,7 @@ LoadingPane::LoadingPane(Workbench& workbench, StepList& steps)
     layout->addWidget(paneTitle(tr("Data destination")));
     layout->addWidget(destinations_);
     layout->addLayout(adding);
+    layout->addWidget(partitions_);
     layout->addSpacing(gap);
 
     connect(staging_, &QCheckBox::clicked, this, [this](bool staged) {
@@ -65,6 +68,9 @@ LoadingPane::LoadingPane(Workbench& workbench, StepList& steps)
     const QAction* wizard = workbench.actions[Command::SetDestination];
     connect(destinations_, &RowList::chosen, wizard, &QAction::trigger);
     connect(addDestination_, &QPushButton::clicked, wizard, &QAction::trigger);
+    connect(partitions_, &RowList::chosen, this, [&actions = workbench.actions](const QString& key) {
+        actions[key == "incremental" ? Command::IncrementalRefresh : Command::Partitions]->trigger();
+    });
     connect(&steps_, &StepList::shown, this, &LoadingPane::showQuery);
     showQuery();
 }
@@ -77,6 +83,7 @@ void LoadingPane::showQuery() {
         fastCopyEffect_->setText(fastCopyEffect(*query));
         split_->setVisible(steps_.canSplit());
         showDestinations(*query);
+        showPartitions(*query);
     }
 }
 
@@ -130,6 +137,23 @@ void LoadingPane::showDestinations(const Query& query) {
     destinations_->setFixedHeight(std::max(0, shown * destinations_->sizeHintForRow(0)));
     destinations_->setVisible(shown > 0);
     addDestination_->setVisible(shown == 0);
+}
+
+void LoadingPane::showPartitions(const Query& query) {
+    Row entry{.key = "partitions",
+              .glyph = {"table-rows-split", Tone::Faint},
+              .text = tr("Partitions: none"),
+              .hint = tr("Click to load this query in parts, side by side.")};
+    if (query.incremental) {
+        entry = {"incremental", {"calendar-clock", Tone::Accent}, tr("Incremental: %1").arg(query.incremental->text())};
+        entry.hint = entry.text;
+    } else if (query.partitioning) {
+        entry.glyph.tone = Tone::Accent;
+        entry.text = tr("Partitions: %1").arg(query.partitioning->text());
+        entry.hint = entry.text;
+    }
+    partitions_->setRows({entry});
+    partitions_->setFixedHeight(partitions_->sizeHintForRow(0));
 }
 
 } // namespace millrace::ui

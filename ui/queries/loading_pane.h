@@ -13,7 +13,7 @@ namespace millrace::ui {
 class RowList;
 class StepList;
 
-/// The three switches that decide how the selected query refreshes, each with its effect in words.
+/// The settings that decide how the selected query refreshes, each with its effect in words.
 class LoadingPane : public QWidget {
 public:
     LoadingPane(Workbench& workbench, StepList& steps);
@@ -23,6 +23,7 @@ private:
     QString stagingEffect(const Query& query) const;
     QString fastCopyEffect(const Query& query) const;
     void showDestinations(const Query& query);
+    void showPartitions(const Query& query);
 
     Document& document_;
     StepList& steps_;
@@ -33,6 +34,7 @@ private:
     QPushButton* split_;
     RowList* destinations_;
     QPushButton* addDestination_;
+    RowList* partitions_;
 };
 
 } // namespace millrace::ui

@@ -6,6 +6,7 @@
 #include "ui/destinations/default_dialog.h"
 #include "ui/destinations/destination_dialog.h"
 #include "ui/editor/name_dialog.h"
+#include "ui/partitions/partition_dialogs.h"
 #include "ui/queries/function_dialogs.h"
 #include "ui/queries/parameters_dialog.h"
 #include "ui/queries/query_outline.h"
@@ -76,6 +77,12 @@ void QueryCommands::bindCommands() {
     bind(ManageParameters, [this] { openParametersDialog(document_, &page_); });
     bind(SetDestination, [this] { openDestinationDialog(document_, previewer_, &page_); });
     bind(DefaultDestination, [this] { openDefaultDestinationDialog(document_, &page_); });
+    bind(Partitions, [this] { openPartitionsDialog(document_, previewer_, &page_); });
+    bind(IncrementalRefresh, [this] { openIncrementalDialog(document_, previewer_, &page_); });
+    bind(ManagePartitions, [this] {
+        openPartitionManager(document_, previewer_, &page_,
+                             [this](const QStringList& arguments) { emit refreshWanted(arguments); });
+    });
 }
 
 void QueryCommands::updateCommands() {
@@ -83,9 +90,10 @@ void QueryCommands::updateCommands() {
     for (const Command command : {RenameQuery, DuplicateQuery, ReferenceQuery, DeleteQuery, CopyQuery}) {
         actions_[command]->setEnabled(query != nullptr);
     }
-    for (const Command command : {CreateFunction, SetDestination}) {
+    for (const Command command : {CreateFunction, SetDestination, Partitions, IncrementalRefresh}) {
         actions_[command]->setEnabled(query != nullptr && query->role == Query::Role::Data);
     }
+    actions_[ManagePartitions]->setEnabled(query != nullptr && query->partitioning);
 }
 
 void QueryCommands::fillQueryMenu(QMenu& menu) {
@@ -100,7 +108,8 @@ void QueryCommands::fillQueryMenu(QMenu& menu) {
                 menu.addAction(tr("Enable staging"), this, [this](bool staged) { document_.setStaged(staged); });
             staging->setCheckable(true);
             staging->setChecked(query->staged);
-            fillMenu(menu, {SetDestination, CreateFunction}, actions_);
+            fillMenu(menu, {SetDestination, Partitions, IncrementalRefresh, ManagePartitions, CreateFunction},
+                     actions_);
         } else if (query->role == Query::Role::Parameter) {
             menu.addAction(actions_[ManageParameters]);
         } else if (query->role == Query::Role::Function) {

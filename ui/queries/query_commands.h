@@ -35,6 +35,7 @@ signals:
     /// A command is about to act, so its result should be in view.
     void acting();
     void renameWanted();
+    void refreshWanted(const QStringList& arguments);
 
 private:
     void bindCommands();

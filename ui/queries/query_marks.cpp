@@ -60,6 +60,10 @@ Row QueryMarks::rowOf(const Query& query) const {
         if (query.staged) {
             entry.badges.push_back({{"layers", Tone::Violet}, tr("Staged")});
         }
+        if (query.partitioning) {
+            entry.badges.push_back(
+                {{"table-rows-split", Tone::Accent}, tr("Partitions %1").arg(query.partitioning->text())});
+        }
         break;
     case Query::Role::Parameter:
         entry.glyph = {"variable"};

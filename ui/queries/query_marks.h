@@ -28,7 +28,7 @@ public:
     void setPreviewError(const QString& query, const QString& message);
     void setLastRun(const RunRecord& run);
 
-    /// With badges for an error, staging and a destination.
+    /// With badges for an error, staging, partitions and a destination.
     Row rowOf(const Query& query) const;
 
     /// Empty if the last run did not include the query.

@@ -115,7 +115,11 @@ SheetView::SheetView(const QString& name) : model_(new Model(this)) {
     setSortingEnabled(true);
     horizontalHeader()->setSortIndicatorShown(false);
     connect(
-        horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, [this] { setCurrentRow(current_); },
+        horizontalHeader(), &QHeaderView::sortIndicatorChanged, this,
+        [this] {
+            selectionModel()->clear(); // Other rows now stand in the selected places.
+            setCurrentRow(current_);
+        },
         Qt::QueuedConnection);
     connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
         if (!quiet_ && index.isValid()) {
@@ -140,6 +144,14 @@ void SheetView::setSheet(const Sheet& sheet) {
 void SheetView::setFilter(const QString& text) {
     model_->filter = text;
     setSheet(model_->sheet);
+}
+
+std::vector<int> SheetView::selectedRows() const {
+    std::vector<int> rows;
+    for (const QModelIndex& index : selectionModel()->selectedRows()) {
+        rows.push_back(model_->order.at(index.row()));
+    }
+    return rows;
 }
 
 void SheetView::setCurrentRow(int row) {

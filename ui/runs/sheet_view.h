@@ -23,6 +23,8 @@ public:
     /// Does not count as a choice.
     void setCurrentRow(int row);
 
+    std::vector<int> selectedRows() const;
+
 signals:
     void rowChosen(int row);
     void rowActivated(int row);

@@ -33,7 +33,8 @@ std::vector<Entry> menuPages() {
         {"&Query",
          {},
          {GetData, EnterData, divider, RenameQuery, DuplicateQuery, ReferenceQuery, CreateFunction, DeleteQuery,
-          divider, CopyQuery, PasteQueries, divider, ManageParameters, SetDestination, DefaultDestination}},
+          divider, CopyQuery, PasteQueries, divider, ManageParameters, SetDestination, DefaultDestination, divider,
+          Partitions, IncrementalRefresh, ManagePartitions}},
         {"&View", {}, {AdvancedEditor, DiagramView, ColumnProfile, ShowTimeline, divider, LightTheme, DarkTheme}},
         {"&Refresh", {}, {Refresh, CancelRefresh, divider, RefreshPreview, divider, RecentRuns}},
         {"&Help", {}, {About}},
@@ -55,7 +56,10 @@ std::vector<Entry> ribbonPages() {
                        "columns-2",
                        {"renameColumns", "reorderColumns", "moveToEnd", divider, "expandTable", "expandRecord",
                         "expandList", "extractValues"}};
-    const Entry destination{"Destination", "database", {SetDestination, DefaultDestination}};
+    const Entry destination{
+        "Destination",
+        "database",
+        {SetDestination, DefaultDestination, divider, Partitions, IncrementalRefresh, ManagePartitions}};
     const Entry replace{"Replace", "replace", {"replaceValues", "replaceErrors"}};
     return {
         {"Home",

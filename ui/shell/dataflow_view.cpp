@@ -67,6 +67,7 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
     connect(&monitor_, &RunMonitor::failed, this,
             [this](const QString& message) { banner_->showError(message, {banner_->dismissal()}); });
     connect(&editor_->queryCommands(), &QueryCommands::acting, this, &DataflowView::showEditor);
+    connect(&editor_->queryCommands(), &QueryCommands::refreshWanted, this, &DataflowView::refresh);
     connect(&editor_->preview(), &PreviewPane::summaryChanged, this, &DataflowView::statusChanged);
     connect(&editor_->formula(), &FormulaPane::advancedChanged, this, &DataflowView::updateCommands);
     connect(queries_, &QueryList::queryChosen, this, &DataflowView::openQuery);
@@ -286,7 +287,9 @@ bool DataflowView::save() {
 
 void DataflowView::refresh(const QStringList& arguments) {
     emit attentionNeeded();
-    if (save()) {
+    if (monitor_.isBusy()) {
+        banner_->showError(tr("A refresh is still running. Let it end, or cancel it."), {banner_->dismissal()});
+    } else if (save()) {
         banner_->hide();
         monitor_.refresh(arguments);
     }
@@ -306,6 +309,11 @@ void DataflowView::apply(const Fix& fix) {
     if (fix.action == Fix::Action::OpenStep) {
         showEditor();
         document_.select({fix.query, fix.step});
+    } else if (fix.action == Fix::Action::OpenPartitions) {
+        openQuery(fix.query);
+        if (const Query* query = document_.selectedQuery(); query != nullptr && query->name == fix.query) {
+            actions_[query->incremental ? Command::IncrementalRefresh : Command::Partitions]->trigger();
+        }
     } else if (document_.tryEdit(fix.label, edited)) {
         banner_->showNote(
             tr("Applied. Refresh, and compare the two runs to see what it did."),

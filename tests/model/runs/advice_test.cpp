@@ -15,6 +15,8 @@ private slots:
     void busyCoresAreNoCaseForAHigherLimit();
     void onlyTheLastOfAChainIsWorthStaging();
     void anObstacleCountsOnlyOnTheCriticalPath();
+    void partitionsAreSuggestedOnlyWhereTheyHelp();
+    void poorPartitionsAreNamed();
     void aComparisonNamesWhatDiffered();
 };
 
@@ -29,6 +31,29 @@ RunRecord queued(int limit, double cpuMs) {
         evaluations.back().details.cpuMs = cpuMs;
     }
     return runOf(evaluations, limit);
+}
+
+QString kindsFor(const std::vector<EvaluationRecord>& evaluations) {
+    QStringList kinds;
+    for (const Advice& advice : adviceFor(*studyOf(runOf(evaluations)))) {
+        kinds << advice.kind;
+    }
+    return kinds.join(' ');
+}
+
+/// Row-wise partitions of these sizes, `atOnce` at a time, which keep both cores busy.
+std::vector<EvaluationRecord> partitionsOf(const std::vector<qint64>& sizes, int atOnce) {
+    std::vector<EvaluationRecord> evaluations;
+    for (int index = 0; index < std::ssize(sizes); ++index) {
+        const int wave = index / atOnce;
+        EvaluationRecord& part =
+            evaluations.emplace_back(ran("T", {}, index % atOnce, 0, wave * 1000, (wave + 1) * 1000));
+        part.partition = QString("T - %1").arg(index);
+        part.engine = EngineUsed::RowWise;
+        part.rowsWritten = sizes[index];
+        part.details.cpuMs = 2000.0 / atOnce;
+    }
+    return evaluations;
 }
 
 const bool registered = registerSuite<AdviceTest>();
@@ -74,6 +99,27 @@ void AdviceTest::anObstacleCountsOnlyOnTheCriticalPath() {
     const std::vector<Advice> advice = adviceFor(*studyOf(run));
     QCOMPARE(advice.at(0).title, "The step \"Kept\" of \"Long\" blocks Fast Copy");
     QVERIFY(advice.at(0).fixes.at(1).action == Fix::Action::SplitQuery);
+}
+
+void AdviceTest::partitionsAreSuggestedOnlyWhereTheyHelp() {
+    const auto kinds = [](EngineUsed engine, double cpuMs, qint64 rows) {
+        EvaluationRecord whole = ran("T", {}, 0, 0, 0, 5000);
+        whole.engine = engine;
+        whole.details.cpuMs = cpuMs;
+        whole.rowsWritten = rows;
+        return kindsFor({whole}).split(' ').filter("partitions").join(' ');
+    };
+    QCOMPARE(kinds(EngineUsed::RowWise, 5000, 100'000), "partitions");
+    QCOMPARE(kinds(EngineUsed::RowWise, 5000, 1), "");
+    QCOMPARE(kinds(EngineUsed::Folded, 10'000, 100'000), "no-partitions");
+    QCOMPARE(kinds(EngineUsed::Folded, 10'000, 20'000'000), "partitions");
+}
+
+void AdviceTest::poorPartitionsAreNamed() {
+    QVERIFY(!kindsFor(partitionsOf(std::vector<qint64>(8, 50'000), 2)).contains(QRegularExpression("skew|partitions")));
+    QVERIFY(kindsFor(partitionsOf({900'000, 10, 10, 10}, 2)).contains("skew"));
+    QVERIFY(kindsFor(partitionsOf(std::vector<qint64>(60, 10), 2)).contains("tiny-partitions"));
+    QVERIFY(kindsFor(partitionsOf(std::vector<qint64>(8, 50'000), 8)).contains("crowded-partitions"));
 }
 
 void AdviceTest::aComparisonNamesWhatDiffered() {

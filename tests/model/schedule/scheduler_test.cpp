@@ -128,6 +128,15 @@ private slots:
                  "0 A ready; 0 B ready; 0 B starts in 0; 0 A starts in 1; 7 Join ready; 7 Join starts in 0");
     }
 
+    void whatReadsADividedJobWaitsForItsParts() {
+        using enum Scheduler::Event::Kind;
+        Scheduler scheduler({{"Big", {}, 9}, {"Reader", {0}, 1}}, 1);
+        scheduler.begin();
+        QCOMPARE(scheduler.divide(0, {2, std::nullopt, 7}), (Scheduler::Events{{Ready, 2}, {Ready, 4}, {Start, 4, 0}}));
+        QCOMPARE(scheduler.finish(4, true), (Scheduler::Events{{Start, 2, 0}}));
+        QCOMPARE(scheduler.finish(2, true), (Scheduler::Events{{Ready, 1}, {Start, 1, 0}}));
+    }
+
     void aFailureSkipsOnlyItsDependents() {
         const std::vector<Job> jobs{{"A", {}, 2}, {"B", {}, 1}, {"C", {0, 1}, 1}, {"D", {2}, 1}, {"E", {1}, 1}};
         QCOMPARE(Simulation(jobs, 1).run({"A"}).log(),

@@ -1,0 +1,123 @@
+#include "model/schedule/partition_choice.h"
+#include "runtime/partitions/overview.h"
+#include "ui/forms/waiting.h"
+#include "ui/partitions/partition_dialogs.h"
+#include "ui/runs/sheet_view.h"
+#include "ui/theme/notice.h"
+#include "ui/theme/wording.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace millrace::ui {
+namespace {
+
+using Held = std::vector<partitions::Stored>;
+using Refresh = std::function<void(const QStringList&)>;
+
+Sheet sheetOf(const Held& held) {
+    const auto cell = [held](int row, int column) -> Sheet::Cell {
+        const partitions::Stored& stored = held.at(row);
+        switch (column) {
+        case 0:
+            return {printable(stored.state.label)};
+        case 1:
+            return {countText(stored.rows), double(stored.rows)};
+        case 2:
+            return {sizeText(stored.bytes), double(stored.bytes)};
+        default:
+            return {stored.loadedAt.toLocalTime().toString("yyyy-MM-dd HH:mm:ss"),
+                    double(stored.loadedAt.toMSecsSinceEpoch())};
+        }
+    };
+    return {{{"Partition", 26}, {"Rows", 13, true}, {"Size", 12, true}, {"Last refreshed", 20, true}},
+            int(held.size()),
+            cell};
+}
+
+class PartitionManager : public Dialog {
+public:
+    PartitionManager(const Query& query, const Held& held, Refresh refresh, QWidget* parent)
+        : Dialog(tr("Partition manager"), parent), query_(query), refresh_(std::move(refresh)) {
+        const QString why = whyLoadsAll(query);
+        offerOnlyClose();
+        if (why.isEmpty() && !held.empty()) {
+            list(held);
+        } else {
+            auto* notice = new Notice;
+            notice->present({.glyph = {"table-rows-split", Tone::Faint},
+                             .title = tr("No stored partitions"),
+                             .text = why.isEmpty() ? tr("They show here after the next refresh.")
+                                                   : tr("Every refresh loads them all, because %1.").arg(why)});
+            body()->addWidget(notice);
+        }
+    }
+
+private:
+    void list(const Held& held) {
+        qint64 rows = 0;
+        qint64 bytes = 0;
+        for (const partitions::Stored& stored : held) {
+            names_ << query_.partitioning.value().nameOf(query_.name, stored.state.label);
+            rows += stored.rows;
+            bytes += stored.bytes;
+        }
+        setDescription(tr("“%1” is stored in %2: %3, %4.")
+                           .arg(query_.name, countText(names_.size(), tr("partition"), tr("partitions")),
+                                countText(rows, tr("row"), tr("rows")), sizeText(bytes)));
+        auto* sheet = new SheetView(tr("Stored partitions"));
+        sheet->setSelectionMode(QAbstractItemView::ExtendedSelection);
+        sheet->setSheet(sheetOf(held));
+        sheet->setMinimumSize(74 * gap, 42 * gap);
+        body()->addWidget(sheet);
+
+        QPushButton* chosen = addButton(tr("Refresh selected"), tr("Reload these, and leave the others as they are."));
+        chosen->setEnabled(false);
+        connect(sheet->selectionModel(), &QItemSelectionModel::selectionChanged, chosen,
+                [sheet, chosen] { chosen->setEnabled(sheet->selectionModel()->hasSelection()); });
+        connect(chosen, &QPushButton::clicked, this, [this, sheet] {
+            QStringList arguments;
+            for (const int row : sheet->selectedRows()) {
+                arguments << "--partition=" + names_[row];
+            }
+            start(arguments);
+        });
+        connect(addButton(tr("Reload all"), tr("Reload every partition, whether or not it has changed.")),
+                &QPushButton::clicked, this, [this] { start({"--full"}); });
+    }
+
+    QPushButton* addButton(const QString& text, const QString& hint) {
+        auto* button = new QPushButton(text);
+        button->setAutoDefault(false);
+        button->setToolTip(hint);
+        addToFooter(button);
+        return button;
+    }
+
+    void start(const QStringList& arguments) {
+        accept();
+        refresh_(QStringList("--query=" + query_.name) + arguments);
+    }
+
+    const Query query_;
+    Refresh refresh_;
+    QStringList names_;
+};
+
+} // namespace
+
+void openPartitionManager(const Document& document, const SharedPreviewer& previewer, QWidget* parent,
+                          const Refresh& refresh) {
+    const Dataflow& dataflow = document.dataflow();
+    const QString query = document.selection().query;
+    waitFor<Held>(
+        parent, QObject::tr("Partition manager"),
+        [dataflow, query, previewer](const std::stop_token& stop) {
+            return partitions::storedPartitions(dataflow, dataflow.query(query), previewer.get().engine(), stop);
+        },
+        [dataflow, query, refresh, parent](const Held& held) {
+            (new PartitionManager(dataflow.query(query), held, refresh, parent))->open();
+        });
+}
+
+} // namespace millrace::ui

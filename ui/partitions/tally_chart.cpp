@@ -1,0 +1,90 @@
+#include "ui/partitions/tally_chart.h"
+
+#include "ui/theme/chart_style.h"
+#include "ui/theme/controls.h"
+#include "ui/theme/wording.h"
+
+#include <QToolTip>
+
+namespace millrace::ui {
+namespace {
+
+class CountTicker : public QCPAxisTicker {
+public:
+    CountTicker() { setTickCount(3); }
+
+protected:
+    double getTickStep(const QCPRange& range) override { return std::ceil(QCPAxisTicker::getTickStep(range)); }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return countText(qRound64(tick));
+    }
+};
+
+} // namespace
+
+TallyChart::TallyChart() {
+    setAccessibleName(tr("Rows in each partition"));
+    styleAsChart(*this);
+    yAxis->setTicker(QSharedPointer<CountTicker>::create());
+}
+
+void TallyChart::present(std::vector<partitions::Tally> tallies) {
+    tallies_ = std::move(tallies);
+    clearPlottables();
+    const auto series = [this](Tone tone) {
+        auto* bars = new QCPBars(xAxis, yAxis);
+        bars->setPen(QPen(color(tone))); // So that a single row among millions still shows.
+        bars->setBrush(color(tone));
+        bars->setWidth(0.7);
+        return bars;
+    };
+    QCPBars* loaded = series(Tone::Accent);
+    QCPBars* frozen = series(Tone::Border);
+    QCPBars* remainder = series(Tone::Warning);
+    double most = 1;
+    for (int at = 0; const partitions::Tally& tally : tallies_) {
+        (tally.frozen ? frozen : tally.label == remainderLabel ? remainder : loaded)->addData(at++, double(tally.rows));
+        most = std::max(most, double(tally.rows));
+    }
+    xAxis->setRange(-0.6, double(tallies_.size()) - 0.4);
+    yAxis->setRange(0, 1.08 * most);
+    labelBars();
+    setBufferDevicePixelRatio(devicePixelRatioF());
+    replot(rpQueuedReplot);
+}
+
+void TallyChart::labelBars() {
+    constexpr int widestLabel = 16 * gap;
+    const QFontMetrics metrics(smallFont());
+    int widest = 1;
+    for (const partitions::Tally& tally : tallies_) {
+        widest = std::clamp(metrics.horizontalAdvance(tally.label), widest, widestLabel);
+    }
+    const int count = int(tallies_.size());
+    const int fitting = std::max(1, (width() - 8 * gap) / (widest + gap));
+    const int step = std::max(1, (count + fitting - 1) / fitting);
+    const auto labels = QSharedPointer<QCPAxisTickerText>::create();
+    for (int at = (step - 1) / 2; at < count - (step - 1) / 2; at += step) {
+        labels->addTick(at, metrics.elidedText(printable(tallies_[at].label), Qt::ElideMiddle, widestLabel));
+    }
+    xAxis->setTicker(labels);
+}
+
+bool TallyChart::event(QEvent* event) {
+    const auto* help = dynamic_cast<QHelpEvent*>(event);
+    if (help == nullptr) {
+        return QCustomPlot::event(event);
+    }
+    if (const int at = qRound(xAxis->pixelToCoord(help->x())); at >= 0 && at < std::ssize(tallies_)) {
+        const QString text = tallies_[at].label + ": " + countText(tallies_[at].rows, tr("row"), tr("rows"));
+        QToolTip::showText(help->globalPos(), plainToolTip(text), this);
+    }
+    return true;
+}
+
+void TallyChart::resizeEvent(QResizeEvent* event) {
+    labelBars();
+    QCustomPlot::resizeEvent(event);
+}
+
+} // namespace millrace::ui
