@@ -4,6 +4,7 @@
 #include "ui/shell/main_window.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
 
 namespace millrace::ui {
 
@@ -29,6 +30,7 @@ void writeReportWithoutDisplay(const RunPtr& run, const RunPtr& before, bool byS
     for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_FONT_DPI"}) {
         qunsetenv(name);
     }
+    QLoggingCategory::setFilterRules("default.warning=false"); // Under cron, Qt would warn that it finds no desktop.
     QByteArray name = "millrace";
     std::array<char*, 2> arguments{name.data()};
     int count = 1;

@@ -72,7 +72,8 @@ ScalarPtr Keys::formula(const std::vector<ScalarPtr>& inputs, const Schema& sche
         partitioning_.by == By::Range
             ? rangeFormula(inputs[0])
             : periodFormula(partitioning_.period, dateOf(inputs[0], Formula(inputs[0], schema).proven()));
-    return otherwise(operation(Op::Coalesce, key, number(remainderKey)), number(remainderKey));
+    const ScalarPtr real = operation(Op::Add, key, number(0)); // All alternatives must have one storage.
+    return otherwise(operation(Op::Coalesce, real, number(remainderKey)), number(remainderKey));
 }
 
 /// The first and the last range are open, so that they take what has come to lie outside the span.

@@ -137,7 +137,7 @@ void TimelineView::selectNextMatch() {
 }
 
 QPoint TimelineView::positionOf(int evaluation, double ms) const {
-    return QPointF(frame().xOf(ms), frame().laneRect(timeline()->bars.at(evaluation).lane).center().y()).toPoint();
+    return {qFloor(frame().xOf(ms)), qRound(frame().laneRect(timeline()->bars.at(evaluation).lane).center().y())};
 }
 
 QString TimelineView::hoverTextAt(const QPoint& position) const {

@@ -52,7 +52,8 @@ private slots:
         const QByteArray expected =
             QByteArray("{'formatVersion': 1, 'id': 7, 'dataflow': 'Sales', 'startedAt': '2026-01-31T08:00:00.000Z',"
                        "'status': 'running', 'trigger': 'command', 'durationMs': null, 'cpuMs': null,"
-                       "'concurrencyLimit': 4, 'cores': null, 'error': null, 'evaluations': [{'query': 'Sales', "
+                       "'concurrencyLimit': 4, 'cores': null, 'error': null, 'divisions': [], 'evaluations': "
+                       "[{'query': 'Sales', "
                        "'partition': null,"
                        "'status': 'running', 'dependsOn': ['Orders'], 'waits': ["
                        "{'cause': 'dependency', 'on': 'Orders', 'startMs': 0, 'endMs': 1.5},"

@@ -162,7 +162,7 @@ void DividingTest::allPartitionsCommitOrNone() {
     const RunRecord failed =
         load(sales, "Table.AddColumn(" + csv +
                         R"(, "n", each if List.Count({1..[id]}) = 6 then error "April" else 1, type number))");
-    QCOMPARE(failed.status, Status::Failed);
+    QCOMPARE(toString(failed.status), "failed");
     QVERIFY2(errorsOf(failed).contains("April"), qPrintable(errorsOf(failed)));
     QVERIFY(
         std::ranges::none_of(inQueryOrder(failed), [](const auto* each) { return each->status == Status::Succeeded; }));

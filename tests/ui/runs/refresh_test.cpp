@@ -111,7 +111,7 @@ private slots:
         window.click("Refresh");
         window.click("Cancel");
         QTRY_VERIFY(window.visible<QAbstractButton>("Refresh")->isEnabled());
-        QCOMPARE(count(window, Status::Running), 0);
+        QTRY_COMPARE(count(window, Status::Running), 0);
     }
 
     void aRunStartedElsewhereShowsUpAndSoDoesItsDeath() {
