@@ -139,14 +139,14 @@ private:
         const int together = std::max(1, int(1 / frame_.laneHeight));
         Coverage earlier(frame_, {Tone::Faint});
         Coverage current(frame_, {Tone::Border, Tone::AccentSoft, Tone::Blue, Tone::Critical, Tone::Danger});
+        auto before = std::ranges::lower_bound(timeline_.earlierExtents, frame_.firstLane, {}, &Extent::lane);
+        auto next = std::ranges::lower_bound(timeline_.extents, frame_.firstLane, {}, &Extent::lane);
         for (int first = frame_.firstLane; first < end_; first += together) {
-            for (int lane = first; lane < std::min(first + together, end_); ++lane) {
-                for (const int bar : inView(timeline_.earlierBars, timeline_.lanes[lane].earlierBars)) {
-                    earlier.add(0, timeline_.earlierBars[bar].startMs(), timeline_.earlierBars[bar].endMs);
-                }
-                for (const int bar : inView(timeline_.bars, timeline_.lanes[lane].bars)) {
-                    cover(current, bar);
-                }
+            for (; before != timeline_.earlierExtents.end() && before->lane < first + together; ++before) {
+                earlier.add(0, before->startMs, before->endMs);
+            }
+            for (; next != timeline_.extents.end() && next->lane < first + together; ++next) {
+                cover(current, *next);
             }
             QRectF rows = frame_.laneRect(first);
             rows.setHeight(std::max(1.0, rows.height()));
@@ -157,18 +157,13 @@ private:
         }
     }
 
-    void cover(Coverage& coverage, int index) const {
-        const Bar& bar = timeline_.bars[index];
-        const double startMs = bar.startMs();
-        if (bar.firstMs < startMs - 0.001) {
-            coverage.add(0, bar.firstMs, startMs);
+    void cover(Coverage& coverage, const Extent& extent) const {
+        if (extent.firstMs < extent.startMs - 0.001) {
+            coverage.add(0, extent.firstMs, extent.startMs);
         }
-        if (bar.durationMs) {
-            coverage.add(isDimmed(index)                ? 1
-                         : bar.status == Status::Failed ? 4
-                         : bar.critical                 ? 3
-                                                        : 2,
-                         startMs, bar.endMs);
+        if (extent.started) {
+            const size_t layer = isDimmed(extent.bar) ? 1 : extent.failed ? 4 : extent.critical ? 3 : 2;
+            coverage.add(layer, extent.startMs, extent.endMs);
         }
     }
 

@@ -125,6 +125,19 @@ std::vector<Lane> lanesOf(const QString& query, const Timeline& timeline) {
     return lanes;
 }
 
+std::vector<Extent> extentsOf(const std::vector<Bar>& bars, const std::vector<Lane>& lanes, BarList list) {
+    std::vector<Extent> extents;
+    extents.reserve(bars.size());
+    for (int lane = 0; lane < std::ssize(lanes); ++lane) {
+        for (const int index : lanes[lane].*list) {
+            const Bar& bar = bars[index];
+            extents.push_back({bar.firstMs, bar.startMs(), bar.endMs, lane, index, bar.durationMs.has_value(),
+                               bar.status == Status::Failed, bar.critical});
+        }
+    }
+    return extents;
+}
+
 } // namespace
 
 bool isWait(Activity activity) {
@@ -181,6 +194,8 @@ TimelinePtr layOut(StudyPtr study, Grouping grouping, StudyPtr earlier) {
             timeline.bars[bar].lane = lane;
         }
     }
+    timeline.extents = extentsOf(timeline.bars, timeline.lanes, &Lane::bars);
+    timeline.earlierExtents = extentsOf(timeline.earlierBars, timeline.lanes, &Lane::earlierBars);
     return std::make_shared<Timeline>(std::move(timeline));
 }
 

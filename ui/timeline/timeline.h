@@ -59,6 +59,18 @@ struct Lane {
     std::optional<std::pair<double, double>> nestedMs; ///< From the first start to the last end of those under it.
 };
 
+/// All that is shown of a bar in a crowd. Small and in order, since a frame may have to pass over every one.
+struct Extent {
+    double firstMs = 0;
+    double startMs = 0;
+    double endMs = 0;
+    int lane = 0;
+    int bar = 0;
+    bool started = false;
+    bool failed = false;
+    bool critical = false;
+};
+
 enum class Grouping : std::uint8_t { ByQuery, BySlot };
 
 using StudyPtr = std::shared_ptr<const RunStudy>;
@@ -69,6 +81,8 @@ struct Timeline {
     std::vector<Bar> bars; ///< In the order of the run's evaluations.
     std::vector<Bar> earlierBars;
     std::vector<Lane> lanes;
+    std::vector<Extent> extents; ///< Lane by lane.
+    std::vector<Extent> earlierExtents;
     Grouping grouping = Grouping::ByQuery;
     double endMs = 0;
     bool live = false;

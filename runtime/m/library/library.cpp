@@ -56,6 +56,9 @@ void Library::addValue(const QString& name, const char* description, Value value
     if (entries_.contains(name)) {
         throw std::logic_error(name.toStdString() + " is in the library twice");
     }
+    std::vector<const Object*> objects;
+    value.trace(objects);
+    std::ranges::for_each(objects, &Object::makePermanent);
     entries_.insert(name, {std::move(value), description});
 }
 

@@ -6,7 +6,7 @@
 
 namespace millrace::m {
 
-/// The base of everything that values share. Counts are atomic because all evaluators share the library's values.
+/// The base of everything that values share. Counts are atomic because the engine's threads call pure functions.
 class Object {
 public:
     Object() = default;
@@ -14,19 +14,29 @@ public:
     Object& operator=(const Object&) = delete;
     virtual ~Object() = default;
 
-    void retain() const { count_.fetch_add(1, std::memory_order_relaxed); }
+    void retain() const {
+        if (useCount() < permanent) {
+            count_.fetch_add(1, std::memory_order_relaxed);
+        }
+    }
     void release() const {
-        if (count_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        if (useCount() < permanent && count_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             destroy();
         }
     }
     int useCount() const { return count_.load(std::memory_order_relaxed); }
+
+    /// It is no longer counted, and never freed. For what all evaluators use, since cores that take turns at one count
+    /// run at half their speed.
+    void makePermanent() const { count_.store(permanent + (permanent / 2), std::memory_order_relaxed); }
 
     /// Lists the references that this object owns, for the cycle collector. One left out is merely never collected.
     virtual void trace(std::vector<const Object*>& /*owned*/) const {}
 
 private:
     void destroy() const;
+
+    static constexpr int permanent = 1 << 30;
 
     mutable std::atomic<int> count_ = 0;
 };
