@@ -41,6 +41,17 @@ std::vector<Piece> completed(std::map<int, Piece> found, const Keys& keys) {
     return pieces;
 }
 
+std::vector<Piece> evenRanges(const Keys& keys, const Span& span) {
+    std::map<int, Piece> found;
+    for (int key = 0; key < keys.fixedCount(); ++key) {
+        found[key].size = span.rowsInside / keys.fixedCount();
+    }
+    if (span.rowsOutside > 0) {
+        found[remainderKey].size = span.rowsOutside;
+    }
+    return completed(std::move(found), keys);
+}
+
 bool filteringPays(const Cut& cut, const Keys& keys, size_t wanted, size_t all) {
     if (wanted <= 1) {
         return true;

@@ -20,4 +20,7 @@ plan::TableRef filtered(const Cut& cut, const Keys& keys, int key);
 /// The rows with their keys as a last column. Only those of the `wanted` keys, if there are any.
 plan::TableRef keyed(const Cut& cut, const Keys& keys, const QSet<int>& wanted);
 
+/// The ranges of a span that has just been measured, with a guess at their sizes. It reads nothing.
+std::vector<Piece> evenRanges(const Keys& keys, const Span& span);
+
 } // namespace millrace::partitions

@@ -6,6 +6,10 @@
 
 #include <QJsonDocument>
 
+#include "runtime/plan/formula/converter.h"
+
+#include "runtime/plan/sql/dialect.h"
+
 namespace millrace::partitions {
 namespace {
 
@@ -68,23 +72,29 @@ ScalarPtr Keys::formula(const std::vector<ScalarPtr>& inputs, const Schema& sche
     if (partitioning_.by == By::Custom) {
         return firstMatch(inputs);
     }
-    const ScalarPtr key =
-        partitioning_.by == By::Range
-            ? rangeFormula(inputs[0])
-            : periodFormula(partitioning_.period, dateOf(inputs[0], Formula(inputs[0], schema).proven()));
+    const Proven proven = Formula(inputs[0], schema).proven();
+    if (partitioning_.by == By::Range) {
+        return otherwise(call(rangeFunction(proven), inputs), number(remainderKey));
+    }
+    const ScalarPtr key = periodFormula(partitioning_.period, dateOf(inputs[0], proven));
     const ScalarPtr real = operation(Op::Add, key, number(0)); // All alternatives must have one storage.
     return otherwise(operation(Op::Coalesce, real, number(remainderKey)), number(remainderKey));
 }
 
 /// The first and the last range are open, so that they take what has come to lie outside the span.
-ScalarPtr Keys::rangeFormula(const ScalarPtr& value) const {
+m::Value Keys::rangeFunction(Proven proven) const {
     const double count = fixedCount();
-    const ScalarPtr scaled = operation(Op::Multiply, operation(Op::Subtract, value, number(span_.low)), number(count));
-    const ScalarPtr range =
-        builtin("Number.RoundDown", {operation(Op::Divide, scaled, number(width() > 0 ? width() : 1))});
-    const ScalarPtr outside = choice(operation(Op::Less, range, number(0)), number(0), number(remainderKey));
-    return choice(operation(Op::GreaterOrEqual, range, number(count)), number(count - 1),
-                  choice(operation(Op::GreaterOrEqual, range, number(0)), range, outside));
+    const double extent = width() > 0 ? width() : 1;
+    const auto rangeOf = [low = span_.low, count, extent](const m::Value& value) -> double {
+        const double range = value.is(m::Kind::Number) ? std::floor((value.real() - low) * count / extent) : NAN;
+        return std::isnan(range) ? remainderKey : std::clamp(range, 0.0, count - 1) + 0;
+    };
+    const auto real = [](double number) { return literal(m::Value(number), Storage::Double).value(); };
+    const QString sql =
+        QString("CASE WHEN %1 THEN least(greatest(floor(({0}::DOUBLE - %2) * %3 / %4), 0), %5) ELSE %6 END")
+            .arg(proven == Storage::Double ? "NOT isnan({0})" : "{0} IS NOT NULL", real(span_.low), real(count),
+                 real(extent), real(count - 1), real(remainderKey));
+    return m::make<Spelt>(proven.isNumber() ? proven : Storage::Integer, sql, rangeOf);
 }
 
 int Keys::fixedCount() const {
@@ -153,17 +163,25 @@ std::optional<Span> Keys::spanIn(const QString& scheme, const Partitioning& part
 
 Span spanOf(const m::Table& table, const ScalarPtr& value) {
     constexpr double huge = 1e300;
+    const Proven proven = Formula(value, table.schema()).proven();
     const ScalarPtr real = operation(Op::Add, value, number(0));
-    const ScalarPtr finite = otherwise(
-        choice(operation(Op::Less, builtin("Number.Abs", {real}), number(huge)), real, constant({})), constant({}));
-    const TableRef values = project(table, {output("Value", finite)});
+    const ScalarPtr isFinite =
+        operation(Op::Equal, operation(Op::Less, builtin("Number.Abs", {real}), number(huge)), constant(true));
+    const ScalarPtr finite =
+        proven.isNumber() && proven != Storage::Double ? value : choice(isFinite, real, constant({}));
+    const TableRef values = project(table, {output("Value", otherwise(finite, constant({})))});
     const std::vector<Row> ends =
-        readRows(*group(*values, {}, {aggregate("List.Min", "Value"), aggregate("List.Max", "Value")}));
-    if (ends.empty() || ends[0][0].get().isNull()) {
+        readRows(*group(*values, {},
+                        {aggregate("List.Min", "Value"), aggregate("List.Max", "Value"),
+                         aggregate("List.NonNullCount", "Value"), aggregate("List.Count", "Value")}));
+    if (ends.empty()) {
         return {.whole = true};
     }
-    return {ends[0][0].get().real(), ends[0][1].get().real(),
-            Formula(value, table.schema()).proven() == Storage::Integer};
+    const auto figure = [&](int position) {
+        return ends[0][position].get().isNull() ? 0 : ends[0][position].get().real();
+    };
+    return {figure(0), figure(1), proven == Storage::Integer || figure(2) == 0, qint64(figure(2)),
+            qint64(figure(3) - figure(2))};
 }
 
 } // namespace millrace::partitions

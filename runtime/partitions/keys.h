@@ -11,6 +11,10 @@ struct Span {
     double low = 0;
     double high = 0;
     bool whole = false;
+
+    /// The rows with a finite number and those without, if the span has just been measured.
+    qint64 rowsInside = 0;
+    qint64 rowsOutside = 0;
 };
 
 /// Bounds on a column, which all rows of a partition lie within: days from the year 1, or numbers.
@@ -44,7 +48,7 @@ public:
     static std::optional<Span> spanIn(const QString& scheme, const Partitioning& partitioning);
 
 private:
-    plan::ScalarPtr rangeFormula(const plan::ScalarPtr& value) const;
+    m::Value rangeFunction(plan::Proven proven) const;
     double width() const { return span_.high - span_.low + (span_.whole ? 1 : 0); }
     double startOf(int range) const;
 

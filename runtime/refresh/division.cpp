@@ -195,13 +195,16 @@ void PartitionedLoad::divideByKey(Workshop& shop) {
     const Cut cut = cutOf(shop);
     depth_ = cut.depth;
     checkFilters(cut, partitioning_);
-    const Keys& keys = keys_.emplace(partitioning_, partitioning_.by == By::Range ? span(cut) : Span());
-    // Where every partition is loaded, the reading that splits a CSV file also finds them.
-    const bool surveys = query_.incremental || !run_.request.partitions.isEmpty() || !readsCsv(*cut.table);
-    if (!surveys) {
+    const Span measured = partitioning_.by == By::Range ? span(cut) : Span();
+    const Keys& keys = keys_.emplace(partitioning_, measured);
+    // Where every partition is loaded, the reading that splits the source also finds them, and ranges need no finding.
+    const bool loadsAll = !query_.incremental && run_.request.partitions.isEmpty() && !source_;
+    const size_t fewest = std::max(keys.fixedCount(), 2);
+    if (loadsAll && !filteringPays(cut, keys, fewest, fewest)) {
         return split(shop, false);
     }
-    std::vector<Piece> pieces = survey(cut, keys);
+    std::vector<Piece> pieces =
+        loadsAll && partitioning_.by == By::Range ? evenRanges(keys, measured) : survey(cut, keys);
     const size_t all = pieces.size();
     select(shop, std::move(pieces));
     if (!(whole_ && tables_.empty()) && !filteringPays(cut, keys, std::ranges::count(parts_, true, &Part::runs), all)) {

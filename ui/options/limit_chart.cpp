@@ -29,7 +29,10 @@ LimitChart::LimitChart() {
     styleAsChart(*this);
     setCursor(Qt::PointingHandCursor);
     xAxis->setScaleType(QCPAxis::stLogarithmic);
-    plotLayout()->addElement(0, 1, legend);
+    auto* side = new QCPLayoutInset;
+    side->setMinimumSize(13 * gap, 0);
+    side->addElement(legend, Qt::AlignTop | Qt::AlignLeft);
+    plotLayout()->addElement(0, 1, side);
     plotLayout()->setColumnStretchFactor(1, 0.001);
     legend->setVisible(true);
     legend->setBorderPen(Qt::NoPen);
@@ -91,7 +94,6 @@ void LimitChart::present(const LimitFindings& findings, int limit) {
          &Trial::durationMs);
     fill(addSeries(tr("CPU time"), color(Tone::Violet), Qt::DotLine, QCPScatterStyle::ssTriangle), findings.trials,
          &Trial::cpuMs);
-    legend->setMaximumSize(QWIDGETSIZE_MAX, 3 * gap * std::max(1, legend->itemCount()));
 
     const auto limits = QSharedPointer<QCPAxisTickerText>::create();
     for (int tick = 1; tick < highest; tick *= 2) {

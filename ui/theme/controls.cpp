@@ -19,7 +19,8 @@ constexpr auto arrowRoom = "   ";
 class SpacedToolButton : public QToolButton {
 public:
     QSize sizeHint() const override {
-        const bool arrow = toolButtonStyle() != Qt::ToolButtonIconOnly && defaultAction()->menu() != nullptr;
+        const bool arrow =
+            toolButtonStyle() != Qt::ToolButtonIconOnly && (menu() != nullptr || defaultAction()->menu() != nullptr);
         return QToolButton::sizeHint() + QSize(arrow ? fontMetrics().horizontalAdvance(arrowRoom) : 0, 0);
     }
 

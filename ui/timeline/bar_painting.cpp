@@ -71,7 +71,7 @@ void paintHatch(QPainter& painter, const QRectF& lane, Tone tone, Qt::BrushStyle
 
 void paintName(QPainter& painter, const QRectF& lane, const QString& name, bool elides) {
     const QRectF inside = workBand(lane).adjusted(gap - 2, 0, -2, 0);
-    if (inside.height() < captionHeight || inside.width() < 3 * gap) {
+    if (inside.height() < captionHeight || inside.width() < (elides ? 5 : 3) * gap) {
         return;
     }
     const QString fitted = painter.fontMetrics().elidedText(printable(name), Qt::ElideMiddle, int(inside.width()));

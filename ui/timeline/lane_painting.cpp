@@ -217,7 +217,7 @@ void paintCauses(QPainter& painter, const Timeline& timeline, const Frame& frame
         const QPointF from = point(source, source.endMs);
         QPainterPath path(from);
         path.cubicTo(from + QPointF(22, 0), to - QPointF(28, 0), to - QPointF(5, 0));
-        painter.strokePath(path, QPen(color(Tone::Text), 1.2, style));
+        painter.strokePath(path, QPen(color(Tone::Text), 1, style)); // Any wider pen is many times slower.
         painter.drawEllipse(from, 2.5, 2.5);
         painter.drawPolygon(QPolygonF({{0, 0}, {-7, -3.5}, {-7, 3.5}}).translated(to));
     };

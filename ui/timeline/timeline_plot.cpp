@@ -282,7 +282,7 @@ void TimelinePlot::paintTrackLabels(QPainter& painter, const Track& track) const
 void TimelinePlot::paintMarks(QPainter& painter) const {
     const Timeline& timeline = *scene.timeline;
     painter.setClipRect(QRectF(0, frame_.area.top(), size_.width(), frame_.area.height()));
-    for (const int index : {scene.hovered, scene.selected}) {
+    for (const int index : {scene.hovered == scene.selected ? -1 : scene.hovered, scene.selected}) {
         if (index < 0 || timeline.bars[index].lane < 0) {
             continue;
         }

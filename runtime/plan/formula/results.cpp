@@ -99,6 +99,9 @@ Proven called(const m::Value& callee, const std::vector<ScalarPtr>& arguments) {
     if (const auto* converter = dynamic_cast<const Converter*>(&callee.function())) {
         return converter->target == m::Target::Any ? first : converter->result();
     }
+    if (dynamic_cast<const Spelt*>(&callee.function())) {
+        return Double;
+    }
     const Proven declared = Proven::of(callee.function().signature().result.primitive);
     return declared == Opaque ? byName(builtinName(callee), first) : declared;
 }
@@ -114,6 +117,11 @@ Proven aggregated(Scalar::Aggregate aggregate, const std::vector<ScalarPtr>& ope
 } // namespace
 
 const m::Signature& Converter::signature() const {
+    static const m::Signature one = m::Signature::of({"value"});
+    return one;
+}
+
+const m::Signature& Spelt::signature() const {
     static const m::Signature one = m::Signature::of({"value"});
     return one;
 }

@@ -141,6 +141,9 @@ Pattern called(const Scalar& scalar, const m::Value& function) {
     if (const auto* converter = dynamic_cast<const Converter*>(&function.function())) {
         return conversion(converter->target, first, scalar.proven);
     }
+    if (const auto* spelt = dynamic_cast<const Spelt*>(&function.function())) {
+        return spelt->sqlFor(first);
+    }
     static const QHash<QString, QString> ofDate = {{"Date.From", "%1"},
                                                    {"DateTime.Date", "%1"},
                                                    {"Date.Year", "year(%1)"},
