@@ -100,7 +100,10 @@ Grouping RunTabs::grouping() const {
 void RunTabs::present(const TimelineFeed::Delivery& delivery) {
     comparison_ = delivery.comparison;
     view_->setTimeline(delivery.timeline);
-    tabs_->setTabVisible(changesTab, comparison_ != nullptr);
+    if (tabs_->isTabVisible(changesTab) != (comparison_ != nullptr)) {
+        tabs_->setTabVisible(changesTab, comparison_ != nullptr);
+        tabs_->updateGeometry(); // Qt leaves that out, and the tab would have no room.
+    }
     showTab();
 }
 
