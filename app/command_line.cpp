@@ -7,6 +7,7 @@
 #include "runtime/workspace/samples.h"
 
 #include <CLI/CLI.hpp>
+
 #include <QCoreApplication>
 #include <QFileInfo>
 
@@ -45,6 +46,11 @@ public:
         CLI::App& check = add("check", "Find bad syntax, unknown names and cycles, reading no data",
                               [this] { return runCheck(path); });
         addText(check, "DATAFLOW", path, "The dataflow's folder")->required();
+
+        CLI::App& import =
+            add("import", "Make a dataflow of a Power Query template", [this] { return runImport(template_, path); });
+        addText(import, "FILE", template_, "A .pqt file")->required();
+        addText(import, "WORKSPACE", path, "The workspace's folder")->required();
 
         add("functions", "Print the reference of M functions, as Markdown", runFunctions);
 
@@ -227,6 +233,7 @@ private:
     ReportArguments report_;
     std::vector<int> limits_;
     QString query_;
+    QString template_;
     bool json_ = false;
 };
 

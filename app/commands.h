@@ -58,6 +58,7 @@ int runEval(const EvalArguments& arguments);
 int runSql(const SqlArguments& arguments);
 int runInfer(const infer::Choices& choices);
 int runExplain(const QString& dataflow, const QString& query);
+int runImport(const QString& file, const QString& workspace);
 int runCheck(const QString& dataflow);
 int runFunctions();
 int runRuns(const QString& workspace, bool json);

@@ -1,22 +1,44 @@
 #include "app/output.h"
 #include "model/m/parser.h"
+#include "runtime/connections/access.h"
 #include "runtime/engine/engine.h"
 #include "runtime/m/evaluator/queries.h"
+#include "runtime/m/observer.h"
 #include "runtime/platform/terminal.h"
 
 #include <QDir>
 
 namespace millrace::app {
+namespace {
+
+class WarningPrinter final : public m::Observer {
+public:
+    void warns(const QString& text) override {
+        if (const std::scoped_lock lock(mutex_); !said_.contains(text)) {
+            said_ << text;
+            printError("Warning: " + text);
+        }
+    }
+
+private:
+    std::mutex mutex_;
+    QStringList said_;
+};
+
+} // namespace
 
 int runEval(const EvalArguments& arguments) {
     const QString source = arguments.expression ? *arguments.expression : readText(arguments.file);
     const syntax::DocumentPtr document = syntax::parse(source, arguments.file == "-" ? QString() : arguments.file);
+    WarningPrinter warnings;
     m::Evaluator evaluator(document,
                            {.folder = QDir::currentPath(),
                             .culture = m::failOnError([&] { return &text::Culture::named(arguments.culture); }),
                             .stop = platform::stopOnInterrupt(),
                             .folding = arguments.fold ? m::Folding::Auto : m::Folding::Never,
-                            .engine = std::make_shared<Engine>()});
+                            .engine = std::make_shared<Engine>(),
+                            .access = std::make_shared<connections::Access>(),
+                            .observer = &warnings});
     m::failOnError([&] { printValue(evaluator.evaluate(), arguments.format); });
     return exitDone;
 }

@@ -29,8 +29,10 @@ public:
             ended += each.status > Status::Running ? 1 : 0;
             if (each.status == Status::Running && rows.size() < mostRows) {
                 const bool waits = !each.waits.empty() && !each.waits.back().endMs;
-                rows.push_back({"", each.name(), waits ? "waiting for the engine" : each.phases.back().name,
-                                "\t" + durationText(std::max(0.0, now - each.startMs.value_or(0)))});
+                rows.push_back(
+                    {"", each.name(),
+                     waits ? "waiting for the " + toString(each.waits.back().cause) : each.phases.back().name,
+                     "\t" + durationText(std::max(0.0, now - each.startMs.value_or(0)))});
             }
         }
         const int total = int(run.evaluations.size());
@@ -68,7 +70,11 @@ void printSummary(const RunRecord& run) {
         }
     }
     errors.removeDuplicates();
-    std::ranges::for_each(alignedLines(rows) + errors, printError);
+    std::ranges::for_each(alignedLines(rows), printError);
+    for (const QString& warning : warningsOf(run)) {
+        printError("Warning: " + warning);
+    }
+    std::ranges::for_each(errors, printError);
     if (run.id != 0) {
         const QString outcome = run.status == Status::Cancelled ? "was cancelled after" : toString(run.status) + " in";
         printError(QString("Run %1 %2 %3.").arg(run.id).arg(outcome, durationText(run.durationMs.value_or(0))));

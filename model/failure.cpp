@@ -32,4 +32,10 @@ QString Location::toString() const {
 Failure::Failure(QString message, Location location)
     : std::runtime_error(describe(message, location)), message_(std::move(message)), location_(std::move(location)) {}
 
+Failure Failure::wanting(Want want) const {
+    Failure failure = *this;
+    failure.want_ = std::move(want);
+    return failure;
+}
+
 } // namespace millrace

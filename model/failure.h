@@ -20,6 +20,14 @@ struct Location {
     bool operator==(const Location&) const = default;
 };
 
+/// What the user would have to give for a data source to be reached.
+struct Want {
+    enum class Kind : std::uint8_t { Nothing, Connection, NativeQueries, Credential };
+
+    Kind kind = Kind::Nothing;
+    QString source;
+};
+
 /// Something that the user can mend. `what()` is the message with its location.
 class Failure : public std::runtime_error {
 public:
@@ -29,9 +37,13 @@ public:
     const Location& location() const { return location_; }
     QString toString() const { return QString::fromUtf8(what()); }
 
+    const Want& want() const { return want_; }
+    Failure wanting(Want want) const;
+
 private:
     QString message_;
     Location location_;
+    Want want_;
 };
 
 /// Thrown to unwind work that was asked to stop. An outcome of its own, not a failure.

@@ -18,11 +18,12 @@ endfunction()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(millrace_test_support STATIC ${support})
-target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIVATE libzip::zip)
+target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIVATE libzip::zip Qt6::Network PkgConfig::HTTPLIB)
 target_compile_definitions(millrace_test_support PRIVATE MILLRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 millrace_tests(model_tests FOLDERS model)
 millrace_tests(runtime_tests FOLDERS runtime LIBRARIES millrace_runtime Qt6::Sql)
+add_dependencies(runtime_tests millrace)
 millrace_tests(app_tests FOLDERS app)
 add_dependencies(app_tests millrace)
 set_tests_properties(app/interoperability app/durability app/full_disk PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP +:")

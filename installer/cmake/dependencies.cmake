@@ -1,7 +1,7 @@
 # Libraries from the system, and the downloads that set-up keeps outside the checkout.
 set(MILLRACE_DEPS "$ENV{HOME}/.cache/millrace/deps" CACHE PATH "DuckDB, icons and sample data, as set-up leaves them")
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Sql PrintSupport Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Sql PrintSupport Network Test)
 # Qt Test also defines the source and build folders, which would keep checkouts from sharing compiled tests.
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 find_package(QCustomPlotQt6 REQUIRED)
@@ -13,6 +13,14 @@ find_package(ZLIB REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(Threads REQUIRED)
+find_package(CURL 7.85 REQUIRED)
+find_package(SQLite3 3.33 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(ODBC REQUIRED IMPORTED_TARGET odbc)
+pkg_check_modules(LIBSECRET REQUIRED IMPORTED_TARGET libsecret-1)
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)

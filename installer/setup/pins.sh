@@ -6,12 +6,18 @@ install_build_packages() {
         qt6-base-dev qt6-svg-dev libqt6sql6-sqlite qt6-qpa-plugins libgl-dev \
         libqcustomplot-dev libqcustomplot2.1-qt6 libqscintilla2-qt6-dev \
         libspdlog-dev libcli11-dev libicu-dev libfast-float-dev zlib1g-dev rapidjson-dev libgumbo-dev \
-        libsnappy-dev libzip-dev libexpat1-dev fonts-inter fonts-jetbrains-mono
+        libsnappy-dev libzip-dev libexpat1-dev libxlsxwriter-dev libcurl4-openssl-dev libpq-dev libsqlite3-dev \
+        unixodbc-dev libsecret-1-dev libcpp-httplib-dev pkgconf fonts-inter fonts-jetbrains-mono
     command -v npm >/dev/null || install_packages npm ca-certificates
 }
 
 install_test_packages() {
-    install_packages xvfb xauth
+    install_packages xvfb xauth postgresql odbc-postgresql libsqliteodbc gnome-keyring dbus-daemon
+}
+
+# Servers that the tests start, and that Debian does not have.
+install_test_servers() {
+    install_from_npm azurite 3.35.0
 }
 
 install_lint_packages() {

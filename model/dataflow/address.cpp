@@ -60,9 +60,21 @@ std::vector<Hop> hopsToFile(const QString& path) {
     return hops;
 }
 
+std::vector<Hop> hopsToDatabase(const Address& address) {
+    const QString item = "Item = " + quoteText(address.table);
+    if (address.database == Address::Database::Sqlite) {
+        return {{"Pattern", "Sqlite.Database(" + quoteText(address.store) + ')'}, intoTable(item)};
+    }
+    return {{"Pattern", "PostgreSQL.Database(" + quoteText(address.server) + ", " + quoteText(address.store) + ')'},
+            intoTable("Schema = " + quoteText(address.schema) + ", " + item)};
+}
+
 std::vector<Hop> hopsTo(const Address& address) {
     if (!address.file.isEmpty()) {
         return hopsToFile(address.file);
+    }
+    if (address.database != Address::Database::None) {
+        return hopsToDatabase(address);
     }
     std::vector<Hop> hops = hopsToStore(address);
     const QString table = quoteText(address.table);
@@ -125,6 +137,12 @@ private:
                     call.arguments.size() > 2 ? call.arguments[2]->as<syntax::TextLiteral>() : nullptr) {
                 address_.table = table->value;
             }
+        } else if (name == "PostgreSQL.Database" && call.arguments.size() > 1) {
+            address_ = {.store = textOf(*call.arguments[1]),
+                        .database = Address::Database::PostgreSql,
+                        .server = textOf(*call.arguments[0])};
+        } else if (name == "Sqlite.Database" && !call.arguments.empty()) {
+            address_ = {.store = textOf(*call.arguments[0]), .database = Address::Database::Sqlite};
         } else if ((name == "File.Contents" || name == "Folder.Contents") && !call.arguments.empty()) {
             address_.file = textOf(*call.arguments[0]);
         }
@@ -163,7 +181,8 @@ QString Address::text() const {
 }
 
 bool Address::clashesWith(const Address& other) const {
-    return kind == other.kind && text().compare(other.text(), Qt::CaseInsensitive) == 0;
+    return kind == other.kind && database == other.database && server == other.server &&
+           text().compare(other.text(), Qt::CaseInsensitive) == 0;
 }
 
 QString navigationTo(const Address& address) {

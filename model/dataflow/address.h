@@ -7,11 +7,17 @@ namespace millrace {
 
 /// Where a destination is, as the query that navigates there spells it: a store, a table in one, or a file.
 struct Address {
+    enum class Database : std::uint8_t { None, PostgreSql, Sqlite };
+
     ItemKind kind = ItemKind::Lakehouse;
     QString store;
     QString schema;
     QString table; ///< Empty for the store itself.
     QString file;  ///< Set instead of all that. A relative path starts at the workspace.
+
+    Database database =
+        Database::None; ///< If set, `store` is the database's name or its file, and `kind` means nothing.
+    QString server;
 
     /// "Dw › sales › Orders", or the file's path.
     QString text() const;

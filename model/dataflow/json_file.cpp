@@ -3,7 +3,9 @@
 #include "model/dataflow/json_layout.h"
 #include "model/m/document.h"
 
+#include <QFile>
 #include <QJsonDocument>
+#include <QSaveFile>
 
 namespace millrace {
 
@@ -78,6 +80,25 @@ JsonFile JsonFile::withKeyRenamed(const QStringList& path, const QString& key) c
 Location JsonFile::locate(qsizetype offset) const {
     const QString before = QString::fromUtf8(bytes_.left(offset));
     return syntax::locateInText(before, static_cast<int>(before.size()), name_);
+}
+
+JsonFile JsonFile::readIfPresent(const QString& path) {
+    QFile file(path);
+    if (file.exists() && !file.open(QIODevice::ReadOnly)) {
+        throw Failure("The file cannot be read: " + file.errorString() + '.', {.file = path});
+    }
+    JsonFile json(file.isOpen() ? file.readAll() : "{\n  \"formatVersion\": 1\n}\n", path);
+    if (json.wholeNumber({"formatVersion"}) > 1) {
+        json.fail({"formatVersion"}, "The file has a later format than this Millrace reads. Open it with a newer one.");
+    }
+    return json;
+}
+
+void JsonFile::save(const QString& path) const {
+    QSaveFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(bytes_) != bytes_.size() || !file.commit()) {
+        throw Failure("The file cannot be saved: " + file.errorString() + '.', {.file = path});
+    }
 }
 
 } // namespace millrace

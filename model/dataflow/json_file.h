@@ -16,6 +16,12 @@ public:
     /// Throws a Failure with the position if `bytes` are no JSON object. `name` is for messages.
     JsonFile(QByteArray bytes, QString name);
 
+    /// An object with only its format version if there is no such file. Refuses a later version than the first.
+    static JsonFile readIfPresent(const QString& path);
+
+    /// Atomically.
+    void save(const QString& path) const;
+
     const QByteArray& bytes() const { return bytes_; }
     const QJsonObject& root() const { return root_; }
 

@@ -34,10 +34,13 @@ struct Destination {
     QStringList upsertKeys;              ///< If set, it upserts whatever the method says.
     bool isAutomatic = false;            ///< Its settings are left to Millrace: Replace, with a dynamic schema.
     bool isFile = false;
-    QString formatQuery; ///< For a file, the query that gives its Csv.OutputConfiguration, if any.
-    QString unsupported; ///< If set, why Millrace cannot load here.
+    bool isDatabase = false; ///< Its query, or one that it names, calls the function of a database.
+    QString formatQuery;     ///< For a file, the query that gives its Csv.OutputConfiguration, if any.
+    QString unsupported;     ///< If set, why Millrace cannot load here.
 
-    bool replacesTable() const { return !isFile && method == UpdateMethod::Replace && upsertKeys.isEmpty(); }
+    bool replacesTable() const {
+        return !isFile && !isDatabase && method == UpdateMethod::Replace && upsertKeys.isEmpty();
+    }
     bool operator==(const Destination&) const = default;
 };
 

@@ -60,6 +60,24 @@ void readReferences(Query& query, const QString& section, const QSet<QString>& n
     query.namesItself = query.references.removeOne(query.name);
 }
 
+bool reachesDatabase(const std::vector<Query>& queries, const QString& start) {
+    QStringList names(start);
+    for (qsizetype next = 0; next < names.size(); ++next) {
+        const auto query = std::ranges::find(queries, names[next], &Query::name);
+        if (query == queries.end()) {
+            continue;
+        }
+        for (const syntax::Reference& reference : syntax::outerReferences(*query->value)) {
+            if (reference.name == "PostgreSQL.Database" || reference.name == "Sqlite.Database") {
+                return true;
+            }
+        }
+        names += query->references;
+        names.removeDuplicates();
+    }
+    return false;
+}
+
 void assignRole(Query& query, const QSet<QString>& targets) {
     if (targets.contains(query.name) && query.destinations.empty()) {
         query.role = Query::Role::DestinationTarget;
@@ -120,6 +138,9 @@ std::vector<Query> readQueries(const syntax::Document& document, const Metadata&
     }
     for (Query& query : queries) {
         assignRole(query, destinations.targets());
+        for (Destination& destination : query.destinations) {
+            destination.isDatabase = reachesDatabase(queries, destination.query);
+        }
     }
     return queries;
 }

@@ -1,5 +1,7 @@
 #include "model/dataflow/settings.h"
 
+#include "model/connections/data_source.h"
+
 #include <QJsonArray>
 
 namespace millrace {
@@ -29,6 +31,23 @@ std::optional<Partitioning> partitioningOf(const JsonFile& file, const QString& 
     }
 }
 
+QMap<QString, int> connectionLimitsOf(const JsonFile& file) {
+    QMap<QString, int> limits;
+    for (const QString& source : file.object({"connectionLimits"}).keys()) {
+        const QStringList path{"connectionLimits", source};
+        const int limit = file.wholeNumber(path).value_or(Settings::defaultConnectionLimit);
+        try {
+            limits.insert(DataSource::named(source).name, limit);
+        } catch (const Failure& failure) {
+            file.fail(path, failure.message());
+        }
+        if (limit < 1) {
+            file.fail(path, "A connection limit cannot be less than 1.");
+        }
+    }
+    return limits;
+}
+
 } // namespace
 
 Settings::Settings(const std::optional<QByteArray>& bytes, const QString& name)
@@ -43,6 +62,7 @@ Settings::Settings(const std::optional<QByteArray>& bytes, const QString& name)
     fastCopyThresholdMb_ = number("fastCopyThresholdMb", 0).value_or(defaultFastCopyThresholdMb);
     keptRuns_ = number("keptRuns", 1).value_or(defaultKeptRuns);
     memoryBudgetMb_ = number("memoryBudgetMb", leastMemoryBudgetMb);
+    connectionLimits_ = connectionLimitsOf(file_);
 }
 
 std::optional<int> Settings::number(const QString& key, int least) const {
@@ -88,6 +108,19 @@ Settings Settings::withKeptRuns(int count) const {
 
 Settings Settings::withMemoryBudget(std::optional<int> megabytes) const {
     return withNumber("memoryBudgetMb", megabytes, std::nullopt);
+}
+
+Settings Settings::withConnectionLimit(const QString& source, int limit) const {
+    if (limit == connectionLimits_.value(source, defaultConnectionLimit)) {
+        return *this;
+    }
+    JsonFile file = file_;
+    for (const QString& spelling : file_.object({"connectionLimits"}).keys()) {
+        if (DataSource::named(spelling).name == source) {
+            file = file.without({"connectionLimits", spelling});
+        }
+    }
+    return changedTo(limit == defaultConnectionLimit ? file : file.with({"connectionLimits", source}, limit));
 }
 
 Settings Settings::withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const {

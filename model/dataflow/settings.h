@@ -3,6 +3,8 @@
 #include "model/dataflow/json_file.h"
 #include "model/dataflow/query.h"
 
+#include <QMap>
+
 namespace millrace {
 
 /// millrace.json: what Fabric's files have no place for. Throws a Failure with the position of what is wrong.
@@ -11,6 +13,7 @@ public:
     static constexpr int defaultFastCopyThresholdMb = 100;
     static constexpr int defaultKeptRuns = 500;
     static constexpr int leastMemoryBudgetMb = 256;
+    static constexpr int defaultConnectionLimit = 10;
 
     /// A dataflow need not have the file. `name` is for messages.
     Settings(const std::optional<QByteArray>& bytes, const QString& name);
@@ -18,6 +21,9 @@ public:
     int fastCopyThresholdMb() const { return fastCopyThresholdMb_; }
     int keptRuns() const { return keptRuns_; }
     std::optional<int> memoryBudgetMb() const { return memoryBudgetMb_; } ///< Of the engine, in a refresh.
+    /// By the names of the data sources that have one of their own.
+    const QMap<QString, int>& connectionLimits() const { return connectionLimits_; }
+
     void applyTo(Query& query) const;
 
     /// Empty for as long as the dataflow needs no file.
@@ -27,6 +33,7 @@ public:
     Settings withFastCopyThreshold(int megabytes) const;
     Settings withKeptRuns(int count) const;
     Settings withMemoryBudget(std::optional<int> megabytes) const;
+    Settings withConnectionLimit(const QString& source, int limit) const;
     Settings withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const;
     Settings withPartitioning(const QString& query, const std::optional<Partitioning>& partitioning) const;
 
@@ -44,6 +51,7 @@ private:
     int fastCopyThresholdMb_;
     int keptRuns_;
     std::optional<int> memoryBudgetMb_;
+    QMap<QString, int> connectionLimits_;
 };
 
 } // namespace millrace

@@ -71,6 +71,7 @@ QJsonObject toJson(const EvaluationRecord& evaluation) {
             {"rowsSetAside", evaluation.rowsSetAside},
             {"bytesWritten", evaluation.bytesWritten},
             {"cpuMs", evaluation.details.cpuMs},
+            {"warnings", QJsonArray::fromStringList(evaluation.details.warnings)},
             {"error", orNull(evaluation.error)}};
 }
 
@@ -106,6 +107,7 @@ QJsonObject toJson(const EvaluationDetails& details) {
     QJsonObject json{{"cpuMs", details.cpuMs},
                      {"idleMs", details.idleMs},
                      {"heavy", details.heavy},
+                     {"warnings", QJsonArray::fromStringList(details.warnings)},
                      {"sourceBytes", details.sourceBytes},
                      {"sql", QJsonArray::fromStringList(details.sql)},
                      {"alsoEvaluated", QJsonArray::fromStringList(details.alsoEvaluated)}};
@@ -124,7 +126,8 @@ EvaluationDetails detailsFromJson(const QJsonObject& json) {
                               .heavy = json["heavy"].toBool(),
                               .sourceBytes = json["sourceBytes"].toInteger(),
                               .sql = textsIn(json["sql"]),
-                              .alsoEvaluated = textsIn(json["alsoEvaluated"])};
+                              .alsoEvaluated = textsIn(json["alsoEvaluated"]),
+                              .warnings = textsIn(json["warnings"])};
     if (const QJsonValue obstacle = json["obstacle"]; obstacle.isObject()) {
         details.obstacle = {obstacle["to"] == "folding" ? Obstacle::To::Folding : Obstacle::To::FastCopy,
                             obstacle["query"].toString(), obstacle["step"].toString(), obstacle["reason"].toString()};

@@ -127,4 +127,15 @@ QString limitText(std::optional<int> limit) {
     return limit ? "limit " + QString::number(*limit) : "no limit";
 }
 
+QStringList warningsOf(const RunRecord& run) {
+    QStringList all;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        for (const QString& warning : evaluation.details.warnings) {
+            all << evaluation.query + ": " + warning;
+        }
+    }
+    all.removeDuplicates();
+    return all;
+}
+
 } // namespace millrace

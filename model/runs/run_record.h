@@ -69,6 +69,7 @@ struct EvaluationDetails {
     QStringList sql;           ///< Its last statements.
     QStringList alsoEvaluated; ///< The other queries whose tables it made, for lack of a staged copy.
     std::optional<Obstacle> obstacle;
+    QStringList warnings;
 
     bool operator==(const EvaluationDetails&) const = default;
 };
@@ -180,5 +181,8 @@ double lastMoment(const RunRecord& run);
 
 /// "no limit", "limit 3".
 QString limitText(std::optional<int> limit);
+
+/// Each once, after the name of its query.
+QStringList warningsOf(const RunRecord& run);
 
 } // namespace millrace

@@ -49,6 +49,7 @@ QString whyLoadsAll(const Query& query) {
         return query.destinations.empty() ? "this query has no destination" : QString();
     }
     return other->isFile                  ? "this query loads a file, which is replaced whole"
+           : other->isDatabase            ? "this query loads a database"
            : !other->upsertKeys.isEmpty() ? "this query's update method is upsert"
                                           : "this query's update method is Append";
 }

@@ -14,6 +14,10 @@ RecipeStep call(const QString& name, const QString& function, const QString& arg
     return {name, [=](const QString& input) { return function + "(" + input + ", " + arguments + ")"; }};
 }
 
+QString originOf(const Import& import, const QString& function) {
+    return import.origin.isEmpty() ? function + "(" + quoteText(import.path) + ")" : import.origin;
+}
+
 QString delimiterText(const QString& delimiter) {
     // A space after the delimiter is only a habit, so a row without it must still be split.
     const bool spaced = delimiter.size() == 2 && delimiter[1] == ' ' && delimiter[0] != ' ';
@@ -122,15 +126,14 @@ RecipeStep typeStep(const Import& import) {
 
 Recipe listingOf(const Import& import) {
     // Office keeps a lock file, whose name starts with ~$, beside each file that is open.
-    return {sourceStep("Folder.Files(" + quoteText(import.path) + ")"),
+    return {sourceStep(originOf(import, "Folder.Files")),
             call("Filtered files", "Table.SelectRows",
                  "each Text.Lower([Extension]) = " + quoteText(import.extension.value_or(QString())) +
                      " and not [Attributes][Hidden] and not Text.StartsWith([Name], \"~$\")")};
 }
 
 Recipe recipeOf(const Import& import) {
-    Recipe recipe =
-        import.extension ? folderSteps(import) : fileSteps(import, "File.Contents(" + quoteText(import.path) + ")");
+    Recipe recipe = import.extension ? folderSteps(import) : fileSteps(import, originOf(import, "File.Contents"));
     if (!import.types.empty()) {
         recipe.push_back(typeStep(import));
     }

@@ -37,6 +37,8 @@ struct Import {
     Format format = Format::Text;
     QString path;
     std::optional<QString> extension; ///< Set if `path` is a folder, whose files that end so are combined.
+    QString origin;                   ///< If set, M for the content or the listing, of which `path` is a copy.
+
     QString delimiter = ",";
     int encoding = 65001;
     Part part;

@@ -4,10 +4,10 @@
 #include "model/m/references.h"
 #include "model/m/walk.h"
 #include "model/schedule/work.h"
+#include "runtime/fabric/resolving.h"
 #include "runtime/m/evaluator/compiler.h"
 #include "runtime/m/library/lacking.h"
 #include "runtime/m/library/library.h"
-#include "runtime/workspace/workspace.h"
 
 namespace millrace {
 namespace {
@@ -16,18 +16,18 @@ using Severity = Problem::Severity;
 
 class Checker {
 public:
-    explicit Checker(const Dataflow& dataflow) : dataflow_(dataflow), items_(listItems(dataflow.workspace())) {}
+    explicit Checker(const Dataflow& dataflow) : dataflow_(dataflow) {}
 
     std::vector<Problem> run() {
         for (const Query& query : dataflow_.queries()) {
             checkNames(query);
-            checkStoreIds(*query.value);
             for (const Destination& destination : query.destinations) {
                 if (!destination.unsupported.isEmpty()) {
                     report(Severity::Warning, destination.unsupported, query.value->span);
                 }
             }
         }
+        checkNeeds();
         checkCycles();
         std::ranges::stable_sort(problems_, {}, [](const Problem& problem) {
             return std::pair(problem.location.line, problem.location.column);
@@ -57,26 +57,11 @@ private:
         }
     }
 
-    /// Finds navigation such as `{[lakehouseId = "Lake"]}` to a store that the workspace does not have.
-    void checkStoreIds(const syntax::Expression& expression) {
-        const auto* access = expression.as<syntax::ItemAccess>();
-        if (const auto* key = access ? access->selector->as<syntax::Record>() : nullptr) {
-            for (const syntax::Binding& field : key->fields) {
-                checkStoreId(field);
+    void checkNeeds() {
+        for (const Need& need : needsOf(dataflow_)) {
+            if (!fabric::isMet(dataflow_.workspace(), need)) {
+                report(Severity::Warning, fabric::unboundText(need.kind, need.id), need.span);
             }
-        }
-        syntax::forEachChild(expression, [this](const syntax::ExpressionPtr& child) { checkStoreIds(*child); });
-    }
-
-    void checkStoreId(const syntax::Binding& field) {
-        const auto* id = field.value->as<syntax::TextLiteral>();
-        if (!id || (field.name.text != "lakehouseId" && field.name.text != "warehouseId")) {
-            return;
-        }
-        const ItemKind kind = field.name.text == "lakehouseId" ? ItemKind::Lakehouse : ItemKind::Warehouse;
-        if (std::ranges::none_of(items_,
-                                 [&](const Item& item) { return item.kind == kind && item.name == id->value; })) {
-            report(Severity::Warning, "The workspace has no " + id->value + suffixOf(kind) + ".", field.value->span);
         }
     }
 
@@ -113,7 +98,6 @@ private:
     }
 
     const Dataflow& dataflow_;
-    std::vector<Item> items_;
     std::vector<Problem> problems_;
 };
 

@@ -1,6 +1,7 @@
 #include "model/dataflow/query.h"
 #include "runtime/destinations/draft.h"
 #include "runtime/destinations/target.h"
+#include "runtime/destinations/workbook_file.h"
 #include "runtime/m/formats/plain_text.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
@@ -14,14 +15,14 @@ struct CsvFormat {
     QString delimiter = ",";
     int codePage = text::utf8CodePage;
 
-    /// Empty for Parquet.
+    /// Empty for Parquet and for a workbook.
     static std::optional<CsvFormat> of(const QString& path, const m::Value& configuration) {
         const QString extension = QFileInfo(path).suffix().toLower();
-        if (configuration.isNull() && extension == "parquet") {
+        if (configuration.isNull() && (extension == "parquet" || extension == "xlsx")) {
             return std::nullopt;
         }
         if (configuration.isNull() && extension != "csv") {
-            throw Failure("A file destination must end in .csv or .parquet, or have a Csv.OutputConfiguration.");
+            throw Failure("A file destination must end in .csv, .parquet or .xlsx, or have a Csv.OutputConfiguration.");
         }
         const m::Options options(configuration, "Csv.OutputConfiguration", {"Delimiter", "Encoding"});
         CsvFormat format;
@@ -76,7 +77,7 @@ public:
     }
 
     Fitted fit(const m::Table& table, const KnownTypes& known) const override {
-        if (!csv_) {
+        if (!csv_ && !isWorkbook()) {
             return fitColumns(table, fieldsFor(table, known), known);
         }
         for (int column = 0; column < table.width(); ++column) {
@@ -91,7 +92,13 @@ public:
         const QString folder = QFileInfo(path).path();
         Draft::sweep(folder, [] { return QSet<QString>(); });
         draft_.emplace(folder);
-        rows = csv_ ? writeCsv(*fitted.rows) : plan::exportInOrder(*fitted.rows, fitted.stored, draft_->scratch()).rows;
+        if (csv_) {
+            rows = writeRows(CsvFile(draft_->scratch(), path, *csv_), *fitted.rows);
+        } else if (isWorkbook()) {
+            rows = writeRows(WorkbookFile(draft_->scratch(), path), *fitted.rows);
+        } else {
+            rows = plan::exportInOrder(*fitted.rows, fitted.stored, draft_->scratch()).rows;
+        }
         bytes = QFileInfo(draft_->scratch()).size();
     }
 
@@ -114,8 +121,10 @@ private:
                        "' holds nested values, which a destination cannot store. Expand it or remove it.");
     }
 
-    qint64 writeCsv(const m::Table& table) const {
-        CsvFile file(draft_->scratch(), path, *csv_);
+    bool isWorkbook() const { return path.endsWith(".xlsx", Qt::CaseInsensitive); }
+
+    template <typename File>
+    static qint64 writeRows(File file, const m::Table& table) {
         const QStringList& names = table.names()->list();
         file.write({names.begin(), names.end()}, 0);
         qint64 number = 0;

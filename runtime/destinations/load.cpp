@@ -1,5 +1,6 @@
 #include "runtime/destinations/load.h"
 
+#include "runtime/database/navigator.h"
 #include "runtime/destinations/error_rows.h"
 #include "runtime/destinations/table_target.h"
 #include "runtime/m/evaluator/evaluator.h"
@@ -37,6 +38,14 @@ std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, 
         key = mapping == destination.mappings.end() ? key : mapping->destination;
     }
     destination.allowCreation = destination.allowCreation || !scratchStore.isEmpty();
+    if (std::optional<database::Position> position = database::positionOf(place)) {
+        position->table.name = destination.isDefault ? query.name : position->table.name;
+        return scratchStore.isEmpty()
+                   ? databaseTarget(*position, destination)
+                   : std::make_unique<TableTarget>(
+                         scratchStore + '/' + QString::number(qHash(query.name + '\n' + destination.query), 16),
+                         Destination());
+    }
     const QString folder = destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt);
     return std::make_unique<TableTarget>(redirected(folder, scratchStore), destination);
 }

@@ -5,6 +5,10 @@
 
 namespace millrace {
 
+namespace database {
+struct Position;
+}
+
 /// A table or a file that rows are going to. Until `commit` nothing shows, and without it nothing is left.
 class Target {
 public:
@@ -35,5 +39,7 @@ public:
 /// Throws a Failure if the place cannot take this kind of load.
 /// `format` is what Csv.OutputConfiguration gives, or null to go by the file's extension.
 std::unique_ptr<Target> fileTarget(const QString& path, const Destination& destination, const m::Value& format);
+
+std::unique_ptr<Target> databaseTarget(const database::Position& place, const Destination& destination);
 
 } // namespace millrace

@@ -1,7 +1,7 @@
 #include "runtime/fastcopy/csv_pipelines.h"
 
 #include "runtime/engine/chunk.h"
-#include "runtime/fastcopy/crew.h"
+#include "runtime/m/crew.h"
 #include "runtime/parquet/writer.h"
 #include "runtime/plan/sql/feeds.h"
 #include "runtime/platform/threads.h"
@@ -89,7 +89,7 @@ public:
     Piped run() {
         constexpr qint64 leastBytesPerThread = qint64(8) << 20;
         const qint64 threads = std::clamp<qint64>(bytes_ / leastBytesPerThread, 1, platform::coreCount());
-        runCrew(int(threads), [this](int, const std::stop_token& stop) { work(stop); });
+        m::runHeavyCrew(int(threads), [this](const std::stop_token& stop) { work(stop); });
         return result_;
     }
 

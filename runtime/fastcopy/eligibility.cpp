@@ -1,6 +1,7 @@
 #include "runtime/fastcopy/eligibility.h"
 
 #include "model/overloaded.h"
+#include "runtime/database/postgres/relation.h"
 #include "runtime/fastcopy/parts.h"
 #include "runtime/plan/rows.h"
 
@@ -16,7 +17,7 @@ using Light = Verdict::Light;
 
 QString whyBlocked(const Node& node) {
     const auto does = [](const char* what) { return QString("Fast Copy cannot %1.").arg(what); };
-    const QString otherSource = "Its rows do not come straight from a CSV or Parquet file.";
+    const QString otherSource = "Its rows do not come straight from a CSV file, a Parquet file or a PostgreSQL table.";
     return std::visit(
         Overloaded{
             // A row of no cells stands for a file of a folder that has only its header.
@@ -37,6 +38,11 @@ QString whyBlocked(const Node& node) {
             [&](const Index&) { return does("number rows"); },
             [&](const FillDown&) { return does("fill cells"); },
             [&](const Unpivot&) { return does("unpivot columns"); },
+            [&](const ServerScan& scan) {
+                return scan.relation->hasAddresses()
+                           ? QString()
+                           : does("read a view, a partitioned table or a native query in ranges");
+            },
             [](const CsvScan&) { return QString(); },
             [](const ParquetScan&) { return QString(); },
             [](const Append&) { return QString(); },
@@ -175,10 +181,20 @@ private:
     std::vector<Verdict> verdicts_;
 };
 
-bool isWanted(const m::Value& value, const Dataflow& dataflow, const Query& query) {
+/// Files count by their size, and a server's tables by their rows.
+bool isBig(const Node& node, const Dataflow& dataflow) {
     constexpr qint64 megabyte = 1'000'000;
+    constexpr qint64 leastRows = 4'900'000; // Five million, with room for the server's estimate.
+    if (const auto* scan = node.as<ServerScan>()) {
+        return scan->relation->rows >= leastRows;
+    }
+    return node.readsServer ? isBig(node.inputs.front()->node(), dataflow)
+                            : node.bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte;
+}
+
+bool isWanted(const m::Value& value, const Dataflow& dataflow, const Query& query) {
     return dataflow.allowFastCopy() && m::host().folding != m::Folding::Never && value.is(m::Kind::Table) &&
-           (query.requiresFastCopy || value.table().node().bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte);
+           (query.requiresFastCopy || isBig(value.table().node(), dataflow));
 }
 
 } // namespace
@@ -191,7 +207,8 @@ bool applies(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& que
 
 std::optional<Blocker> onlyBlocker(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
     const m::Value value = evaluator.member(query.name);
-    if (!isWanted(value, dataflow, query)) {
+    // What a server runs itself costs less than copying all of its rows would.
+    if (!isWanted(value, dataflow, query) || value.table().node().readsServer) {
         return std::nullopt;
     }
     const std::vector<Blocker> blockers = blockersOf(value.table(), {});

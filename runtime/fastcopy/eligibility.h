@@ -4,8 +4,8 @@
 #include "runtime/m/evaluator/queries.h"
 #include "runtime/plan/table.h"
 
-/// Fast Copy takes CSV and Parquet whose steps only combine files, choose, remove or rename columns, promote headers
-/// or change types. That is read from the plan, so it does not matter how the M spells it.
+/// Fast Copy takes CSV, Parquet and PostgreSQL tables whose steps only combine files, choose, remove or rename columns,
+/// promote headers or change types. That is read from the plan, so it does not matter how the M spells it.
 namespace millrace::fastcopy {
 
 /// Whether a refresh runs a query by Fast Copy: it is eligible, and big enough or required.

@@ -1,8 +1,8 @@
 #include "runtime/fastcopy/fast_copy.h"
 
 #include "runtime/delta/types.h"
-#include "runtime/fastcopy/crew.h"
 #include "runtime/fastcopy/csv_pipelines.h"
+#include "runtime/m/crew.h"
 #include "runtime/m/host.h"
 #include "runtime/parquet/footers.h"
 #include "runtime/platform/files.h"
@@ -30,7 +30,7 @@ QStringList cloneAll(const QStringList& files, const QString& prefix, bool flush
         copies << prefix + QString::number(i) + ".parquet";
     }
     std::atomic<qsizetype> next = 0;
-    runCrew(int(std::min(files.size(), mostThreads)), [&](int, const std::stop_token& stop) {
+    m::runHeavyCrew(int(std::min(files.size(), mostThreads)), [&](const std::stop_token& stop) {
         for (qsizetype i = 0; !stop.stop_requested() && (i = next++) < files.size();) {
             m::checkCancelled();
             platform::cloneFile(files[i], copies.at(i), m::checkCancelled);

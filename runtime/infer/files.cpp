@@ -61,7 +61,7 @@ void collectJsonParts(const m::Value& value, const QStringList& path,
 }
 
 Import ofOneFile(const Import& import, const QString& path) {
-    return {import.format, path, std::nullopt, import.delimiter, import.encoding, import.part, import.cells};
+    return {import.format, path, std::nullopt, {}, import.delimiter, import.encoding, import.part, import.cells};
 }
 
 } // namespace

@@ -22,21 +22,25 @@ std::shared_ptr<void> takeEngineTurn(const Host& host) {
     });
 }
 
-void sleepFor(Duration delay) {
+void pause(Duration delay) {
     // Longer than anyone waits, and short enough for the clock to add.
     constexpr Ticks longest = 36'500 * ticksPerDay;
     std::mutex mutex;
     std::unique_lock lock(mutex);
     const std::chrono::nanoseconds length(std::clamp<Ticks>(delay.ticks, 0, longest) * 100);
-    Observer* observer = host().observer;
-    if (observer) {
-        observer->idles(true);
-    }
     std::condition_variable_any().wait_for(lock, host().stop, length, [] { return false; });
-    if (observer) {
-        observer->idles(false);
-    }
     checkCancelled();
+}
+
+void sleepFor(Duration delay) {
+    const Idling idling;
+    pause(delay);
+}
+
+void warn(const QString& text) {
+    if (currentHost && currentHost->observer) {
+        currentHost->observer->warns(text);
+    }
 }
 
 const text::Culture& cultureOf(const Value& name) {

@@ -12,6 +12,10 @@ namespace millrace {
 class Engine;
 }
 
+namespace millrace::connections {
+class Access;
+}
+
 namespace millrace::m {
 
 class Evaluator;
@@ -31,12 +35,16 @@ struct Host {
     std::stop_token stop;
     Folding folding = Folding::Auto;
     std::shared_ptr<Engine> engine;
+    std::shared_ptr<connections::Access> access; ///< Without it, no server can be reached.
 
     /// While a destination is being found, a table need not exist and is never read.
     bool seeksDestination = false;
 
     /// If set, reading more than the first rows of a file throws plan::ScanForbidden.
     bool forbidsScans = false;
+
+    /// Under Fast Copy, a database table is read over several connections.
+    bool readsInRanges = false;
 
     Observer* observer = nullptr; ///< May be null.
     Readings* readings = nullptr; ///< May be null.
@@ -77,7 +85,13 @@ void checkCancelled();
 [[nodiscard]] std::shared_ptr<void> takeEngineTurn(const Host& host);
 
 /// Waits, or throws Cancelled as soon as the evaluation is asked to stop.
+void pause(Duration delay);
+
+/// The same, as a delay that the query itself asks for.
 void sleepFor(Duration delay);
+
+/// Tells the user of something that does not fail the evaluation.
+void warn(const QString& text);
 
 /// The culture that a library function's optional argument names, or the document's if it is null.
 const text::Culture& cultureOf(const Value& name);

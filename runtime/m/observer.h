@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include "runtime/m/host.h"
 
 namespace millrace::m {
 
@@ -10,14 +10,51 @@ public:
     virtual ~Observer() = default;
 
     /// Each is told true at the start and false at the end.
-    virtual void waitsForEngine(bool waits) = 0;
-    virtual void idles(bool idle) = 0;
+    virtual void waitsForEngine(bool /*waits*/) {}
+    virtual void waitsForSource(const QString& /*source*/, bool /*waits*/) {}
+    virtual void idles(bool /*idle*/) {}
 
     /// A `heavy` statement takes a turn in the engine. Fast Copy, which does too, has no SQL.
-    virtual void runsStatement(const QString& sql, bool heavy) = 0;
+    virtual void runsStatement(const QString& /*sql*/, bool /*heavy*/) {}
 
     /// A query of the dataflow has been evaluated to a table.
-    virtual void evaluatedTable(const QString& query) = 0;
+    virtual void evaluatedTable(const QString& /*query*/) {}
+
+    /// It may be told the same more than once.
+    virtual void warns(const QString& text) = 0;
+};
+
+/// While one of these two lives, the current evaluation takes no core.
+class Idling {
+public:
+    Idling() { tell(true); }
+    Idling(const Idling&) = delete;
+    Idling& operator=(const Idling&) = delete;
+    ~Idling() { tell(false); }
+
+private:
+    static void tell(bool idle) {
+        if (host().observer) {
+            host().observer->idles(idle);
+        }
+    }
+};
+
+class SourceWait {
+public:
+    explicit SourceWait(QString source) : source_(std::move(source)) { tell(true); }
+    SourceWait(const SourceWait&) = delete;
+    SourceWait& operator=(const SourceWait&) = delete;
+    ~SourceWait() { tell(false); }
+
+private:
+    void tell(bool waits) const {
+        if (host().observer) {
+            host().observer->waitsForSource(source_, waits);
+        }
+    }
+
+    QString source_;
 };
 
 } // namespace millrace::m

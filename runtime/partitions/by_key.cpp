@@ -53,7 +53,7 @@ std::vector<Piece> evenRanges(const Keys& keys, const Span& span) {
 }
 
 bool filteringPays(const Cut& cut, const Keys& keys, size_t wanted, size_t all) {
-    if (wanted <= 1) {
+    if (wanted <= 1 || cut.table->node().readsServer) {
         return true;
     }
     // In readings of the whole source. Beneath row-wise steps, a split has to be written and read back as well.

@@ -1,5 +1,6 @@
 #include "runtime/partitions/cut.h"
 
+#include "runtime/database/postgres/relation.h"
 #include "runtime/m/evaluator/evaluator.h"
 #include "runtime/partitions/formulas.h"
 #include "runtime/plan/rows.h"
@@ -147,7 +148,8 @@ bool streams(const m::Table& table) {
     m::checkStack();
     const Node& node = table.node();
     if (node.inputs.empty()) {
-        return !node.as<Generated>();
+        const auto* served = node.as<ServerScan>();
+        return served ? !served->relation->from.isEmpty() : !node.as<Generated>();
     }
     return node.folds() && isRowLocal(node) &&
            std::ranges::all_of(node.inputs, [](const TableRef& input) { return streams(*input); });

@@ -38,9 +38,8 @@ std::vector<Tally> countByKey(const m::Table& table, const Query& query, m::Eval
 
 } // namespace
 
-KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
-                        std::stop_token stop) {
-    m::Evaluator evaluator(dataflow.document(), m::hostFor(dataflow, std::move(engine), std::move(stop)));
+KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, m::Host host) {
+    m::Evaluator evaluator(dataflow.document(), std::move(host));
     return m::failOnError([&] {
         const m::Value value = evaluator.member(query.name);
         KeyColumns columns;
@@ -58,10 +57,8 @@ KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, std::share
     });
 }
 
-std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
-                                   std::stop_token stop) {
+std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, m::Host host) {
     m::Readings readings;
-    m::Host host = m::hostFor(dataflow, std::move(engine), std::move(stop));
     host.readings = &readings;
     m::Evaluator evaluator(dataflow.document(), host);
     return m::failOnError([&] {
@@ -71,12 +68,10 @@ std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query,
     });
 }
 
-std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
-                                     std::stop_token stop) {
-    if (query.destinations.empty() || query.destinations.front().isFile) {
+std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, m::Host host) {
+    if (query.destinations.empty() || query.destinations.front().isFile || query.destinations.front().isDatabase) {
         return {};
     }
-    m::Host host = m::hostFor(dataflow, std::move(engine), std::move(stop));
     host.seeksDestination = true;
     m::Evaluator evaluator(dataflow.document(), host);
     const Holdings holdings = m::failOnError([&] {

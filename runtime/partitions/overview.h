@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/dataflow/dataflow.h"
+#include "runtime/m/host.h"
 #include "runtime/partitions/stored.h"
 
 #include <stop_token>
@@ -19,15 +20,12 @@ struct KeyColumns {
     QStringList numbers;
 };
 
-KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
-                        std::stop_token stop);
+KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, m::Host host);
 
 /// Reads the source as it is now.
-std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
-                                   std::stop_token stop);
+std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, m::Host host);
 
 /// What the query's first destination holds, in order, if it is a table.
-std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, std::shared_ptr<Engine> engine,
-                                     std::stop_token stop);
+std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, m::Host host);
 
 } // namespace millrace::partitions

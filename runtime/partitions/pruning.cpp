@@ -1,5 +1,6 @@
 #include "runtime/partitions/pruning.h"
 
+#include "runtime/database/postgres/dialect.h"
 #include "runtime/engine/statement.h"
 #include "runtime/m/host.h"
 #include "runtime/plan/formula/converter.h"
@@ -23,21 +24,17 @@ std::optional<int> cellBehind(const ScalarPtr& formula) {
     return read != nullptr ? std::optional(read->column) : std::nullopt;
 }
 
-using ScanChange = std::function<void(ParquetScan&, int column, Proven type)>;
+/// Is given a ParquetScan or a ServerScan. False if it cannot make the change.
+using ScanChange = std::function<bool(Node::Operation& scan, int column, Proven type)>;
 
 /// With `change` made to each scan that the column comes from. Null if it comes from anything else.
 TableRef withScans(const m::Table& table, std::optional<int> column, const ScanChange& change) {
     m::checkStack();
     Node node = table.node();
-    if (!column || (!isRowLocal(node) && !node.as<ParquetScan>()) || node.as<Unpivot>()) {
+    const bool isScan = node.as<ParquetScan>() || node.as<ServerScan>();
+    if (!column || node.as<Unpivot>() ||
+        !(isScan ? change(node.operation, *column, table.column(*column).proven) : isRowLocal(node))) {
         return {};
-    }
-    if (auto* scan = std::get_if<ParquetScan>(&node.operation)) {
-        const Proven type = table.column(*column).proven;
-        if (!scan->columns[*column].error.isEmpty() || type == Storage::Opaque || type == Storage::Null) {
-            return {};
-        }
-        change(*scan, *column, type);
     }
     for (size_t i = 0; i < node.inputs.size() && (i == 0 || node.as<Append>()); ++i) {
         const m::Table& input = *node.inputs[i];
@@ -80,20 +77,68 @@ QString boundSql(double bound, Proven type, bool isConverted, bool upper) {
                                     : QString();
 }
 
+/// Null unless it is a ParquetScan whose statistics tell of that column.
+ParquetScan* prunable(Node::Operation& operation, int column, Proven type) {
+    auto* scan = std::get_if<ParquetScan>(&operation);
+    return scan && scan->columns[column].error.isEmpty() && type != Storage::Opaque && type != Storage::Null ? scan
+                                                                                                             : nullptr;
+}
+
+void narrowFiles(ParquetScan& scan, int position, Proven type, const Bounds& bounds) {
+    const QString raw = rawColumn(scan, position);
+    QStringList conditions = bounds.onlyNull ? QStringList(raw + " IS NULL") : QStringList();
+    for (const bool upper : {false, true}) {
+        const std::optional<double> bound = upper ? bounds.before : bounds.from;
+        const QString sql = bound ? boundSql(*bound, type, raw != scan.columns[position].value, upper) : QString();
+        if (!sql.isEmpty()) {
+            conditions << raw + (upper ? " < " : " >= ") + sql;
+        }
+    }
+    scan.where = conditions.join(" AND ");
+}
+
+/// Besides nulls, the remainder takes the dates that M cannot hold.
+bool narrowOnServer(ServerScan& scan, int position, const Bounds& bounds) {
+    using namespace database::postgres;
+    constexpr double widest = 9e18;
+    const Term& column = scan.relation->columns[position];
+    const m::Kind kind = column.type.kind();
+    const bool isDated = kind == m::Kind::Date || kind == m::Kind::DateTime || kind == m::Kind::DateTimeZone;
+    if (scan.relation->from.isEmpty() || (!isDated && kind != m::Kind::Number)) {
+        return false;
+    }
+    if (bounds.onlyNull && isDated) {
+        scan.conditions << "coalesce(" + column.sql + " <@ '[0001-01-01,10000-01-01)'::" +
+                               (kind == m::Kind::Date       ? "date"
+                                : kind == m::Kind::DateTime ? "ts"
+                                                            : "tstz") +
+                               "range, false) IS FALSE";
+    }
+    for (const bool upper : {false, true}) {
+        const std::optional<double> bound = upper ? bounds.before : bounds.from;
+        if (bound && std::abs(*bound) < (isDated ? m::dayCount : widest)) {
+            // A whole bound lets the server use an index of whole numbers.
+            const m::Value value = isDated ? m::Value(m::Date{int(*bound)})
+                                           : m::Value(qint64(upper ? std::floor(*bound) + 1 : std::floor(*bound)));
+            const m::Value exact = column.type.form == database::Type::Form::Double ? m::Value(*bound) : value;
+            scan.conditions << column.sql + (upper ? " < " : " >= ") + Dialect().literal(exact).value().sql;
+        }
+    }
+    return true;
+}
+
 } // namespace
 
 TableRef narrowed(const m::Table& table, const ScalarPtr& column, const Bounds& bounds) {
-    const auto narrow = [&](ParquetScan& scan, int position, Proven type) {
-        const QString raw = rawColumn(scan, position);
-        QStringList conditions = bounds.onlyNull ? QStringList(raw + " IS NULL") : QStringList();
-        for (const bool upper : {false, true}) {
-            const std::optional<double> bound = upper ? bounds.before : bounds.from;
-            const QString sql = bound ? boundSql(*bound, type, raw != scan.columns[position].value, upper) : QString();
-            if (!sql.isEmpty()) {
-                conditions << raw + (upper ? " < " : " >= ") + sql;
-            }
+    const auto narrow = [&](Node::Operation& operation, int position, Proven type) {
+        if (auto* served = std::get_if<ServerScan>(&operation)) {
+            return narrowOnServer(*served, position, bounds);
         }
-        scan.where = conditions.join(" AND ");
+        ParquetScan* scan = prunable(operation, position, type);
+        if (scan != nullptr) {
+            narrowFiles(*scan, position, type, bounds);
+        }
+        return scan != nullptr;
     };
     const TableRef changed = withScans(table, cellBehind(Formula(column, table.schema()).folded), narrow);
     return changed ? changed : &table;
@@ -101,8 +146,12 @@ TableRef narrowed(const m::Table& table, const ScalarPtr& column, const Bounds& 
 
 double spreadOf(const m::Table& table, const ScalarPtr& column) {
     std::map<int, QStringList> files;
-    const auto collect = [&](const ParquetScan& scan, int position, Proven) {
-        files[rawColumn(scan, position).mid(1).toInt()] << scan.files;
+    const auto collect = [&](Node::Operation& operation, int position, Proven type) {
+        const ParquetScan* scan = prunable(operation, position, type);
+        if (scan != nullptr) {
+            files[rawColumn(*scan, position).mid(1).toInt()] << scan->files;
+        }
+        return scan != nullptr;
     };
     if (!withScans(table, cellBehind(Formula(column, table.schema()).folded), collect) || files.empty()) {
         return 1;

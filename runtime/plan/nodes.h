@@ -8,7 +8,17 @@ namespace millrace::csv {
 struct Source;
 }
 
+namespace millrace::database::postgres {
+struct Relation;
+}
+
+namespace millrace::engine {
+class Feed;
+}
+
 namespace millrace::plan {
+
+class Bridge;
 
 struct Rows {
     std::vector<Row> rows;
@@ -20,6 +30,15 @@ struct Generated {
     std::function<RowCursor(Demand)> open;
     /// If set, answers `table{[key = value]}` in place of a scan.
     std::function<std::optional<m::Value>(const m::Record&)> select;
+
+    /// If set, gives the engine the same rows faster: an ordinal, and for each column its values and one that is never
+    /// read.
+    std::function<std::shared_ptr<engine::Feed>(const std::shared_ptr<Bridge>&,
+                                                const std::function<QString()>& newName)>
+        feed;
+
+    /// If set, the one column holds records, and this gives their fields under other names.
+    std::function<TableRef(const QStringList& fields, const QStringList& names)> expand;
 };
 
 struct CsvScan {
@@ -41,6 +60,12 @@ struct ParquetScan {
     bool alike = false;                ///< The first file's columns are known to be in all the others.
     bool hasRows = false;              ///< Known to, by a footer.
     QString where;                     ///< SQL on the files' own columns, by which the engine skips row groups.
+};
+
+/// A table, a view or a native query of a PostgreSQL server, which also runs as many of the later steps as it can.
+struct ServerScan {
+    std::shared_ptr<const database::postgres::Relation> relation;
+    QStringList conditions; ///< SQL on the relation's own columns, which narrows it to a partition.
 };
 
 struct Project {
@@ -125,8 +150,8 @@ struct Unpivot {
 };
 
 struct Node {
-    using Operation = std::variant<Rows, Generated, CsvScan, ParquetScan, Project, Filter, Sort, Slice, Distinct, Group,
-                                   Join, Append, Index, FillDown, Unpivot>;
+    using Operation = std::variant<Rows, Generated, CsvScan, ParquetScan, ServerScan, Project, Filter, Sort, Slice,
+                                   Distinct, Group, Join, Append, Index, FillDown, Unpivot>;
 
     Operation operation;
     std::vector<TableRef> inputs;
@@ -136,6 +161,7 @@ struct Node {
     m::Stamps reads;      ///< That, and the origins beneath it.
     int depth = 0;        ///< The longest chain of folding operations that ends here.
     m::Site site;
+    bool readsServer = false; ///< All of its rows come from ServerScans.
 
     bool folds() const { return whyNot.isEmpty(); }
 

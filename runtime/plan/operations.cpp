@@ -1,6 +1,8 @@
 #include "runtime/plan/operations.h"
 
+#include "runtime/database/postgres/reading.h"
 #include "runtime/plan/nodes.h"
+#include "runtime/plan/spine.h"
 #include "runtime/sources/csv/source.h"
 
 namespace millrace::plan {
@@ -129,6 +131,25 @@ TableRef skippedByReader(const m::Table& table, std::int64_t skip) {
     return m::make<m::Table>(table.schema(), std::make_shared<const Node>(std::move(node)));
 }
 
+/// A filter moves beneath the computed columns that it does not read, if only they keep it from a server. Else null.
+TableRef filteredOnServer(const m::Table& table, const Formula& condition) {
+    const auto* projection = table.node().as<Project>();
+    if (!table.node().readsServer || !projection || !condition.folded || database::postgres::runsOnServer(table)) {
+        return {};
+    }
+    bool known = true;
+    const ScalarPtr beneath = replaceLeaves(condition.folded, [&](const Scalar& leaf) -> ScalarPtr {
+        const ScalarPtr computed =
+            leaf.as<Scalar::Cell>() ? projection->columns[leaf.as<Scalar::Cell>()->column].folded : nullptr;
+        known = known && (computed || !leaf.as<Scalar::Cell>());
+        return computed;
+    });
+    constexpr int largest = 500;
+    const TableRef input = known && beneath->size <= largest ? filter(*table.node().inputs[0], beneath) : nullptr;
+    const bool gains = input && (!input->node().as<Filter>() || database::postgres::runsOnServer(*input));
+    return gains ? withInput(table, input) : nullptr;
+}
+
 } // namespace
 
 TableRef makeTable(Schema schema, Node node) {
@@ -148,6 +169,10 @@ TableRef makeTable(Schema schema, Node node) {
         node.whyNot = "It ends a long chain of steps, which is split here.";
     }
     node.depth = node.folds() ? node.depth : 0;
+    node.readsServer =
+        node.inputs.empty()
+            ? node.as<ServerScan>() != nullptr
+            : std::ranges::all_of(node.inputs, [](const TableRef& input) { return input->node().readsServer; });
     node.site = m::currentSite;
     return m::make<m::Table>(std::move(schema), std::make_shared<const Node>(std::move(node)));
 }
@@ -213,7 +238,9 @@ TableRef relabel(const m::Table& table, Schema schema) {
 
 TableRef filter(const m::Table& table, const ScalarPtr& condition) {
     const Formula formula(makeScalar(Scalar::Assert{{m::Kind::Logical, true}}, {condition}), table.schema());
-    return makeTable(table.schema(), {Filter{formula}, {&table}, formula.whyNot});
+    const TableRef filtered = makeTable(table.schema(), {Filter{formula}, {&table}, formula.whyNot});
+    const TableRef earlier = filteredOnServer(table, formula);
+    return earlier ? earlier : filtered;
 }
 
 TableRef sort(const m::Table& table, const std::vector<SortKey>& keys) {

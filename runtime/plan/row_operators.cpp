@@ -1,5 +1,6 @@
 #include "runtime/plan/row_operators.h"
 
+#include "runtime/database/postgres/reading.h"
 #include "runtime/m/host.h"
 #include "runtime/m/values/comparison.h"
 #include "runtime/plan/nodes.h"
@@ -184,6 +185,8 @@ struct Opener {
     RowCursor operator()(const CsvScan& scan) const { return csv::openRows(scan.source); }
 
     RowCursor operator()(const ParquetScan&) const { throw std::logic_error("Only the engine reads Parquet"); }
+
+    RowCursor operator()(const ServerScan&) const { return database::postgres::openOnServer(table, demand); }
 
     RowCursor operator()(const Project& project) const {
         return [&project, &source = input(), next = openInput(), read = Row()](Row& row) mutable {

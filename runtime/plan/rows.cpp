@@ -1,5 +1,6 @@
 #include "runtime/plan/rows.h"
 
+#include "runtime/database/postgres/reading.h"
 #include "runtime/m/host.h"
 #include "runtime/m/values/comparison.h"
 #include "runtime/m/values/list.h"
@@ -31,7 +32,7 @@ bool paysToFold(const Node& node, Demand demand) {
         return node.folds() && m::host().folding == m::Folding::Always;
     }
     // The first rows of a stream come sooner one by one, and only the cells that are read get computed.
-    return node.bulkBytes >= leastBytes && !node.as<CsvScan>() && !streamsFew(node, demand);
+    return node.bulkBytes >= leastBytes && !node.inputs.empty() && !streamsFew(node, demand);
 }
 
 Proven provenColumn(const std::vector<Row>& rows, int column) {
@@ -77,6 +78,9 @@ std::optional<m::Value> findByKey(const m::Table& table, const m::Record& key) {
 RowCursor openRows(const m::Table& table, Demand demand) {
     m::noteRead(table.node().reads);
     checkScan(table.node(), demand);
+    if (database::postgres::runsOnServer(table)) {
+        return database::postgres::openOnServer(table, demand);
+    }
     return paysToFold(table.node(), demand) ? openFolded(table, demand) : openRowWise(table, demand);
 }
 
@@ -95,6 +99,10 @@ std::int64_t countRows(const m::Table& table) {
         return std::ssize(stored->rows);
     }
     checkScan(table.node(), allRows);
+    if (const auto count =
+            database::postgres::runsOnServer(table) ? database::postgres::countOnServer(table) : std::nullopt) {
+        return *count;
+    }
     if (const TableRef bare = project(table, {}); table.node().folds() && paysToFold(bare->node(), allRows)) {
         return countFolded(*bare);
     }

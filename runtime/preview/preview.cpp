@@ -1,5 +1,7 @@
 #include "runtime/preview/preview.h"
 
+#include "runtime/connections/access.h"
+#include "runtime/connections/downloads.h"
 #include "runtime/delta/reader.h"
 #include "runtime/engine/engine.h"
 #include "runtime/fastcopy/eligibility.h"
@@ -7,6 +9,7 @@
 #include "runtime/plan/operations.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/preview/display.h"
+#include "runtime/preview/local_copy.h"
 #include "runtime/preview/profile.h"
 #include "runtime/sql/store_sql.h"
 
@@ -61,13 +64,12 @@ m::Lazy stepOf(m::Evaluator& evaluator, const m::Value& variables, const QString
 
 /// Calls `read` with the subject's value, while its evaluation is alive.
 template <typename Read>
-auto withValue(const PreviewSubject& subject, const std::shared_ptr<Engine>& engine, const std::stop_token& stop,
-               Read read) {
+auto withValue(const PreviewSubject& subject, const Previewer& previewer, const std::stop_token& stop, Read read) {
     if (const auto* at = std::get_if<QueryStep>(&subject)) {
-        m::Evaluator evaluator(at->dataflow.document(), m::hostFor(at->dataflow, engine, stop));
+        m::Evaluator evaluator(at->dataflow.document(), previewer.hostFor(at->dataflow, stop));
         return m::failOnError([&] { return read(m::stepValue(evaluator, at->dataflow, at->query, at->step)); });
     }
-    m::Host host{.culture = &text::Culture::named("en-US"), .stop = stop, .engine = engine};
+    m::Host host{.culture = &text::Culture::named("en-US"), .stop = stop, .engine = previewer.engine()};
     const m::HostScope scope(host);
     return m::failOnError([&] {
         const auto* query = std::get_if<StoreQuery>(&subject);
@@ -78,20 +80,37 @@ auto withValue(const PreviewSubject& subject, const std::shared_ptr<Engine>& eng
 
 } // namespace
 
-Previewer::Previewer() : engine_(std::make_shared<Engine>()) {}
+Previewer::Previewer(bool asksFirst)
+    : engine_(std::make_shared<Engine>()), downloads_(std::make_shared<connections::Downloads>()),
+      asksFirst_(asksFirst) {}
+
+m::Host Previewer::hostFor(const Dataflow& dataflow, const std::stop_token& stop) const {
+    m::Host host = m::hostFor(dataflow, engine_, stop);
+    host.access->downloads = downloads_;
+    host.access->asksFor = asksFirst_ ? dataflow.folder() : QString();
+    return host;
+}
+
+void Previewer::forgetDownloads() const {
+    downloads_->clear();
+}
+
+QString Previewer::copyTo(const QString& folder, const QueryStep& subject, const std::stop_token& stop) const {
+    return withValue(subject, *this, stop, [&](const m::Value& value) { return writeLocalCopy(value, folder); });
+}
 
 Preview Previewer::preview(const PreviewSubject& subject, int rows, const std::stop_token& stop, int mostCells) const {
-    return withValue(subject, engine_, stop, [&](const m::Value& value) { return display(value, rows, mostCells); });
+    return withValue(subject, *this, stop, [&](const m::Value& value) { return display(value, rows, mostCells); });
 }
 
 Preview Previewer::previewCell(const PreviewSubject& subject, int row, int column, int rows,
                                const std::stop_token& stop) const {
-    return withValue(subject, engine_, stop,
+    return withValue(subject, *this, stop,
                      [&](const m::Value& value) { return display(valueAt(value, row, column), rows); });
 }
 
 ColumnProfile Previewer::profile(const PreviewSubject& subject, int column, const std::stop_token& stop) const {
-    return withValue(subject, engine_, stop, [&](const m::Value& value) {
+    return withValue(subject, *this, stop, [&](const m::Value& value) {
         if (value.is(m::Kind::List)) {
             return profileOf(value.list().open());
         }
@@ -104,7 +123,7 @@ ColumnProfile Previewer::profile(const PreviewSubject& subject, int column, cons
 
 QStringList Previewer::columnNames(const Dataflow& dataflow, const QString& query, const QStringList& steps,
                                    const std::stop_token& stop) const {
-    m::Evaluator evaluator(dataflow.document(), m::hostFor(dataflow, engine_, stop));
+    m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
     const m::Value variables = m::failOnError([&] { return evaluator.steps(query); });
     QStringList names;
     for (const QString& step : steps) {
@@ -121,7 +140,7 @@ QStringList Previewer::columnNames(const Dataflow& dataflow, const QString& quer
 
 std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const QString& query,
                                                 const std::stop_token& stop) const {
-    m::Evaluator evaluator(dataflow.document(), m::hostFor(dataflow, engine_, stop));
+    m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
     return m::failOnError([&] {
         std::vector<StepExplanation> explained;
         const std::vector<Step>& steps = dataflow.query(query).steps;

@@ -11,6 +11,14 @@ namespace millrace {
 
 class Engine;
 
+namespace connections {
+class Downloads;
+}
+
+namespace m {
+struct Host;
+}
+
 /// The error that a cell holds.
 struct CellError {
     QString reason;
@@ -109,7 +117,8 @@ struct StepExplanation {
 /// They throw Failure, or Cancelled soon after `stop` is requested.
 class Previewer {
 public:
-    Previewer();
+    /// If it `asksFirst`, a dataflow reaches only the servers that the user has approved for it.
+    explicit Previewer(bool asksFirst = false);
 
     /// With `mostCells`, a wide table gives fewer rows.
     Preview preview(const PreviewSubject& subject, int rows, const std::stop_token& stop,
@@ -129,10 +138,21 @@ public:
     std::vector<StepExplanation> explain(const Dataflow& dataflow, const QString& query,
                                          const std::stop_token& stop) const;
 
+    /// See `writeLocalCopy`.
+    QString copyTo(const QString& folder, const QueryStep& subject, const std::stop_token& stop) const;
+
+    /// Previews share what they have fetched from the web until this is called.
+    void forgetDownloads() const;
+
+    /// For evaluating on the terms of a preview.
+    m::Host hostFor(const Dataflow& dataflow, const std::stop_token& stop) const;
+
     const std::shared_ptr<Engine>& engine() const { return engine_; }
 
 private:
     std::shared_ptr<Engine> engine_;
+    std::shared_ptr<connections::Downloads> downloads_;
+    bool asksFirst_;
 };
 
 } // namespace millrace

@@ -70,6 +70,7 @@ private:
         }
         Cargo cargo{&value.table()};
         cargo.fastCopy = fastcopy::applies(evaluator, run_.dataflow, query_);
+        m::host().readsInRanges = cargo.fastCopy;
         run_.journal.usesEngine(job_, cargo.fastCopy ? EngineUsed::FastCopy : plan::engineUsed(*cargo.rows));
         const std::optional<Obstacle> obstacle = findObstacle(evaluator, run_.dataflow, query_);
         run_.journal.detail(job_, [&](EvaluationDetails& details) {
@@ -177,7 +178,7 @@ void locatingFailures(const RunContext& run, int job, const std::function<void()
         }
         Location start = run.dataflow.document()->locate(query.value->span.begin);
         start.step.clear();
-        throw Failure(failure.message(), start);
+        throw Failure(failure.message(), start).wanting(failure.want());
     }
 }
 

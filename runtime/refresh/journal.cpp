@@ -140,7 +140,7 @@ void Journal::account(int job) {
 void Journal::idles(int job, bool idle) {
     const std::scoped_lock lock(mutex_);
     if (idle) {
-        idleSince_.insert(job, now());
+        idleSince_.insert(job, idleSince_.value(job, now()));
     } else if (idleSince_.contains(job)) {
         evaluations_[job].details.idleMs += now() - idleSince_.take(job);
     }

@@ -3,6 +3,8 @@
 #include "model/dataflow/settings.h"
 #include "model/runs/setup.h"
 #include "model/schedule/partition_choice.h"
+#include "runtime/connections/access.h"
+#include "runtime/connections/downloads.h"
 #include "runtime/engine/engine.h"
 #include "runtime/m/evaluator/queries.h"
 #include "runtime/platform/threads.h"
@@ -61,6 +63,7 @@ void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord
     m::Host host =
         m::hostFor(dataflow, std::make_shared<Engine>(staging.scratch(), dataflow.settings().memoryBudgetMb()),
                    ending.get_token());
+    host.access->downloads = std::make_shared<connections::Downloads>(staging.scratch());
     host.folding = plan.request.fold ? m::Folding::Auto : m::Folding::Never;
     plan.concurrencyLimit = options.concurrency ? options.concurrency : dataflow.maxConcurrency();
     plan.engineTurns = host.engine->turns();

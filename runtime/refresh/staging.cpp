@@ -2,27 +2,19 @@
 
 #include "model/dataflow/dataflow.h"
 #include "runtime/fastcopy/fast_copy.h"
+#include "runtime/refresh/staged_copy.h"
 #include "runtime/refresh/staging_area.h"
 #include "runtime/workspace/workspace.h"
 
-#include <QCryptographicHash>
-#include <QUrl>
-
 namespace millrace {
 namespace {
-
-/// Readable, and safe whatever the query is called.
-QString folderName(const QString& query) {
-    const QByteArray hash = QCryptographicHash::hash(query.toUtf8(), QCryptographicHash::Sha256).toHex();
-    return QString::fromLatin1(QUrl::toPercentEncoding(query, " ", ".").left(60) + '-' + hash.left(12));
-}
 
 void removeUnstaged(const Dataflow& dataflow, const QString& folder) {
     constexpr int keptDays = 30;
     QSet<QString> staged;
     for (const Query& query : dataflow.queries()) {
         if (query.staged) {
-            staged << folderName(query.name);
+            staged << stagedFolderName(query.name);
         }
     }
     const QDateTime expiry = QDateTime::currentDateTimeUtc().addDays(-keptDays);
@@ -67,7 +59,8 @@ void Staging::discardCopy(int job) const {
 }
 
 const plan::StagedTable& Staging::publish(const QString& query, int job, plan::StagedTable copy) {
-    const QString place = folder_ + "/" + folderName(query);
+    const QString place = folder_ + "/" + stagedFolderName(query);
+    describeStagedCopy(copyFolder(job), copy);
     discard(query);
     platform::moveInto(copyFolder(job), place);
     for (QString& file : copy.scan.files) {
@@ -78,7 +71,7 @@ const plan::StagedTable& Staging::publish(const QString& query, int job, plan::S
 }
 
 void Staging::discard(const QString& query) const {
-    QDir(folder_ + "/" + folderName(query)).removeRecursively();
+    QDir(folder_ + "/" + stagedFolderName(query)).removeRecursively();
 }
 
 const plan::StagedTable* Staging::find(const QString& query) const {

@@ -9,6 +9,24 @@ void Witness::waitsForEngine(bool waits) {
     waits ? journal_.wait(job_, WaitCause::Engine) : journal_.resume(job_);
 }
 
+void Witness::waitsForSource(const QString& source, bool waits) {
+    waits ? journal_.wait(job_, WaitCause::Source, source) : journal_.resume(job_);
+}
+
+void Witness::warns(const QString& text) {
+    constexpr qsizetype most = 20;
+    bool isNew = false;
+    journal_.detail(job_, [&](EvaluationDetails& details) {
+        isNew = details.warnings.size() < most && !details.warnings.contains(text);
+        if (isNew) {
+            details.warnings << text;
+        }
+    });
+    if (isNew) {
+        journal_.remark(job_, "warns: " + text);
+    }
+}
+
 void Witness::idles(bool idle) {
     journal_.idles(job_, idle);
 }

@@ -14,6 +14,8 @@ public:
         : journal_(journal), job_(job), dataflow_(dataflow), query_(std::move(query)) {}
 
     void waitsForEngine(bool waits) override;
+    void waitsForSource(const QString& source, bool waits) override;
+    void warns(const QString& text) override;
     void idles(bool idle) override;
     void runsStatement(const QString& sql, bool heavy) override;
     void evaluatedTable(const QString& query) override;

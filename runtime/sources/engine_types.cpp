@@ -17,7 +17,10 @@ QString Reading::sqlFor(int position) const {
 }
 
 Reading readingOf(const QString& type) {
-    const QString ticks = plan::ticksOfTimestamp("%1");
+    // Further from 1970, its ticks would overflow.
+    const QString ticks = "CASE WHEN epoch_us(%1) NOT BETWEEN -800000000000000000 AND 800000000000000000 "
+                          "THEN error('A timestamp lies far outside the years 1 to 9999.') ELSE " +
+                          plan::ticksOfTimestamp("%1") + " END";
     static const QHash<QString, Reading> plain = {
         {"BOOLEAN", {"Logical", Logical, "%1"}},
         {"TINYINT", {"Int8", Integer, "%1::BIGINT"}},

@@ -19,23 +19,35 @@ Value localTime(const QDateTime& moment) {
     return moment.isValid() ? Value(m::DateTimeZone{{ticks}}.toMachineZone().local) : Value();
 }
 
-plan::Row rowFor(const QFileInfo& entry) {
-    const auto content = [entry] {
-        return entry.isDir() ? folderContents(entry.filePath()) : m::makeFileBinary(entry.filePath());
-    };
-    const Value attributes = m::makeRecord({{"Kind", entry.isDir() ? "Folder" : "File"},
-                                            {"Size", entry.isDir() ? Value() : Value(entry.size())},
-                                            {"ReadOnly", !entry.isWritable()},
-                                            {"Hidden", entry.isHidden()},
-                                            {"Directory", entry.isDir()}});
-    return {m::Lazy::defer(content),
-            entry.fileName(),
-            entry.isDir() || entry.suffix().isEmpty() ? "" : "." + entry.suffix(),
-            localTime(entry.lastRead()),
-            localTime(entry.lastModified()),
-            localTime(entry.birthTime()),
+plan::Row rowFor(const ListedFile& file) {
+    const QString suffix = file.size ? QFileInfo(file.name).suffix() : QString();
+    const Value attributes = m::makeRecord({{"Kind", file.size ? "File" : "Folder"},
+                                            {"Size", file.size ? Value(*file.size) : Value()},
+                                            {"ReadOnly", file.readOnly},
+                                            {"Hidden", file.hidden},
+                                            {"Directory", !file.size}});
+    return {file.content,
+            file.name,
+            suffix.isEmpty() ? "" : "." + suffix,
+            localTime(file.accessed),
+            localTime(file.modified),
+            localTime(file.created),
             attributes,
-            entry.path() + "/"};
+            file.folder};
+}
+
+std::vector<ListedFile> listed(const QFileInfoList& entries, const QString& folder, const QString& shownAs) {
+    std::vector<ListedFile> files;
+    for (const QFileInfo& entry : entries) {
+        const QString parent = (shownAs.isEmpty() ? entry.path() : shownAs + entry.path().mid(folder.size())) + '/';
+        const auto content = [entry, inner = shownAs.isEmpty() ? shownAs : parent + entry.fileName()] {
+            return entry.isDir() ? folderContents(entry.filePath(), inner) : m::makeFileBinary(entry.filePath());
+        };
+        files.push_back({m::Lazy::defer(content), entry.fileName(), parent,
+                         entry.isDir() ? std::nullopt : std::optional(entry.size()), entry.lastModified(),
+                         entry.birthTime(), entry.lastRead(), !entry.isWritable(), entry.isHidden()});
+    }
+    return files;
 }
 
 QFileInfoList entriesOf(const QString& folder, QDir::Filters filters) {
@@ -48,21 +60,6 @@ QFileInfoList entriesOf(const QString& folder, QDir::Filters filters) {
     return QDir(folder).entryInfoList(filters | QDir::Hidden | QDir::NoDotAndDotDot, QDir::Name);
 }
 
-Value listing(const QFileInfoList& entries, Kind content, const m::Stamps& origin) {
-    std::vector<plan::Column> columns;
-    for (const Kind kind :
-         {content, Kind::Text, Kind::Text, Kind::DateTime, Kind::DateTime, Kind::DateTime, Kind::Record, Kind::Text}) {
-        columns.push_back({m::primitiveType({kind, kind == Kind::DateTime}),
-                           kind == Kind::Binary ? plan::Proven() : plan::Proven::of(kind)});
-    }
-    plan::Rows rows{{}, true};
-    std::ranges::transform(entries, std::back_inserter(rows.rows), rowFor);
-    const QStringList names = {"Content",       "Name",         "Extension",  "Date accessed",
-                               "Date modified", "Date created", "Attributes", "Folder Path"};
-    return plan::makeTable(plan::Schema(names, columns),
-                           {std::move(rows), {}, "It lists the files of a folder.", 0, origin});
-}
-
 QFileInfoList filesBelow(const QString& folder) {
     QFileInfoList files = entriesOf(folder, QDir::Files);
     for (const QFileInfo& inner : entriesOf(folder, QDir::Dirs | QDir::NoSymLinks)) {
@@ -73,14 +70,29 @@ QFileInfoList filesBelow(const QString& folder) {
 
 } // namespace
 
-Value folderFiles(const QString& folder) {
-    const m::Stamps origin = stampOf(Readable::Tree, folder);
-    return listing(filesBelow(folder), Kind::Binary, origin);
+Value fileListing(const std::vector<ListedFile>& files, const m::Stamps& origin, Kind content) {
+    std::vector<plan::Column> columns;
+    for (const Kind kind :
+         {content, Kind::Text, Kind::Text, Kind::DateTime, Kind::DateTime, Kind::DateTime, Kind::Record, Kind::Text}) {
+        columns.push_back({m::primitiveType({kind, kind == Kind::DateTime}),
+                           kind == Kind::Binary ? plan::Proven() : plan::Proven::of(kind)});
+    }
+    plan::Rows rows{{}, true};
+    std::ranges::transform(files, std::back_inserter(rows.rows), rowFor);
+    const QStringList names = {"Content",       "Name",         "Extension",  "Date accessed",
+                               "Date modified", "Date created", "Attributes", "Folder Path"};
+    return plan::makeTable(plan::Schema(names, columns),
+                           {std::move(rows), {}, "It lists the files of a folder.", 0, origin});
 }
 
-Value folderContents(const QString& folder) {
+Value folderFiles(const QString& folder, const QString& shownAs) {
+    const m::Stamps origin = stampOf(Readable::Tree, folder);
+    return fileListing(listed(filesBelow(folder), folder, shownAs), origin);
+}
+
+Value folderContents(const QString& folder, const QString& shownAs) {
     const m::Stamps origin = stampOf(Readable::Folder, folder);
-    return listing(entriesOf(folder, QDir::AllEntries), Kind::Any, origin);
+    return fileListing(listed(entriesOf(folder, QDir::AllEntries), folder, shownAs), origin, Kind::Any);
 }
 
 } // namespace millrace

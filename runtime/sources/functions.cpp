@@ -1,3 +1,5 @@
+#include "runtime/database/functions.h"
+#include "runtime/fabric/functions.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
 #include "runtime/m/library/library.h"
@@ -12,6 +14,7 @@
 #include "runtime/sources/places.h"
 #include "runtime/sources/stamps.h"
 #include "runtime/sources/stores.h"
+#include "runtime/web/functions.h"
 
 #include <QDir>
 #include <QTemporaryFile>
@@ -72,8 +75,7 @@ Value csvDocument(Arguments given) {
     }
     source->dropsExtraFields = extraValues == extraValuesIgnore;
 
-    const QString& path = source->content.binary().path();
-    const Stamps origin = path.isEmpty() ? Stamps() : stampOf(Readable::File, path);
+    const Stamps origin = source->content.binary().origin();
     const csv::Sample sample = csv::sample(*source);
     plan::Schema schema = columns.isNull() ? plan::Schema::numbered(sample.width) : plan::Schema::from(columns);
     for (plan::Column& column : schema.columns) {
@@ -105,9 +107,9 @@ Value excelWorkbook(Arguments given) {
 Value parquetDocument(Arguments given) {
     const Options options(given[1], "Parquet.Document", {});
     const Binary& content = given[0].binary();
-    if (!content.path().isEmpty()) {
-        const Stamps origin = stampOf(Readable::File, content.path());
-        return plan::withOrigin(*readParquet({content.path()}, true), origin);
+    if (!content.name().isEmpty()) {
+        const Stamps origin = content.origin();
+        return plan::withOrigin(*readParquet({content.file()}, true, content.remote()), origin);
     }
     const auto file = std::make_shared<QTemporaryFile>();
     if (!file->open() || file->write(content.bytes()) < 0 || !file->flush()) {
@@ -119,6 +121,10 @@ Value parquetDocument(Arguments given) {
 } // namespace
 
 void addSourceFunctions(Library& library) {
+    web::addWebFunctions(library);
+    web::addAzureFunctions(library);
+    database::addDatabaseFunctions(library);
+    fabric::addFabricFunctions(library);
     library.addValue("CsvStyle.QuoteAfterDelimiter", "Only a quote at the start of a field opens quoted text.", 0);
     library.addValue("CsvStyle.QuoteAlways", "A quote anywhere in a field opens quoted text.", 1);
     library.addValue("ExtraValues.List", "Values beyond the last column go into it, as a list.", 0);

@@ -11,7 +11,7 @@ namespace millrace {
 namespace {
 
 // In the order of Readable. Tables keep these words with their partitions.
-const QStringList kinds{"file", "folder", "tree", "table", "header", "unrepeatable"};
+const QStringList kinds{"file", "folder", "tree", "table", "header", "unrepeatable", "database"};
 
 QString listingStamp(const QString& folder, QDirIterator::IteratorFlags flags) {
     QStringList entries;
@@ -49,6 +49,10 @@ QString keyOf(Readable kind, const QString& name) {
 
 m::Stamps stampOf(Readable kind, const QString& name) {
     return m::keepsReadings() ? m::Stamps{{keyOf(kind, name), presentStamp(kind, name)}} : m::Stamps();
+}
+
+m::Stamps remoteStamp(Readable kind, const QString& name, const QString& version) {
+    return m::keepsReadings() ? m::Stamps{{keyOf(kind, name), "remote " + version}} : m::Stamps();
 }
 
 bool stillHold(const m::Stamps& stamps) {

@@ -5,12 +5,15 @@
 namespace millrace {
 
 /// A Tree is a folder with all below it. A Table is the folder of a Delta table.
-enum class Readable : std::uint8_t { File, Folder, Tree, Table, Header, Unrepeatable };
+enum class Readable : std::uint8_t { File, Folder, Tree, Table, Header, Unrepeatable, Database };
 
 QString keyOf(Readable kind, const QString& name);
 
 /// Take it before reading, so that a change meanwhile shows later. Empty unless the host keeps readings.
 m::Stamps stampOf(Readable kind, const QString& name);
+
+/// The same for something on a server. It never counts as still holding, since only the server could tell.
+m::Stamps remoteStamp(Readable kind, const QString& name, const QString& version = {});
 
 /// Whether each thing is as it was.
 bool stillHold(const m::Stamps& stamps);

@@ -1,11 +1,14 @@
 #include "runtime/sources/stores.h"
 
+#include "model/fabric/bindings.h"
 #include "runtime/delta/reader.h"
+#include "runtime/fabric/resolving.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/rows.h"
 #include "runtime/sources/folders.h"
+#include "runtime/sources/navigation.h"
 #include "runtime/sources/places.h"
 #include "runtime/workspace/workspace.h"
 
@@ -24,29 +27,8 @@ const QString schemaMark = "Millrace.Schema";
 const QString localWorkspace = "local";
 const QString defaultSchema = "dbo";
 
-/// `shortcut` may answer for a key without a listing, or raise a better error than a missing key's.
-Value navigation(const QStringList& columns, std::function<std::vector<Row>()> list,
-                 std::function<std::optional<Row>(const m::Record&)> shortcut = {}) {
-    const plan::Schema schema(columns);
-    const Lazy listed = Lazy::defer([schema, list = std::move(list)] { return plan::makeTable(schema, list()); });
-    const auto open = [listed](plan::Demand demand) { return plan::openRows(listed.get().table(), demand); };
-    const auto select = [schema, listed, shortcut = std::move(shortcut)](const m::Record& key) -> std::optional<Value> {
-        if (const std::optional<Row> row = shortcut ? shortcut(key) : std::nullopt) {
-            return m::make<m::Record>(schema.names, *row);
-        }
-        return plan::findRow(listed.get().table(), m::Ref<const m::Record>(&key));
-    };
-    return plan::makeTable(schema, {plan::Generated{open, select}, {}, "It lists the items of a store."});
-}
-
 Value marked(const Value& value, const QString& mark, const QString& folder) {
     return value.withMetadata(m::makeRecord({{mark, folder}}));
-}
-
-/// The first of these fields that the key has.
-QString keyText(const m::Record& key, const QStringList& fields) {
-    const auto found = std::ranges::find_if(fields, [&](const QString& field) { return key.find(field); });
-    return found == fields.end() ? QString() : key.field(*found).get().text();
 }
 
 /// The rows of a store, or of one schema in it.
@@ -127,15 +109,6 @@ struct Level {
     }
 };
 
-Item findStore(ItemKind kind, const QString& name) {
-    const QString folder = childPath(m::host().folder, name + suffixOf(kind));
-    if (!QFileInfo(folder).isDir()) {
-        throw m::Error("DataSource.NotFound",
-                       "The workspace has no " + nounOf(kind) + " '" + name + "'. Create the folder '" + folder + "'.");
-    }
-    return {kind, name, folder};
-}
-
 Value stores(ItemKind kind, bool hierarchical) {
     const QString word = nounOf(kind);
     const QString workspace = m::host().folder;
@@ -148,26 +121,30 @@ Value stores(ItemKind kind, bool hierarchical) {
         }
         return rows;
     };
-    const auto requireStore = [=](const m::Record& key) -> std::optional<Row> {
-        const QString name = keyText(key, {word + "Id", word + "Name"});
-        if (!name.isNull()) {
-            findStore(kind, name);
+    const auto byKey = [=](const m::Record& key) -> std::optional<Row> {
+        const QString id = keyText(key, {word + "Id", word + "Name", "displayName"});
+        if (id.isNull()) {
+            return std::nullopt;
         }
-        return std::nullopt;
+        const Item item = fabric::requireItem(kind, id);
+        return Row{item.name, item.name, Level{item, hierarchical}.table()};
     };
-    return navigation({word + "Id", word + "Name", "Data"}, list, requireStore);
+    return navigation({word + "Id", word + "Name", "Data"}, list, byKey);
 }
 
 Value workspaces(ItemKind kind, const m::Options& options) {
     const Value inside = stores(kind, options.flag("HierarchicalNavigation"));
-    const auto requireLocal = [](const m::Record& key) -> std::optional<Row> {
-        if (const QString id = keyText(key, {"workspaceId"}); !id.isNull() && id != localWorkspace) {
+    const Row here{localWorkspace, QDir(m::host().folder).dirName(), inside};
+    // Every workspace of Fabric is this one, since it is the stores that are bound.
+    const auto requireLocal = [here](const m::Record& key) -> std::optional<Row> {
+        const QString id = keyText(key, {"workspaceId"});
+        if (!id.isNull() && id != localWorkspace && !isGuid(id)) {
             throw m::Error("DataSource.NotFound",
                            "There is no workspace '" + id + "' on this machine. The id of this one is \"local\".");
         }
-        return std::nullopt;
+        return id.isNull() ? std::nullopt : std::optional(here);
     };
-    const auto list = [inside] { return std::vector<Row>{{localWorkspace, QDir(m::host().folder).dirName(), inside}}; };
+    const auto list = [here] { return std::vector<Row>(1, here); };
     return navigation({"workspaceId", "workspaceName", "Data"}, list, requireLocal);
 }
 
@@ -187,7 +164,9 @@ Value warehouseContents(const Value& options) {
 
 Value kqlContents(const QString& cluster, const Value& database, const Value& table, const Value& options) {
     const m::Options checked(options, "AzureDataExplorer.Contents", storeOptions);
-    if (cluster != localWorkspace) {
+    if (cluster != localWorkspace &&
+        (database.isNull() ||
+         (!isGuid(database.text()) && Bindings(m::host().folder).item(database.text()).isEmpty()))) {
         throw m::Error("DataSource.NotFound", "There is no cluster '" + cluster +
                                                   "' on this machine. This workspace is the cluster \"local\".");
     }
@@ -202,7 +181,7 @@ Value kqlContents(const QString& cluster, const Value& database, const Value& ta
             return rows;
         });
     }
-    const Level level{findStore(ItemKind::KqlDatabase, database.text())};
+    const Level level{fabric::requireItem(ItemKind::KqlDatabase, database.text())};
     return table.isNull() ? level.table() : Level::dataOf(childPath(level.schemaFolder({}), table.text()));
 }
 

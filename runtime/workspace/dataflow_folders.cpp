@@ -2,6 +2,7 @@
 
 #include "model/dataflow/dataflow.h"
 #include "model/dataflow/metadata.h"
+#include "runtime/connections/approvals.h"
 #include "runtime/history/history.h"
 #include "runtime/refresh/staging_area.h"
 #include "runtime/workspace/workspace.h"
@@ -30,6 +31,7 @@ QString renameDataflow(const QString& folder, const QString& name) {
     const auto lock = lockOrRefuse(folder);
     platform::moveInto(folder, renamed);
     QDir().rename(stagingFolder(folder), stagingFolder(renamed)); // There may be none.
+    connections::moveApprovals(before.folder(), QDir(renamed).absolutePath());
     History(before.workspace()).rename(before.name(), name);
     Dataflow::fromFiles(renamed, before.files()).withMetadata(before.metadata().withName(name)).save();
     return renamed;
@@ -40,6 +42,7 @@ void deleteDataflow(const QString& folder) {
     if (QFile item(folder); !item.moveToTrash()) {
         throw Failure("The dataflow could not be moved to the trash: " + item.errorString() + ".");
     }
+    connections::moveApprovals(QDir(folder).absolutePath(), {});
 }
 
 } // namespace millrace

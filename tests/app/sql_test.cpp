@@ -55,6 +55,7 @@ void SqlTest::refusesAllButReading_data() {
     QTest::newRow("another file") << "FROM read_text('%1/Test.Dataflow/mashup.pq')" << "Permission";
     QTest::newRow("no such table") << "FROM Emty" << "Emty does not exist";
     QTest::newRow("syntax") << "SELEC 1" << "syntax error";
+    QTest::newRow("far future") << "SELECT TIMESTAMP '290000-01-01'" << "outside the years 1 to 9999";
     QTest::newRow("while running") << "SELECT \"a b\"::INTEGER FROM \"My table\"" << "Could not convert";
 }
 

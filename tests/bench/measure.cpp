@@ -79,6 +79,10 @@ Measurement duckdb(const QString& sql) {
     return run({QCoreApplication::applicationFilePath(), "--sql", sql});
 }
 
+Measurement program(const QStringList& command) {
+    return run(command);
+}
+
 Measurement python(const QStringList& arguments) {
     if (qEnvironmentVariableIsEmpty("MILLRACE_PYTHON")) {
         throw std::runtime_error("Set MILLRACE_PYTHON to a Python that has Polars");
@@ -143,6 +147,14 @@ void reportScenario(const QString& scenario, const QString& dataflow) {
 
 bool anyMissed() {
     return missed;
+}
+
+void reportRatio(const QString& what, const std::pair<Measurement, Measurement>& sides, double most) {
+    const auto text = [](const Measurement& side) {
+        return QString("%1 s (CPU %2 s)").arg(side.seconds, 0, 'f', 2).arg(side.cpuSeconds, 0, 'f', 2);
+    };
+    report(what, sides.first.seconds / sides.second.seconds, most, "x",
+           text(sides.first) + " against " + text(sides.second));
 }
 
 } // namespace millrace::bench

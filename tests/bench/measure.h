@@ -24,6 +24,9 @@ Measurement millrace(const QStringList& arguments);
 /// Runs SQL on DuckDB with its default settings. The output is the first value of the last result.
 Measurement duckdb(const QString& sql);
 
+/// Runs the first word of a command with the others.
+Measurement program(const QStringList& command);
+
 /// Runs the Python that MILLRACE_PYTHON names.
 Measurement python(const QStringList& arguments);
 
@@ -36,6 +39,7 @@ std::pair<Measurement, Measurement> compare(const std::function<Measurement()>& 
 
 /// Prints a figure beside its bar, and remembers a miss.
 void report(const QString& what, double figure, double most, const QString& unit, const QString& detail = {});
+void reportRatio(const QString& what, const std::pair<Measurement, Measurement>& sides, double most);
 bool anyMissed();
 
 /// Has the real window go through one of the scenarios in window/ five times, and reports the median of each figure.
@@ -53,5 +57,7 @@ void evaluating();
 void previewing();
 void recording();
 void partitioning();
+void databases();
+void formats();
 
 } // namespace millrace::bench

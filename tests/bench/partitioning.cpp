@@ -53,14 +53,6 @@ private:
     QString folder_;
 };
 
-void reportRatio(const QString& what, const std::pair<Measurement, Measurement>& sides, double most) {
-    const auto text = [](const Measurement& side) {
-        return QString("%1 s (CPU %2 s)").arg(side.seconds, 0, 'f', 2).arg(side.cpuSeconds, 0, 'f', 2);
-    };
-    report(what, sides.first.seconds / sides.second.seconds, most, "x",
-           text(sides.first) + " against " + text(sides.second));
-}
-
 void reportTwelve(const QString& what, const Twins& twins, double most) {
     reportRatio(what + ": 12 partitions against none",
                 compare([&] { return twins.refreshAnew("Parts"); }, [&] { return twins.refreshAnew("Whole"); }), most);

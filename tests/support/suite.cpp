@@ -1,5 +1,6 @@
 #include "tests/support/suite.h"
 
+#include <QTemporaryDir>
 #include <QTest>
 
 #include <map>
@@ -20,6 +21,9 @@ bool addSuite(const char* file, SuiteFactory factory) noexcept {
 }
 
 int runSuites(QStringList arguments) {
+    // The tests' preferences and approvals stay out of the user's own.
+    const QTemporaryDir config;
+    qputenv("XDG_CONFIG_HOME", config.path().toLocal8Bit());
     if (arguments.size() < 2) {
         int failures = 0;
         for (const auto& [name, create] : suites()) {

@@ -6,9 +6,8 @@
 #include <QTemporaryDir>
 
 int main(int argc, char** argv) {
-    // Preferences and unsaved work of the tests stay out of the user's own.
+    // Unsaved work of the tests stays out of the user's own.
     const QTemporaryDir home;
-    qputenv("XDG_CONFIG_HOME", home.filePath("config").toLocal8Bit());
     qputenv("XDG_DATA_HOME", home.filePath("data").toLocal8Bit());
     qputenv("XDG_RUNTIME_DIR", home.path().toLocal8Bit());
     qunsetenv("WAYLAND_DISPLAY");

@@ -74,6 +74,8 @@ private:
         const QString place = place_->address().value_or(Address()).text();
         if (!place_->address()) {
             outcome_->clear();
+        } else if (place_->address().value_or(Address()).database != Address::Database::None) {
+            outcome_->setText(tr("A refresh creates %1, or changes it if it exists.").arg(place));
         } else if (existing.isEmpty()) {
             outcome_->setText(tr("The first refresh creates %1.").arg(place));
         } else {
@@ -109,7 +111,7 @@ private:
         checkNoOtherQueryLoadsIt(choice);
         const Dataflow edited =
             withDestination(withTypes(document_.dataflow(), query_, form_->typeChanges()), query_, choice);
-        place_->createStore();
+        place_->prepare();
         document_.edit(tr("Set destination"), edited);
     }
 

@@ -1,5 +1,6 @@
 #include "ui/destinations/place_picker.h"
 
+#include "ui/destinations/database_fields.h"
 #include "ui/destinations/destination_label.h"
 #include "ui/destinations/store_box.h"
 #include "ui/theme/controls.h"
@@ -18,6 +19,8 @@ namespace {
 const QString defaultKey = "default";
 const QString keptKey = "kept";
 const QString fileKey = "file";
+const QString postgresKey = "postgres";
+const QString sqliteKey = "sqlite";
 
 /// Against a stretch of 1, which takes the room only while the widget is hidden.
 constexpr int allTheRoom = 1000;
@@ -33,12 +36,13 @@ void chooseData(QComboBox& box, const QVariant& value) {
 } // namespace
 
 PlacePicker::PlacePicker(const Dataflow& dataflow, const Query& query)
-    : dataflow_(dataflow), query_(query.name), store_(new StoreBox(dataflow.workspace())), schema_(new QLineEdit),
-      table_(new QLineEdit(suggestedTableName(query_))), tables_(new RowList({})),
-      file_(new QLineEdit(suggestedTableName(query_) + ".csv")), delimiter_(new QComboBox), encoding_(new QComboBox),
-      tableFields_(tableFields()), fileFields_(fileFields()) {
+    : dataflow_(dataflow), query_(query.name), store_(new StoreBox(dataflow.workspace())),
+      database_(new DatabaseFields), schema_(new QLineEdit), table_(new QLineEdit(suggestedTableName(query_))),
+      tables_(new RowList({})), file_(new QLineEdit(suggestedTableName(query_) + ".csv")), delimiter_(new QComboBox),
+      encoding_(new QComboBox), tableFields_(tableFields()), fileFields_(fileFields()) {
     QBoxLayout* layout = column(this, 0, 2 * gap);
     layout->addWidget(store_);
+    layout->addWidget(database_);
     layout->addWidget(tableFields_, allTheRoom);
     layout->addWidget(fileFields_);
     layout->addStretch(1);
@@ -46,9 +50,10 @@ PlacePicker::PlacePicker(const Dataflow& dataflow, const Query& query)
     start(query);
 
     connect(store_, &StoreBox::changed, this, [this] {
-        schema_->setText(store_->store().kind == ItemKind::Warehouse ? "dbo" : "");
+        schema_->setText(usualSchema());
         follow();
     });
+    connect(database_, &DatabaseFields::changed, this, &PlacePicker::follow);
     for (const QLineEdit* field : {schema_, table_, file_}) {
         connect(field, &QLineEdit::textChanged, this, &PlacePicker::follow);
     }
@@ -93,19 +98,21 @@ QWidget* PlacePicker::fileFields() {
     QBoxLayout* layout = column(fields, 0, 2 * gap);
     layout->addLayout(path);
     layout->addWidget(
-        wrappedLabel(tr("End it in .csv or .parquet. A relative path starts at the workspace."), "muted"));
+        wrappedLabel(tr("End it in .csv, .xlsx or .parquet. A relative path starts at the workspace."), "muted"));
     layout->addWidget(captioned(tr("Delimiter"), delimiter_));
     layout->addWidget(captioned(tr("Encoding"), encoding_));
     return fields;
 }
 
 void PlacePicker::start(const Query& query) {
-    store_->offer(fileKey, {"file-text"}, tr("CSV or Parquet file"), false);
+    store_->offer(fileKey, {"file-text"}, tr("CSV, Excel or Parquet file"), false);
+    store_->offer(postgresKey, {"server"}, tr("PostgreSQL database"), false);
+    store_->offer(sqliteKey, {"file-box"}, tr("SQLite database"), false);
     if (const std::optional<Destination> byDefault = dataflow_.defaultDestination()) {
         const DestinationLabel label = labelOf(dataflow_, *byDefault);
         store_->offer(defaultKey, label.glyph, tr("Default destination: %1").arg(label.place), true);
     }
-    schema_->setText(store_->store().kind == ItemKind::Warehouse ? "dbo" : "");
+    schema_->setText(usualSchema());
     table_->selectAll();
     if (query.destinations.empty()) {
         if (dataflow_.defaultDestination()) {
@@ -124,6 +131,11 @@ void PlacePicker::start(const Query& query) {
         file_->setText(present.address->file);
         chooseData(*delimiter_, present.csv.value_or(CsvSettings()).delimiter);
         chooseData(*encoding_, present.csv.value_or(CsvSettings()).codePage);
+    } else if (present.address && present.address->database != Address::Database::None) {
+        store_->choose(present.address->database == Address::Database::Sqlite ? sqliteKey : postgresKey);
+        database_->show(*present.address);
+        schema_->setText(present.address->schema);
+        table_->setText(present.address->table);
     } else if (present.address && store_->choose(*present.address)) {
         schema_->setText(present.address->schema);
         table_->setText(present.address->table);
@@ -133,6 +145,17 @@ void PlacePicker::start(const Query& query) {
         store_->offer(keptKey, label.glyph, tr("As it is: %1").arg(label.place), true);
         store_->choose(keptKey);
     }
+}
+
+Address::Database PlacePicker::databaseKind() const {
+    using enum Address::Database;
+    return store_->chosenKey() == postgresKey ? PostgreSql : store_->chosenKey() == sqliteKey ? Sqlite : None;
+}
+
+QString PlacePicker::usualSchema() const {
+    return store_->chosenKey() == postgresKey                                             ? "public"
+           : store_->chosenKey().isEmpty() && store_->store().kind == ItemKind::Warehouse ? "dbo"
+                                                                                          : "";
 }
 
 bool PlacePicker::isDefault() const {
@@ -153,14 +176,17 @@ std::optional<Address> PlacePicker::address() const {
     if (isFile()) {
         return Address{.file = QDir::cleanPath(file_->text().trimmed())};
     }
-    Address table = store_->store();
-    table.schema = table.kind == ItemKind::KqlDatabase ? QString() : schema_->text().trimmed();
+    Address table = databaseKind() == Address::Database::None ? store_->store() : database_->address();
+    table.schema = table.kind == ItemKind::KqlDatabase || table.database == Address::Database::Sqlite
+                       ? QString()
+                       : schema_->text().trimmed();
     table.table = table_->text().trimmed();
     return table;
 }
 
 std::optional<CsvSettings> PlacePicker::csv() const {
-    if (store_->chosenKey() != fileKey || file_->text().trimmed().endsWith(".parquet", Qt::CaseInsensitive)) {
+    const QString extension = QFileInfo(file_->text().trimmed()).suffix().toLower();
+    if (store_->chosenKey() != fileKey || extension == "parquet" || extension == "xlsx") {
         return std::nullopt;
     }
     return CsvSettings{delimiter_->currentData().toString(), encoding_->currentData().toInt()};
@@ -188,8 +214,9 @@ void PlacePicker::check() const {
     }
 }
 
-void PlacePicker::createStore() const {
+void PlacePicker::prepare() const {
     store_->createIfNew();
+    database_->apply(dataflow_.folder());
 }
 
 void PlacePicker::listTablesOfStore() {
@@ -214,7 +241,7 @@ void PlacePicker::listTablesOfStore() {
 void PlacePicker::browse() {
     const QDir workspace(dataflow_.workspace());
     auto* dialog = new QFileDialog(this, tr("Destination file"), workspace.filePath(file_->text()),
-                                   tr("CSV or Parquet (*.csv *.parquet)"));
+                                   tr("CSV, Excel or Parquet (*.csv *.xlsx *.parquet)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setOption(QFileDialog::DontConfirmOverwrite); // Nothing is written now, and the wizard warns.
@@ -226,9 +253,11 @@ void PlacePicker::browse() {
 }
 
 void PlacePicker::follow() {
-    tableFields_->setVisible(store_->chosenKey().isEmpty());
+    database_->setKind(databaseKind());
+    tableFields_->setVisible(store_->chosenKey().isEmpty() || databaseKind() != Address::Database::None);
     fileFields_->setVisible(store_->chosenKey() == fileKey);
-    schema_->parentWidget()->setVisible(store_->store().kind != ItemKind::KqlDatabase);
+    schema_->parentWidget()->setVisible(store_->store().kind != ItemKind::KqlDatabase &&
+                                        store_->chosenKey() != sqliteKey);
     delimiter_->parentWidget()->setVisible(csv().has_value());
     encoding_->parentWidget()->setVisible(csv().has_value());
     if (listed_.isNull() || listed_ != store_->folder()) {

@@ -11,6 +11,7 @@ class QLineEdit;
 
 namespace millrace::ui {
 
+class DatabaseFields;
 class RowList;
 class StoreBox;
 
@@ -33,12 +34,15 @@ public:
 
     /// Throws a Failure if a name is unfit.
     void check() const;
-    void createStore() const;
+    /// Makes a new store, or keeps a database's credential.
+    void prepare() const;
 
 signals:
     void changed();
 
 private:
+    Address::Database databaseKind() const;
+    QString usualSchema() const;
     QWidget* tableFields();
     QWidget* fileFields();
     void start(const Query& query);
@@ -50,6 +54,7 @@ private:
     QString query_;
     bool keptIsFile_ = false;
     StoreBox* store_;
+    DatabaseFields* database_;
     QLineEdit* schema_;
     QLineEdit* table_;
     RowList* tables_;

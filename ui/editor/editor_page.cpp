@@ -1,7 +1,9 @@
 #include "ui/editor/editor_page.h"
 
+#include "runtime/connections/approvals.h"
 #include "ui/code/code_editor.h"
 #include "ui/code/formula_pane.h"
+#include "ui/connections/data_sources_dialog.h"
 #include "ui/diagram/diagram_view.h"
 #include "ui/forms/transform_commands.h"
 #include "ui/preview/preview_pane.h"
@@ -26,10 +28,11 @@ Notice* firstQueryNotice(const Actions& actions) {
         remedies.push_back({actions[command]->iconText(), [action = actions[command]] { action->trigger(); }});
     }
     auto* notice = new Notice;
-    notice->present({.glyph = {"table-2", Tone::Faint},
-                     .title = EditorPage::tr("No queries yet"),
-                     .text = EditorPage::tr("Start from a file, a folder or a table, or drop a file on this window."),
-                     .remedies = remedies});
+    notice->present(
+        {.glyph = {"table-2", Tone::Faint},
+         .title = EditorPage::tr("No queries yet"),
+         .text = EditorPage::tr("Start from a file, a database or a server, or drop a file on this window."),
+         .remedies = remedies});
     return notice;
 }
 
@@ -54,6 +57,9 @@ EditorPage::EditorPage(Workbench workbench, QueryMarks& marks, QWidget* below)
             [this] { formula_->findChild<CodeEditor*>()->setFocus(); });
     connect(preview_, &PreviewPane::causeRequested, this,
             [this](const Location& at) { document_.select({at.query, at.step}); });
+    connect(preview_, &PreviewPane::grantWanted, this, &EditorPage::grant, Qt::QueuedConnection);
+    workbench_.actions.bind(Command::DataSources, this,
+                            [this] { openDataSources(document_, this, [this] { reload(); }); });
     connect(preview_, &PreviewPane::failed, &marks, [this, &marks](const Failure& failure) {
         marks.setPreviewError(document_.selection().query, failure.message());
     });
@@ -90,7 +96,22 @@ void EditorPage::layOut(QWidget* below) {
     layout->addWidget(empty_);
 }
 
+void EditorPage::grant(const Want& want) {
+    using connections::Approval;
+    if (want.kind == Want::Kind::Credential) {
+        return openDataSources(document_, this, [this] { reload(); }, DataSource{want.source});
+    }
+    try {
+        connections::approve(document_.dataflow().folder(), {want.source},
+                             want.kind == Want::Kind::Connection ? Approval::Connect : Approval::NativeQueries);
+        reload();
+    } catch (const Failure& failure) {
+        preview_->showNothing(tr("The approval was not saved"), failure.toString());
+    }
+}
+
 void EditorPage::reload() {
+    workbench_.previewer.get().forgetDownloads();
     previewed_.reset();
     showSelection();
     settings_->steps().explain();

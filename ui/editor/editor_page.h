@@ -39,6 +39,7 @@ public:
 private:
     void layOut(QWidget* below);
     void showSelection();
+    void grant(const Want& want);
 
     Workbench workbench_;
     Document& document_;

@@ -105,7 +105,7 @@ QWidget* ScalePage::fastCopyFields(const Dataflow& dataflow) {
     layout->setContentsMargins(3 * gap, 0, 0, 0);
     layout->addLayout(size);
     layout->addWidget(
-        wrappedLabel(tr("A bulk path for CSV and Parquet whose steps only combine files, choose or rename "
+        wrappedLabel(tr("A bulk path for CSV, Parquet and PostgreSQL whose steps only combine files, choose or rename "
                         "columns, promote headers and change types. It gives the same rows."),
                      "muted"));
     fields->setEnabled(fastCopy_->isChecked());

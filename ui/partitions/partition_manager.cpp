@@ -113,7 +113,8 @@ void openPartitionManager(const Document& document, const SharedPreviewer& previ
     waitFor<Held>(
         parent, QObject::tr("Partition manager"),
         [dataflow, query, previewer](const std::stop_token& stop) {
-            return partitions::storedPartitions(dataflow, dataflow.query(query), previewer.get().engine(), stop);
+            return partitions::storedPartitions(dataflow, dataflow.query(query),
+                                                previewer.get().hostFor(dataflow, stop));
         },
         [dataflow, query, refresh, parent](const Held& held) {
             (new PartitionManager(dataflow.query(query), held, refresh, parent))->open();

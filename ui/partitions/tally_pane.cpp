@@ -71,7 +71,8 @@ void TallyPane::count() {
         }
         job_.start(
             [dataflow, query = query_, previewer = previewer_](const std::stop_token& stop) {
-                return partitions::countPartitions(dataflow, dataflow.query(query), previewer.get().engine(), stop);
+                return partitions::countPartitions(dataflow, dataflow.query(query),
+                                                   previewer.get().hostFor(dataflow, stop));
             },
             [this](const std::vector<Tally>& tallies) { showTallies(tallies); });
     } catch (const Failure& failure) {
@@ -94,7 +95,7 @@ void withKeyColumns(const Document& document, const SharedPreviewer& previewer, 
     waitFor<partitions::KeyColumns>(
         parent, title,
         [dataflow = document.dataflow(), query = document.selection().query, previewer](const std::stop_token& stop) {
-            return partitions::keyColumnsOf(dataflow, dataflow.query(query), previewer.get().engine(), stop);
+            return partitions::keyColumnsOf(dataflow, dataflow.query(query), previewer.get().hostFor(dataflow, stop));
         },
         open);
 }

@@ -273,6 +273,13 @@ void PreviewPane::showFailure(const Failure& failure) {
     } else if (!at.file.isEmpty()) {
         content.text = failure.toString();
     }
+    if (const Want& want = failure.want(); want.kind != Want::Kind::Nothing) {
+        const bool signsIn = want.kind == Want::Kind::Credential;
+        content.glyph = {signsIn ? "key-round" : "shield-question-mark", Tone::Warning};
+        content.title = signsIn ? tr("Sign in") : tr("Allow this?");
+        content.text += signsIn ? QString() : tr(" Nothing has been sent. Allow it only if you trust the dataflow.");
+        content.remedies = {{signsIn ? tr("Sign in…") : tr("Allow"), [this, want] { emit grantWanted(want); }}};
+    }
     notice_->present(content);
     setCurrentWidget(notice_);
     setSummary(tr("The preview failed"));

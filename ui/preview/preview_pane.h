@@ -67,6 +67,7 @@ signals:
     void drillRequested(int row, int column);
 
     void summaryChanged();
+    void grantWanted(const millrace::Want& want);
     void loaded();
     void failed(const millrace::Failure& failure);
     void causeRequested(const millrace::Location& location);

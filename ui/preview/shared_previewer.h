@@ -12,7 +12,7 @@ public:
     const Previewer& get() const {
         const std::scoped_lock lock(state_->mutex);
         if (!state_->previewer) {
-            state_->previewer.emplace();
+            state_->previewer.emplace(true);
         }
         return *state_->previewer;
     }

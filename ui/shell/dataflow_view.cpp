@@ -2,6 +2,7 @@
 
 #include "model/edits/fast_copy_edits.h"
 #include "ui/code/formula_pane.h"
+#include "ui/connections/bindings_dialog.h"
 #include "ui/destinations/destination_label.h"
 #include "ui/editor/editor_page.h"
 #include "ui/options/limit_panel.h"
@@ -63,7 +64,7 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
                           {banner_->dismissal()});
     });
     connect(&monitor_, &RunMonitor::changed, this, &DataflowView::showLastRun);
-    connect(&monitor_, &RunMonitor::runEnded, this, &DataflowView::runEnded);
+    connect(&monitor_, &RunMonitor::runEnded, this, &DataflowView::storesChanged);
     connect(&monitor_, &RunMonitor::failed, this,
             [this](const QString& message) { banner_->showError(message, {banner_->dismissal()}); });
     connect(&editor_->queryCommands(), &QueryCommands::acting, this, &DataflowView::showEditor);
@@ -76,6 +77,7 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
     connect(runs_, &RunsPage::fixChosen, this, &DataflowView::apply);
     connect(runs_, &RunsPage::retryWanted, this, [this](qint64 run) { refresh({"--retry", QString::number(run)}); });
     bindCommands();
+    showMissing();
 
     if (document_.recover()) {
         banner_->showNote(
@@ -168,6 +170,14 @@ void DataflowView::bindCommands() {
         showEditor();
         document_.redo();
     });
+    bind(Command::FabricBindings, [this] {
+        openBindings(document_.dataflow(), this, [this] {
+            banner_->hide();
+            emit storesChanged();
+            emit document_.changed(); // The destinations' labels name the stores that are bound.
+            reloadPreview();
+        });
+    });
     bind(Command::Options, [this] { openOptions(); });
     bind(Command::AdvancedEditor, [this, checked] {
         const bool advanced = checked(Command::AdvancedEditor);
@@ -238,6 +248,13 @@ void DataflowView::openOptions() {
     connect(dialog, &QDialog::accepted, this,
             [this, dialog] { document_.edit(tr("Change options"), dialog->appliedTo(document_.dataflow())); });
     dialog->open();
+}
+
+void DataflowView::showMissing() {
+    if (const QString missing = missingText(document_.dataflow()); !missing.isEmpty()) {
+        banner_->showNote(
+            missing, {{tr("Review…"), [this] { actions_[Command::FabricBindings]->trigger(); }}, banner_->dismissal()});
+    }
 }
 
 void DataflowView::showConflict(bool conflicts) {

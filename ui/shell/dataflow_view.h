@@ -50,7 +50,7 @@ signals:
     /// A command needs this view to be in front.
     void attentionNeeded();
     void statusChanged();
-    void runEnded();
+    void storesChanged();
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -64,6 +64,7 @@ private:
     void showTimeline(bool shown);
     void openQuery(const QString& query);
     void openOptions();
+    void showMissing();
     void showConflict(bool conflicts);
     void reloadFiles();
     bool save();

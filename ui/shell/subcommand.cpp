@@ -1,5 +1,7 @@
 #include "ui/shell/subcommand.h"
 
+#include "runtime/connections/credentials.h"
+
 #include <QCoreApplication>
 #include <QProcess>
 
@@ -30,6 +32,12 @@ Subcommand::Subcommand(const QString& program, const QStringList& arguments, QOb
             }
         },
         Qt::QueuedConnection);
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    const QMap<QString, QString> credentials = connections::heldAsVariables();
+    for (const auto [name, value] : credentials.asKeyValueRange()) {
+        environment.insert(name, value);
+    }
+    process_->setProcessEnvironment(environment);
     process_->start(program, arguments);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/shell/workspace_view.h"
 
+#include "runtime/fabric/template.h"
 #include "runtime/workspace/dataflow_folders.h"
 #include "ui/console/store_page.h"
 #include "ui/shell/command_pages.h"
@@ -7,6 +8,7 @@
 #include "ui/shell/decision.h"
 #include "ui/shell/item_dialogs.h"
 #include "ui/shell/workspace_tree.h"
+#include "ui/sources/path_picker.h"
 #include "ui/theme/notice.h"
 
 #include <QBoxLayout>
@@ -91,6 +93,10 @@ WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QStr
     bindStore(Command::NewLakehouse, ItemKind::Lakehouse);
     bindStore(Command::NewWarehouse, ItemKind::Warehouse);
     bindStore(Command::NewKqlDatabase, ItemKind::KqlDatabase);
+    actions_.bind(Command::ImportTemplate, this, [this] {
+        pickFile(tr("Power Query template"), "*.pqt", folder_, this,
+                 [this](const QString& file) { importTemplate(file); });
+    });
     actions_.bind(Command::RefreshPreview, this, [this] { reloadPreview(); });
     if (!dataflowFolder.isEmpty()) {
         openDataflow(dataflowFolder);
@@ -126,7 +132,9 @@ QString WorkspaceView::settingsSummary() const {
 }
 
 void WorkspaceView::getDataFrom(const QStringList& paths) {
-    if (dataflow_ != nullptr) {
+    if (paths.front().endsWith(".pqt", Qt::CaseInsensitive)) {
+        importTemplate(paths.front());
+    } else if (dataflow_ != nullptr) {
         dataflow_->getDataFrom(paths);
     } else {
         addDataflow(paths);
@@ -157,6 +165,17 @@ void WorkspaceView::addDataflow(const QStringList& sources, const Item& store) {
             dataflow_->getDataFrom(sources);
         }
     });
+}
+
+void WorkspaceView::importTemplate(const QString& file) {
+    try {
+        const QString folder = fabric::importTemplate(file, folder_);
+        tree_->reload();
+        openDataflow(folder);
+    } catch (const Failure& failure) {
+        notice_->present({{"circle-alert", Tone::Danger}, tr("The template was not imported"), failure.toString()});
+        showPage(notice_, {});
+    }
 }
 
 void WorkspaceView::renameDataflow(const Item& item) {
@@ -227,7 +246,7 @@ void WorkspaceView::openDataflow(const QString& folder) {
     side_->setSizes({340, 660});
     connect(dataflow_, &DataflowView::attentionNeeded, this, [this, folder] { showPage(dataflow_, folder); });
     connect(dataflow_, &DataflowView::statusChanged, this, &WorkspaceView::statusChanged);
-    connect(dataflow_, &DataflowView::runEnded, this, [this] {
+    connect(dataflow_, &DataflowView::storesChanged, this, [this] {
         tree_->reload();
         if (pages_->currentWidget() == store_) {
             store_->reload();

@@ -43,6 +43,7 @@ signals:
 private:
     void fillItemMenu(const std::optional<Item>& item, QMenu* menu);
     void addDataflow(const QStringList& sources = {}, const Item& store = {});
+    void importTemplate(const QString& file);
     void renameDataflow(const Item& item);
     void deleteDataflow(const Item& item);
     bool isOpen(const QString& dataflowFolder) const;

@@ -22,6 +22,8 @@ GetData::GetData(Workbench& workbench, QWidget& page) : workbench_(workbench), p
     }
     const Actions& actions = workbench_.actions;
     menu_.addAction(actions[Command::EnterData]);
+    menu_.addSeparator();
+    menu_.addAction(actions[Command::DataSources]);
     actions[Command::GetData]->setMenu(&menu_);
     actions.bind(Command::GetData, this, [this] { menu_.popup(QCursor::pos()); });
     actions.bind(Command::EnterData, this, [this] {
@@ -38,7 +40,7 @@ void GetData::open(const QStringList& paths) {
     if (paths.isEmpty() || !workbench_.document.applyDraft()) {
         return;
     }
-    auto* dialog = new ImportDialog(workbench_, {.path = paths.first()}, &page_);
+    auto* dialog = new ImportDialog(workbench_, infer::Choices{.path = paths.first()}, &page_);
     connect(dialog, &QDialog::accepted, this, [this, paths] { open(paths.mid(1)); }, Qt::QueuedConnection);
     dialog->open();
 }

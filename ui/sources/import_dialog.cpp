@@ -100,6 +100,13 @@ ImportDialog::ImportDialog(Workbench& workbench, infer::Choices choices, QWidget
     propose();
 }
 
+ImportDialog::ImportDialog(Workbench& workbench, const RemoteCopy& remote, QWidget* parent)
+    : ImportDialog(workbench, infer::Choices{.path = remote.path}, parent) {
+    remote_ = remote;
+    path_->parentWidget()->hide();
+    setDescription(remote.address);
+}
+
 QWidget* ImportDialog::pathRow() {
     const Dataflow& dataflow = document_.dataflow();
     const bool folder = choices_.extension || isFolder(choices_.path, dataflow);
@@ -234,9 +241,14 @@ void ImportDialog::apply(const std::vector<Import>& imports) {
             return;
         }
         std::vector<NewQuery> queries;
-        for (const Import& import : imports) {
-            const bool oneOfMany = imports.size() > 1 && !import.part.path.isEmpty();
-            queries.push_back({oneOfMany ? import.part.path.last() : queryNameFor(import), letText(recipeOf(import))});
+        for (Import import : imports) {
+            const bool byPart = !import.part.path.isEmpty() &&
+                                (imports.size() > 1 || (import.format == Format::Excel && !import.extension));
+            const QString name = byPart                ? import.part.path.last()
+                                 : remote_.m.isEmpty() ? queryNameFor(import)
+                                                       : remote_.queryName;
+            import.origin = remote_.m;
+            queries.push_back({name, letText(recipeOf(import))});
         }
         addQueries(document_, queries);
     });

@@ -7,6 +7,7 @@
 #include "ui/theme/dialog.h"
 
 class QLineEdit;
+class QTemporaryDir;
 class QListWidget;
 
 namespace millrace::ui {
@@ -15,12 +16,22 @@ class ImportSettings;
 class ProposalPane;
 class SampleView;
 
+/// A file or a folder of files on a server, downloaded so that it can be read as any other.
+struct RemoteCopy {
+    QString m; ///< Gives its content, or its listing.
+    QString address;
+    QString queryName;
+    QString path;
+    std::shared_ptr<QTemporaryDir> folder;
+};
+
 /// Shows how a file or a folder would be read, and lets each choice be changed. A workbook or a JSON document also
 /// gets a navigator, where several parts can be ticked.
 class ImportDialog : public Dialog {
 public:
     ImportDialog(Workbench& workbench, infer::Choices choices, QWidget* parent,
                  std::optional<ExistingImport> existing = {});
+    ImportDialog(Workbench& workbench, const RemoteCopy& remote, QWidget* parent);
     ~ImportDialog() override {
         hide();
     } // A field reports its text as it loses the focus, which must be before this goes.
@@ -47,6 +58,7 @@ private:
 
     Document& document_;
     std::optional<ExistingImport> existing_;
+    RemoteCopy remote_;
     infer::Choices choices_;
     std::vector<sources::Part> parts_;
     std::vector<PartChoices> partChoices_; ///< Stale for the part that is shown.

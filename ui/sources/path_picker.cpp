@@ -19,21 +19,32 @@ QString filterFor(sources::Format format) {
     }
 }
 
-} // namespace
-
-void pickPath(std::optional<sources::Format> format, const QString& start, QWidget* parent,
-              const std::function<void(const QString&)>& picked) {
-    auto* picker =
-        new QFileDialog(parent, format ? QObject::tr("Choose a file") : QObject::tr("Choose a folder"), start);
+/// Without a filter, for a folder.
+void pick(const QString& filter, const QString& start, QWidget* parent,
+          const std::function<void(const QString&)>& picked) {
+    auto* picker = new QFileDialog(
+        parent, filter.isEmpty() ? QObject::tr("Choose a folder") : QObject::tr("Choose a file"), start);
     picker->setAttribute(Qt::WA_DeleteOnClose);
-    picker->setFileMode(format ? QFileDialog::ExistingFile : QFileDialog::Directory);
+    picker->setFileMode(filter.isEmpty() ? QFileDialog::Directory : QFileDialog::ExistingFile);
     picker->setViewMode(QFileDialog::List);
-    if (format) {
-        picker->setNameFilters({filterFor(*format), QObject::tr("All files (*)")});
+    if (!filter.isEmpty()) {
+        picker->setNameFilters({filter, QObject::tr("All files (*)")});
     }
     // Queued, so that the picker has closed before another dialog opens.
     QObject::connect(picker, &QFileDialog::fileSelected, parent, picked, Qt::QueuedConnection);
     picker->open();
+}
+
+} // namespace
+
+void pickPath(std::optional<sources::Format> format, const QString& start, QWidget* parent,
+              const std::function<void(const QString&)>& picked) {
+    pick(format ? filterFor(*format) : QString(), start, parent, picked);
+}
+
+void pickFile(const QString& kind, const QString& patterns, const QString& start, QWidget* parent,
+              const std::function<void(const QString&)>& picked) {
+    pick(kind + " (" + patterns + ')', start, parent, picked);
 }
 
 } // namespace millrace::ui

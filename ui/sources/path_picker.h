@@ -10,4 +10,8 @@ namespace millrace::ui {
 void pickPath(std::optional<sources::Format> format, const QString& start, QWidget* parent,
               const std::function<void(const QString&)>& picked);
 
+/// The same for a file of another kind, whose names fit `patterns`.
+void pickFile(const QString& kind, const QString& patterns, const QString& start, QWidget* parent,
+              const std::function<void(const QString&)>& picked);
+
 } // namespace millrace::ui

@@ -1,5 +1,7 @@
 #include "runtime/m/evaluator/queries.h"
 
+#include "model/dataflow/settings.h"
+#include "runtime/connections/access.h"
 #include "runtime/m/values/record.h"
 
 namespace millrace::m {
@@ -7,8 +9,11 @@ namespace millrace::m {
 Host hostFor(const Dataflow& dataflow, std::shared_ptr<Engine> engine, std::stop_token stop) {
     try {
         const text::Culture& culture = text::Culture::named(dataflow.culture());
-        return {
-            .folder = dataflow.workspace(), .culture = &culture, .stop = std::move(stop), .engine = std::move(engine)};
+        return {.folder = dataflow.workspace(),
+                .culture = &culture,
+                .stop = std::move(stop),
+                .engine = std::move(engine),
+                .access = std::make_shared<connections::Access>(dataflow.settings().connectionLimits())};
     } catch (const Error& error) {
         throw Failure("documentLocale: " + error.fields().message.text(),
                       {.file = dataflow.folder() + "/queryMetadata.json"});

@@ -2,6 +2,7 @@
 
 #include "model/m/parser.h"
 #include "runtime/m/readings.h"
+#include "runtime/m/values/list.h"
 
 #include <QVarLengthArray>
 
@@ -25,11 +26,20 @@ Value Builtin::call(Arguments arguments) const {
         return {};
     }
     if (arguments.size() == signature_.parameters.size()) {
-        return body_(arguments);
+        return run(arguments);
     }
     QVarLengthArray<Value, 6> padded(arguments.begin(), arguments.end());
     padded.resize(std::ssize(signature_.parameters));
-    return body_(Arguments(padded.data(), padded.size()));
+    return run(Arguments(padded.data(), padded.size()));
+}
+
+Value Builtin::run(Arguments arguments) const {
+    if (!arguments.empty() && arguments[0].is(Kind::List)) {
+        if (std::optional<Value> quicker = arguments[0].list().shortcut(name_, arguments)) {
+            return std::move(*quicker);
+        }
+    }
+    return body_(arguments);
 }
 
 void Library::add(const QString& declaration, const char* description, Builtin::Body body) {

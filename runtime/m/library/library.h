@@ -24,6 +24,7 @@ public:
 
 private:
     Value call(Arguments arguments) const override;
+    Value run(Arguments arguments) const;
 
     QString declaration_;
     QString name_;

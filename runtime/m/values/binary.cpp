@@ -9,36 +9,45 @@
 
 namespace millrace::m {
 
-std::unique_ptr<QIODevice> Binary::open() const {
-    if (!path_.isEmpty()) {
-        noteRead(stampOf(Readable::File, path_));
+Stamps Binary::origin() const {
+    if (remote_) {
+        return remoteStamp(Readable::File, remote_->name, remote_->version);
     }
+    return path_.isEmpty() ? Stamps() : stampOf(Readable::File, path_);
+}
+
+std::unique_ptr<QIODevice> Binary::open() const {
+    noteRead(origin());
     return openUnnoted();
 }
 
 std::unique_ptr<QIODevice> Binary::openUnnoted() const {
-    if (path_.isEmpty()) {
-        auto buffer = std::make_unique<QBuffer>();
-        buffer->setData(bytes_);
-        buffer->open(QIODevice::ReadOnly);
-        return buffer;
+    if (!name().isEmpty()) {
+        return remote_ ? remote_->open() : openFile(path_);
     }
-    auto file = std::make_unique<QFile>(path_);
+    auto buffer = std::make_unique<QBuffer>();
+    buffer->setData(bytes_);
+    buffer->open(QIODevice::ReadOnly);
+    return buffer;
+}
+
+QByteArray Binary::bytes() const {
+    return name().isEmpty() ? bytes_ : open()->readAll();
+}
+
+qint64 Binary::size() const {
+    return remote_ ? remote_->size : path_.isEmpty() ? bytes_.size() : QFileInfo(path_).size();
+}
+
+std::unique_ptr<QIODevice> openFile(const QString& path) {
+    auto file = std::make_unique<QFile>(path);
     if (file->open(QIODevice::ReadOnly | QIODevice::Unbuffered)) {
         return file;
     }
     if (!file->exists()) {
-        throw Error("DataSource.NotFound", "Could not find file '" + path_ + "'.", path_);
+        throw Error("DataSource.NotFound", "Could not find file '" + path + "'.", path);
     }
-    throw Error("DataSource.Error", "Could not read file '" + path_ + "': " + file->errorString() + ".", path_);
-}
-
-QByteArray Binary::bytes() const {
-    return path_.isEmpty() ? bytes_ : open()->readAll();
-}
-
-qint64 Binary::size() const {
-    return path_.isEmpty() ? bytes_.size() : QFileInfo(path_).size();
+    throw Error("DataSource.Error", "Could not read file '" + path + "': " + file->errorString() + ".", path);
 }
 
 Value makeBinary(QByteArray bytes) {

@@ -73,4 +73,14 @@ Error cannotConvert(const Value& value, Kind wanted);
 /// Throws a Failure if the stack is nearly full. Call it wherever user input decides the depth of a recursion.
 void checkStack();
 
+/// For work on an argument that knows nothing of M. A Failure that it throws is raised as an M error.
+template <typename Work>
+auto raisingFailures(Work work) {
+    try {
+        return work();
+    } catch (const Failure& failure) {
+        throw expressionError(failure.message());
+    }
+}
+
 } // namespace millrace::m

@@ -5,6 +5,7 @@
 #include <QStringList>
 
 #include <functional>
+#include <span>
 
 namespace millrace::m {
 
@@ -25,6 +26,11 @@ public:
 
     /// Whether `count` and `at` are immediate and raise nothing.
     virtual bool isIndexed() const { return true; }
+
+    /// What the library's function of that name gives, if this list is its first argument and knows a quicker way.
+    virtual std::optional<Value> shortcut(const QString& /*function*/, std::span<const Value> /*given*/) const {
+        return std::nullopt;
+    }
 
     std::vector<Lazy> items() const;
     std::vector<Value> values() const;

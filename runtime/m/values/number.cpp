@@ -160,4 +160,13 @@ std::partial_ordering compare(const Number& left, const Number& right) {
     return left.toDouble() <=> right.toDouble();
 }
 
+bool Number::fitsDouble() const {
+    static const Int128 tooLong = powerOfTen(15);
+    Int128 digits = isExact() ? unscaled() : 0;
+    while (digits != 0 && digits % 10 == 0) {
+        digits /= 10;
+    }
+    return digits < tooLong && digits > -tooLong;
+}
+
 } // namespace millrace::m

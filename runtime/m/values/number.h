@@ -40,6 +40,9 @@ public:
     /// The number times `10^scale`, rounded with ties to even. Empty beyond 38 digits.
     std::optional<Int128> rescaled(int scale) const;
 
+    /// Whether a double, and so a spreadsheet, keeps all of its digits. An exact number may have 15.
+    bool fitsDouble() const;
+
     /// The shortest text that reads back the same, as .NET writes it: "0.1", "1E+15", "NaN", "Infinity".
     QString toString() const;
 

@@ -1,5 +1,6 @@
 #include "runtime/plan/sql/execution.h"
 
+#include "runtime/database/postgres/reading.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/sql/query.h"
 
@@ -25,7 +26,7 @@ public:
         sql_ = query_.complete(demand == allRows ? select : select + " LIMIT " + QString::number(demand));
     }
 
-    const QString& sql() const { return sql_; }
+    QString sql() const { return query_.serverSql() + sql_; }
 
     bool next(Row& row) {
         if (!std::exchange(started_, true)) {
@@ -80,7 +81,8 @@ std::int64_t countFolded(const m::Table& table) {
 }
 
 QString foldedSql(const m::Table& table) {
-    return FoldedRows(table, allRows).sql();
+    return database::postgres::runsOnServer(table) ? database::postgres::serverSql(table)
+                                                   : FoldedRows(table, allRows).sql();
 }
 
 EngineUsed engineUsed(const m::Table& table) {

@@ -1,5 +1,6 @@
 #include "runtime/plan/sql/query.h"
 
+#include "runtime/database/postgres/reading.h"
 #include "runtime/m/observer.h"
 
 #include <QRegularExpression>
@@ -67,6 +68,14 @@ QString Query::complete(const QString& select) const {
     return tables_.isEmpty() ? select : "WITH " + tables_.join(",\n") + "\n" + select;
 }
 
+QString Query::serverSql() const {
+    QString all;
+    for (const auto& feed : serverFeeds_) {
+        all += feed->sql() + ";\n\n";
+    }
+    return all;
+}
+
 QString Query::addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments) {
     return statement_.add(std::move(kernel), result, arguments);
 }
@@ -74,6 +83,8 @@ QString Query::addKernel(engine::Kernel kernel, Proven result, const QStringList
 QString Query::addFeed(const std::shared_ptr<engine::Feed>& feed) {
     if (auto rows = std::dynamic_pointer_cast<RowFeed>(feed)) {
         rowFeeds_.push_back(std::move(rows));
+    } else if (auto served = std::dynamic_pointer_cast<database::postgres::ServerFeed>(feed)) {
+        serverFeeds_.push_back(std::move(served));
     }
     return statement_.add(feed);
 }
@@ -87,6 +98,9 @@ auto Query::insideEngine(Work work) {
 
 void Query::start(const QString& sql, qint64 bulkBytes) {
     constexpr qint64 heavyBytes = qint64(4) << 20;
+    for (const auto& feed : serverFeeds_) {
+        feed->reserve();
+    }
     for (const auto& feed : rowFeeds_) {
         feed->prime();
     }

@@ -4,6 +4,10 @@
 
 #include <map>
 
+namespace millrace::database::postgres {
+class ServerFeed;
+}
+
 namespace millrace::plan {
 
 /// SQL for a cell. Where one of its errors is not NULL, the first such is the cell, and the value means nothing.
@@ -69,6 +73,9 @@ public:
     /// A SELECT that may use the table expressions, as a whole statement.
     QString complete(const QString& select) const;
 
+    /// The statements that servers run for it, each followed by a blank line.
+    QString serverSql() const;
+
     QString newName() { return "c" + QString::number(++lastName_); }
     QString addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments);
     QString addFeed(const std::shared_ptr<engine::Feed>& feed);
@@ -85,6 +92,7 @@ private:
     m::Host& host_ = m::host();
     std::shared_ptr<Bridge> bridge_ = std::make_shared<Bridge>();
     std::vector<std::shared_ptr<RowFeed>> rowFeeds_;
+    std::vector<std::shared_ptr<database::postgres::ServerFeed>> serverFeeds_;
     engine::Statement statement_;
     QStringList tables_;
     int lastName_ = 0;

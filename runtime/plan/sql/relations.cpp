@@ -1,3 +1,4 @@
+#include "runtime/database/postgres/reading.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/row_operators.h"
 #include "runtime/plan/sql/dialect.h"
@@ -32,7 +33,18 @@ public:
     }
 
     Relation operator()(const Rows&) const { return feed(); }
-    Relation operator()(const Generated&) const { return feed(); }
+
+    Relation operator()(const Generated& generated) const {
+        return generated.feed ? unorderedScanOf(generated.feed(query_.bridge(), namer()), [](int) { return false; })
+                              : feed();
+    }
+
+    Relation operator()(const ServerScan&) const { return fromServer(); }
+
+    Relation fromServer() const {
+        const auto rows = std::make_shared<database::postgres::ServerFeed>(&table_, demand_, namer());
+        return unorderedScanOf(rows, [&](int column) { return rows->mayFail(column); });
+    }
 
     Relation operator()(const CsvScan& scan) const {
         const auto reader = std::make_shared<CsvFeed>(scan.source, namer());
@@ -352,6 +364,18 @@ private:
         return {.name = query_.addFeed(feed), .order = {{feed->columns[0].name}}, .inOrder = true};
     }
 
+    /// Of a feed that keeps its order only if its ordinal is read. After that come each column's values and errors.
+    Relation unorderedScanOf(const std::shared_ptr<engine::Feed>& feed, const std::function<bool(int)>& mayFail) const {
+        Relation fed = scanOf(feed);
+        fed.inOrder = false;
+        for (int i = 0; i < table_.width(); ++i) {
+            const auto& [name, type] = feed->columns[(2 * i) + 1];
+            fed.columns.push_back(
+                {name, type, mayFail(i) ? QStringList(feed->columns[(2 * i) + 2].name) : QStringList()});
+        }
+        return fed;
+    }
+
     /// Adds SQL to a select list, and returns its name there.
     QString add(QStringList& items, const QString& sql) const {
         QString name = query_.newName();
@@ -425,6 +449,9 @@ Relation Query::relation(const m::Table& table, Demand demand) {
     const m::SiteScope site(table.node().site);
     m::noteRead(table.node().reads);
     const Folder folder(*this, table, demand);
+    if (database::postgres::runsOnServer(table)) {
+        return folder.fromServer();
+    }
     const bool folds = table.node().folds() && (host_.folding != m::Folding::Never || table.node().as<ParquetScan>());
     return folds ? std::visit(folder, table.node().operation) : folder.feed();
 }

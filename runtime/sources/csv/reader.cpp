@@ -13,7 +13,7 @@ constexpr size_t longestRow = size_t(256) << 20;
 constexpr std::string_view lineBreaks = "\r\n";
 
 QString nameOf(const Source& source) {
-    const QString& path = source.content.binary().path();
+    const QString& path = source.content.binary().name();
     return path.isEmpty() ? "the CSV text" : "'" + path + "'";
 }
 
@@ -169,6 +169,11 @@ size_t FieldReader::next() {
             --block_.ordinal;
         } else {
             ++rows_;
+            if (count > width && !std::exchange(hasWarned_, true)) {
+                m::warn(QString("Columns were dropped: a row of %1 has %2, and the query reads %3. Raise or remove "
+                                "Columns in Csv.Document.")
+                            .arg(nameOf(source), QString::number(count), QString::number(width)));
+            }
         }
     }
     // The rows before the one that is too wide are given first.

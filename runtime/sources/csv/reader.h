@@ -69,6 +69,7 @@ private:
     size_t maxRows_;
     size_t rows_ = 0;
     size_t excess_ = 0;
+    bool hasWarned_ = false;
     Block block_;
     std::vector<std::string_view> fields_;
 };

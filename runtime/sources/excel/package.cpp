@@ -4,10 +4,11 @@
 #include "runtime/m/values/binary.h"
 #include "runtime/text/code_pages.h"
 
-#include <QDir>
-#include <QUrl>
 #include <expat.h>
 #include <zip.h>
+
+#include <QDir>
+#include <QUrl>
 
 #include <charconv>
 
@@ -111,20 +112,20 @@ bool Attributes::flag(std::string_view name) const {
 }
 
 Package::Package(const m::Binary& content)
-    : name_(content.path().isEmpty() ? "The binary" : "'" + content.path() + "'"),
-      bytes_(content.path().isEmpty() ? content.bytes() : QByteArray()) {
+    : name_(content.name().isEmpty() ? "The binary" : "'" + content.name() + "'"),
+      bytes_(content.name().isEmpty() ? content.bytes() : QByteArray()) {
     if (content.open()->read(4) == "\xD0\xCF\x11\xE0") {
         throw unreadable("it is an old .xls file, or it has a password. Save it as .xlsx, without a password");
     }
-    zip_source_t* source = content.path().isEmpty()
+    zip_source_t* source = content.name().isEmpty()
                                ? zip_source_buffer_create(bytes_.constData(), bytes_.size(), 0, nullptr)
-                               : zip_source_file_create(QFile::encodeName(content.path()).constData(), 0, -1, nullptr);
+                               : zip_source_file_create(QFile::encodeName(content.file()).constData(), 0, -1, nullptr);
     zip* archive = source ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
     if (!archive) {
         zip_source_free(source);
         throw unreadable("it is not an .xlsx file, or it is cut short");
     }
-    archive_.reset(archive, zip_discard);
+    archive_.reset(archive, [copy = content.remote()](zip* open) { zip_discard(open); });
 }
 
 void Package::read(const QString& part, const XmlHandler& handler) const {

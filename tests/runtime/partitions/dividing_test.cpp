@@ -84,8 +84,8 @@ void DividingTest::everyRowLandsInOnePartition() {
         }
         const Dataflow dataflow = Dataflow::load(folder);
         QStringList counted;
-        for (const auto& tally :
-             partitions::countPartitions(dataflow, dataflow.query("T"), testHost(m::Folding::Auto).engine, {})) {
+        for (const auto& tally : partitions::countPartitions(dataflow, dataflow.query("T"),
+                                                             testHost(m::Folding::Auto, dataflow.workspace()))) {
             counted << tally.label + ": " + QString::number(tally.rows);
         }
         QCOMPARE(counted.join(", "), expected);

@@ -121,8 +121,8 @@ void SkippingTest::chosenPartitionsReplaceOnlyTheirFiles() {
     const auto paths = [&] {
         const Dataflow dataflow = Dataflow::load(path);
         QMap<QString, QStringList> all;
-        for (const auto& each :
-             partitions::storedPartitions(dataflow, dataflow.query("T"), testHost(m::Folding::Auto).engine, {})) {
+        for (const auto& each : partitions::storedPartitions(dataflow, dataflow.query("T"),
+                                                             testHost(m::Folding::Auto, dataflow.workspace()))) {
             all[each.state.label] = each.paths;
         }
         return all;

@@ -10,14 +10,18 @@ constexpr int patience = 20'000;
 
 } // namespace
 
-void openSource(const TestWindow& window, const QString& source, const QString& path) {
-    window.clickMenu("Get data", {source});
+void choosePath(const TestWindow& window, const QString& path) {
     if (!QTest::qWaitFor([&] { return window.visible<QFileDialog>() != nullptr; }, patience)) {
-        throw Failure("No picker opened for " + source);
+        throw Failure("No picker opened for " + path);
     }
     auto* name = window.visible<QFileDialog>()->findChild<QLineEdit*>("fileNameEdit");
     name->setText(path); // Typing it would bring up the completer, which takes the Enter.
     QTest::keyClick(name, Qt::Key_Return);
+}
+
+void openSource(const TestWindow& window, const QString& source, const QString& path) {
+    window.clickMenu("Get data", {source});
+    choosePath(window, path);
     if (!QTest::qWaitFor([&] { return window.visible<QPushButton>("Browse…") != nullptr; }, patience)) {
         throw Failure("The picker did not take " + path);
     }

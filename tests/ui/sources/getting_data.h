@@ -8,6 +8,9 @@ namespace millrace::test {
 /// Chooses a source such as "Text/CSV" or "Folder" on the ribbon, and `path` in the picker. The dialog stays open.
 void openSource(const TestWindow& window, const QString& source, const QString& path);
 
+/// Chooses a file or a folder in the picker that is opening.
+void choosePath(const TestWindow& window, const QString& path);
+
 /// Presses OK, and waits for the dialog to close.
 void confirm(const TestWindow& window);
 

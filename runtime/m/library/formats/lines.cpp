@@ -1,3 +1,4 @@
+#include "runtime/json/tabular.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
 #include "runtime/m/library/formats/formats.h"
@@ -129,7 +130,8 @@ Value fromText(Arguments given) {
 }
 
 Value fromBinary(Arguments given) {
-    return makeStreamedList([style = styleOf(given, "Lines.FromBinary"), content = given[0]]() -> ItemCursor {
+    const LineStyle style = styleOf(given, "Lines.FromBinary");
+    const Value lines = makeStreamedList([style, content = given[0]]() -> ItemCursor {
         const std::shared_ptr<QIODevice> device = content.binary().open();
         const auto decoder = std::make_shared<QStringDecoder>(text::decoderFor(codePageOf(style.encoding)));
         return LineCursor(style, {}, [device, decoder](QString& text) {
@@ -139,6 +141,7 @@ Value fromBinary(Arguments given) {
             return !bytes.isEmpty();
         });
     });
+    return style.quotes == Quotes::Nowhere ? json::watchedLines(lines, given[0], style.encoding) : lines;
 }
 
 QString joined(const Value& lines, const Value& separator) {

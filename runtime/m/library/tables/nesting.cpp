@@ -136,6 +136,10 @@ Value expandRecordColumn(Arguments given) {
     if (names.size() != fields.size()) {
         throw expressionError("There must be as many new names as fields.", given[3]);
     }
+    const auto* generated = table.node().as<plan::Generated>();
+    if (plan::TableRef own = generated && generated->expand ? generated->expand(fields, names) : nullptr) {
+        return own;
+    }
     const std::vector<TypeMember> members =
         table.column(position).type.type().members.value_or(std::vector<TypeMember>());
     std::vector<Output> expanded;

@@ -255,8 +255,10 @@ void addSplitters(Library& library) {
     const QString delimiters = "(delimiters as list, optional quoteStyle as nullable number, " + fromEnd;
     library.add("Splitter.SplitByNothing() as function",
                 "Makes a splitter that keeps any value whole, as a list of one.", [](Arguments) {
-                    return makePureFunction(Signature::of({"line"}),
-                                            [](Arguments a) { return makeList(std::vector<Lazy>{a[0]}); });
+                    // Always the same one, so that it can be recognised.
+                    static const Value whole = makePureFunction(
+                        Signature::of({"line"}), [](Arguments a) { return makeList(std::vector<Lazy>{a[0]}); });
+                    return whole;
                 });
     library.add("Splitter.SplitTextByDelimiter(delimiter as text, optional quoteStyle as nullable number, "
                 "optional csvStyle as nullable number) as function",

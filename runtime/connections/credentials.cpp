@@ -1,0 +1,103 @@
+#include "runtime/connections/credentials.h"
+
+#include "runtime/connections/user_file.h"
+#include "runtime/m/values/error.h"
+#include "runtime/platform/keychain.h"
+
+#include <QJsonDocument>
+#include <QProcessEnvironment>
+
+namespace millrace::connections {
+namespace {
+
+const QString variablePrefix = "MILLRACE_CREDENTIAL";
+
+/// Lists the sources that the keychain has a secret for, so that no other makes it ask to be unlocked.
+const QString keychainSection = "inKeychain";
+
+std::mutex holding;
+std::map<DataSource, Credential> held;
+
+QByteArray textOf(const QJsonObject& json) {
+    return QJsonDocument(json).toJson(QJsonDocument::Compact);
+}
+
+/// A variable names its source in its value, since two sources could come to the same name of a variable.
+std::optional<Credential> inEnvironment(const DataSource& source) {
+    const QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    QStringList names = environment.keys();
+    names.removeIf([](const QString& name) { return !name.startsWith(variablePrefix); });
+    names.sort();
+    for (const QString& name : std::as_const(names)) {
+        const QJsonObject json = QJsonDocument::fromJson(environment.value(name).toUtf8()).object();
+        const Credential credential = Credential::fromJson(json);
+        try {
+            if (!json["source"].isString() || credential.method == Credential::Method::Anonymous) {
+                throw Failure(R"(It must be JSON such as {"source": "https://example.com", "token": "..."}.)");
+            }
+            if (DataSource::named(json["source"].toString()) == source) {
+                return credential;
+            }
+        } catch (const Failure& failure) {
+            throw Failure("The variable " + name + " is no credential. " + failure.message());
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+Credential credentialFor(const DataSource& source) {
+    if (const std::scoped_lock lock(holding); held.contains(source)) {
+        return held[source];
+    }
+    if (const std::optional<Credential> given = inEnvironment(source)) {
+        return *given;
+    }
+    if (!readUserFile(keychainSection).contains(source.name)) {
+        return {};
+    }
+    try {
+        const QByteArray secret = platform::readSecret(source.name).value_or(QByteArray());
+        return Credential::fromJson(QJsonDocument::fromJson(secret).object());
+    } catch (const Failure& failure) {
+        throw signInFailure(source, failure.message());
+    }
+}
+
+void keepCredential(const DataSource& source, const Credential& credential, Keeping keeping) {
+    const bool anonymous = credential.method == Credential::Method::Anonymous;
+    if (keeping == Keeping::InKeychain && !anonymous) {
+        platform::writeSecret(source.name, textOf(credential.toJson()));
+        changeUserFile(keychainSection, [&](QJsonObject& listed) { listed[source.name] = true; });
+    } else if (anonymous && readUserFile(keychainSection).contains(source.name)) {
+        changeUserFile(keychainSection, [&](QJsonObject& listed) { listed.remove(source.name); });
+        platform::removeSecret(source.name);
+    }
+    const std::scoped_lock lock(holding);
+    held.erase(source);
+    if (keeping == Keeping::UntilExit && !anonymous) {
+        held[source] = credential;
+    }
+}
+
+QMap<QString, QString> heldAsVariables() {
+    const std::scoped_lock lock(holding);
+    QMap<QString, QString> variables;
+    for (const auto& [source, credential] : held) {
+        QJsonObject json = credential.toJson();
+        json["source"] = source.name;
+        // A digit sorts before the underscore of the user's own variables, so these win as they do here.
+        variables.insert(variablePrefix + QString::number(variables.size()), QString::fromUtf8(textOf(json)));
+    }
+    return variables;
+}
+
+Failure signInFailure(const DataSource& source, const QString& reason) {
+    return Failure("Could not sign in to " + source.name + ". " + reason +
+                       " Give a credential under Data sources, or in a " + variablePrefix + " variable.",
+                   m::currentSite.locate())
+        .wanting({Want::Kind::Credential, source.name});
+}
+
+} // namespace millrace::connections

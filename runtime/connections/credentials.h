@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/connections/credential.h"
+#include "model/failure.h"
+
+#include <QMap>
+
+/// Finding and keeping credentials. Any thread may call these, and each throws a Failure.
+namespace millrace::connections {
+
+/// One that this process holds, else one of the environment, else the keychain's. Anonymous if there is none.
+Credential credentialFor(const DataSource& source);
+
+enum class Keeping : std::uint8_t { InKeychain, UntilExit };
+
+/// An anonymous one removes what was kept.
+void keepCredential(const DataSource& source, const Credential& credential, Keeping keeping);
+
+/// Variables that hand the credentials which this process holds to a refresh that it starts.
+QMap<QString, QString> heldAsVariables();
+
+/// For a source that refused what it was given.
+Failure signInFailure(const DataSource& source, const QString& reason);
+
+} // namespace millrace::connections

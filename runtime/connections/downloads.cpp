@@ -1,0 +1,60 @@
+#include "runtime/connections/downloads.h"
+
+#include "runtime/m/host.h"
+#include "runtime/m/values/error.h"
+
+namespace millrace::connections {
+
+Downloads::Content Downloads::once(const QByteArray& key, const std::function<Content()>& fetch) {
+    constexpr qsizetype mostKept = 2000;
+    std::unique_lock lock(mutex_);
+    if (!entries_.contains(key)) {
+        if (ages_.size() == mostKept) {
+            entries_.remove(ages_.dequeue());
+        }
+        entries_.insert(key, std::make_shared<Entry>());
+        ages_.enqueue(key);
+    }
+    const std::shared_ptr<Entry> entry = entries_[key];
+    lock.unlock();
+
+    const auto fetching = lockUnlessCancelled(entry->fetching);
+    if (!entry->content) {
+        entry->content = fetch();
+    }
+    return entry->content;
+}
+
+void Downloads::forget(const QByteArray& key) {
+    const std::scoped_lock lock(mutex_);
+    entries_.remove(key);
+    ages_.removeOne(key);
+}
+
+void Downloads::clear() {
+    const std::scoped_lock lock(mutex_);
+    entries_.clear();
+    ages_.clear();
+}
+
+std::shared_ptr<const QString> Downloads::newFile() const {
+    QTemporaryFile file((folder_.isEmpty() ? QDir::tempPath() : folder_) + "/millrace-download");
+    if (!file.open()) {
+        throw Failure("Could not write a temporary file: " + file.errorString() + '.');
+    }
+    file.setAutoRemove(false); // That would keep it open, and a query may fetch more than a process can have open.
+    return {new QString(file.fileName()), [](const QString* path) {
+                QFile::remove(*path);
+                delete path;
+            }};
+}
+
+std::unique_lock<std::timed_mutex> lockUnlessCancelled(std::timed_mutex& mutex) {
+    std::unique_lock lock(mutex, std::defer_lock);
+    while (!lock.try_lock_for(std::chrono::milliseconds(50))) {
+        m::checkCancelled();
+    }
+    return lock;
+}
+
+} // namespace millrace::connections

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "runtime/m/values/binary.h"
+
+#include <QHash>
+#include <QQueue>
+#include <QTemporaryFile>
+
+#include <functional>
+#include <mutex>
+
+namespace millrace::connections {
+
+/// What a run or the previews have fetched, so that evaluating a query again asks no server again.
+class Downloads {
+public:
+    using Content = std::shared_ptr<const m::Remote>;
+
+    /// The files lie in `folder`, or else in the system's temporary one.
+    explicit Downloads(QString folder = {}) : folder_(std::move(folder)) {}
+
+    /// Calls `fetch` unless the key has content already. Whoever asks for it meanwhile waits.
+    Content once(const QByteArray& key, const std::function<Content()>& fetch);
+
+    void forget(const QByteArray& key);
+    void clear();
+
+    /// An empty file that only this user can read, and that goes with the result.
+    std::shared_ptr<const QString> newFile() const;
+
+private:
+    struct Entry {
+        std::timed_mutex fetching;
+        Content content;
+    };
+
+    QString folder_;
+    std::mutex mutex_;
+    QHash<QByteArray, std::shared_ptr<Entry>> entries_;
+    QQueue<QByteArray> ages_;
+};
+
+/// Throws Cancelled if the evaluation is asked to stop while it waits.
+std::unique_lock<std::timed_mutex> lockUnlessCancelled(std::timed_mutex& mutex);
+
+} // namespace millrace::connections

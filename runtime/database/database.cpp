@@ -1,0 +1,40 @@
+#include "runtime/database/database.h"
+
+#include "runtime/engine/statement.h"
+#include "runtime/plan/nodes.h"
+#include "runtime/sources/stamps.h"
+
+namespace millrace::database {
+
+QString TableName::quoted() const {
+    return (schema.isEmpty() ? QString() : engine::quoteName(schema) + '.') + engine::quoteName(name);
+}
+
+m::Error databaseError(const DataSource& source, const QString& message) {
+    return {"DataSource.Error", source.name + ": " + message.simplified()};
+}
+
+plan::TableRef streamedTable(const DataSource& source, const std::vector<Field>& fields,
+                             std::function<plan::RowCursor()> open) {
+    return plan::makeTable(schemaOf(fields),
+                           {.operation = plan::Generated{[open = std::move(open)](plan::Demand) { return open(); }},
+                            .whyNot = "This database gives its rows one at a time.",
+                            .bulkBytes = unknownBytes,
+                            .origin = remoteStamp(Readable::Database, source.name)});
+}
+
+void checkUnchanged(const DataSource& source, const std::vector<Field>& expected, const std::vector<Field>& found) {
+    if (!std::ranges::equal(expected, found, {}, &Field::name, &Field::name)) {
+        throw databaseError(source, "Its columns changed while it was being read. Refresh again.");
+    }
+}
+
+QString columnList(const std::vector<Field>& fields) {
+    QStringList names;
+    for (const Field& field : fields) {
+        names << engine::quoteName(field.name);
+    }
+    return names.join(", ");
+}
+
+} // namespace millrace::database

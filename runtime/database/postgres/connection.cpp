@@ -1,0 +1,323 @@
+#include "runtime/database/postgres/connection.h"
+
+#include "runtime/connections/credentials.h"
+#include "runtime/m/host.h"
+#include "runtime/platform/sockets.h"
+
+#include <QElapsedTimer>
+#include <QRegularExpression>
+
+#include <libpq-fe.h>
+
+#include <future>
+
+namespace millrace::database::postgres {
+namespace {
+
+using Form = Type::Form;
+using m::Kind;
+
+// So that values are spelt as `fromSqlText` reads them, and a table's rows come in the same order each time.
+constexpr const char* sessionSettings =
+    "SET DateStyle = 'ISO'; SET IntervalStyle = 'iso_8601'; SET TimeZone = 'UTC'; SET extra_float_digits = 3; "
+    "SET bytea_output = 'hex'; SET standard_conforming_strings = on; SET synchronize_seqscans = off";
+
+// By PostgreSQL's numbers, which never change. All other types are read as their text.
+const std::map<Oid, Form> forms = {
+    {16, Form::Logical}, {17, Form::Binary},     {20, Form::Integer},  {21, Form::Integer}, {23, Form::Integer},
+    {700, Form::Single}, {701, Form::Double},    {1082, Form::Date},   {1083, Form::Time},  {1114, Form::DateTime},
+    {1184, Form::Zoned}, {1186, Form::Duration}, {1700, Form::Numeric}};
+
+Type typeOf(Oid id, int modifier) {
+    const Form form = forms.contains(id) ? forms.at(id) : Form::Text;
+    const int precision = (modifier - 4) >> 16;
+    const int scale = (modifier - 4) & 0xffff;
+    return form == Form::Numeric && modifier >= 4 && precision <= 38 && scale <= precision ? Type{Form::Decimal, scale}
+                                                                                           : Type{form};
+}
+
+/// Text and null are given no type, so that they take the one that the statement needs.
+Oid typeIdOf(const m::Value& value) {
+    if (value.is(Kind::Number)) {
+        return value.number().toInteger() ? 20 : std::isfinite(value.real()) ? 1700 : 701;
+    }
+    const auto found =
+        std::ranges::find(forms, value.kind(), [](const auto& entry) { return Type{entry.second}.kind(); });
+    return found == forms.end() ? 0 : found->first;
+}
+
+std::vector<Oid> typeIdsOf(const std::vector<m::Value>& values) {
+    std::vector<Oid> ids;
+    std::ranges::transform(values, std::back_inserter(ids), typeIdOf);
+    return ids;
+}
+
+QByteArray connectionText(const Login& login) {
+    const Credential credential = connections::credentialFor(login.source);
+    QMap<QString, QString> settings{{"host", login.server.host},
+                                    {"port", QString::number(login.server.port)},
+                                    {"dbname", login.database},
+                                    {"client_encoding", "UTF8"},
+                                    {"fallback_application_name", "Millrace"}};
+    if (credential.method == Credential::Method::Password) {
+        settings.insert({{"user", credential.user}, {"password", credential.secret}});
+    } else if (qEnvironmentVariable("PGHOST").toLower() != login.server.host ||
+               qEnvironmentVariable("PGPORT", "5432").toInt() != login.server.port) {
+        settings.insert("password", {}); // Or libpq would send PGPASSWORD to any server that a dataflow names.
+    }
+    QString text;
+    for (const auto [key, value] : settings.asKeyValueRange()) {
+        text += key + "='" + QString(value).replace('\\', "\\\\").replace('\'', "\\'") + "' ";
+    }
+    return text.toUtf8();
+}
+
+/// In place.
+std::string_view unescaped(char* begin, const char* end) {
+    static constexpr std::string_view letters = "bfnrtv";
+    static constexpr std::string_view controls = "\b\f\n\r\t\v";
+    if (std::string_view(begin, end) == "\\N") {
+        return {};
+    }
+    char* to = begin;
+    for (const char* from = begin; from < end; ++from) {
+        const size_t letter = *from == '\\' ? letters.find(*++from) : std::string_view::npos;
+        *to++ = letter == std::string_view::npos ? *from : controls[letter];
+    }
+    return {begin, to};
+}
+
+} // namespace
+
+Connection::Connection(const Login& login, connections::Access::Place place, bool writes)
+    : login_(login), place_(place ? std::move(place) : connections::access().takeForReading(login.source)),
+      connection_(PQconnectStart(connectionText(login).constData()), PQfinish), row_(nullptr, PQclear),
+      line_(nullptr, PQfreemem) {
+    connect();
+    run(sessionSettings + QString(writes ? "" : "; SET default_transaction_read_only = on"));
+}
+
+// Cancelling takes a connection of its own, which must not hold up a Ctrl-C if the server is gone.
+Connection::~Connection() {
+    if (PQtransactionStatus(connection_.get()) == PQTRANS_ACTIVE && !copies_) {
+        std::packaged_task<void()> cancel([request = PQgetCancel(connection_.get())] {
+            std::array<char, 256> ignored{};
+            PQcancel(request, ignored.data(), ignored.size());
+            PQfreeCancel(request);
+        });
+        const std::future<void> done = cancel.get_future();
+        std::thread(std::move(cancel)).detach();
+        done.wait_for(std::chrono::milliseconds(200));
+    }
+}
+
+void Connection::connect() {
+    PGconn* connection = connection_.get();
+    PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+    PQsetErrorVerbosity(connection, PQERRORS_VERBOSE); // Only then does a refusal tell its SQLSTATE.
+    for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK && PQstatus(connection) != CONNECTION_BAD;) {
+        await(state == PGRES_POLLING_WRITING, login_.patience.connecting);
+        state = PQconnectPoll(connection);
+    }
+    if (PQstatus(connection) != CONNECTION_OK) {
+        static const QRegularExpression noise(R"(^.*? failed: (\w+:\s+(\w{5}): )?)");
+        QString message = QString::fromUtf8(PQerrorMessage(connection)).section('\n', 0, 0);
+        const bool isRefused =
+            PQconnectionNeedsPassword(connection) != 0 || noise.match(message).captured(2).startsWith("28");
+        message.remove(noise).remove("fe_sendauth: ");
+        if (isRefused) {
+            throw connections::signInFailure(login_.source, "The server says: " + message + '.');
+        }
+        throw databaseError(login_.source, "Could not connect: " + message + '.');
+    }
+    PQsetErrorVerbosity(connection, PQERRORS_DEFAULT);
+    PQsetnonblocking(connection, 1);
+}
+
+int Connection::serverVersion() const {
+    return PQserverVersion(connection_.get()) / 10'000;
+}
+
+bool Connection::storesUtf8() const {
+    return QByteArray(PQparameterStatus(connection_.get(), "server_encoding")) == "UTF8";
+}
+
+void Connection::fail() const {
+    throw databaseError(login_.source,
+                        "The connection was lost. " + QString::fromUtf8(PQerrorMessage(connection_.get())));
+}
+
+void Connection::await(bool orWritten, std::chrono::milliseconds patience) {
+    QElapsedTimer silence;
+    silence.start();
+    do {
+        m::checkCancelled();
+        if (silence.elapsed() > patience.count()) {
+            throw databaseError(
+                login_.source,
+                QString("It timed out after %1 seconds without an answer.").arg(double(patience.count()) / 1000));
+        }
+    } while (!platform::awaitSocket(PQsocket(connection_.get()), orWritten, std::chrono::milliseconds(50)));
+}
+
+void Connection::receive() {
+    await(false, login_.patience.answering);
+    if (PQconsumeInput(connection_.get()) == 0) {
+        fail();
+    }
+}
+
+void Connection::sent(int status) {
+    int pending = status == 1 ? PQflush(connection_.get()) : -1;
+    while (pending == 1) {
+        await(true, login_.patience.answering);
+        pending = PQconsumeInput(connection_.get()) == 0 ? -1 : PQflush(connection_.get());
+    }
+    if (pending < 0) {
+        fail();
+    }
+}
+
+void Connection::send(const QString& sql, const std::vector<m::Value>& parameters, bool alone) {
+    if (parameters.empty() && !alone) {
+        return sent(PQsendQuery(connection_.get(), qUtf8Printable(sql)));
+    }
+    QByteArrayList texts;
+    std::vector<const char*> pointers;
+    for (const m::Value& value : parameters) {
+        texts << (value.isNull() ? QByteArray() : toSqlText(value));
+        if (texts.last().contains('\0')) {
+            throw m::expressionError("PostgreSQL cannot take text with a null character.");
+        }
+        pointers.push_back(value.isNull() ? nullptr : texts.last().constData());
+    }
+    sent(PQsendQueryParams(connection_.get(), qUtf8Printable(sql), int(parameters.size()), typeIdsOf(parameters).data(),
+                           pointers.data(), nullptr, nullptr, 0));
+}
+
+Connection::Result Connection::result() {
+    while (PQisBusy(connection_.get()) != 0) {
+        receive();
+    }
+    Result next(PQgetResult(connection_.get()), PQclear);
+    if (next && PQresultStatus(next.get()) == PGRES_FATAL_ERROR) {
+        QStringList parts;
+        for (const int part : {PG_DIAG_MESSAGE_PRIMARY, PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+            parts << QString::fromUtf8(PQresultErrorField(next.get(), part));
+        }
+        if (parts[0].isEmpty()) {
+            fail();
+        }
+        throw databaseError(login_.source, parts[0] + ". " + parts[1] + ' ' + parts[2]);
+    }
+    return next;
+}
+
+Connection::Result Connection::lastResult() {
+    Result last(nullptr, PQclear);
+    while (Result next = result()) {
+        last = std::move(next);
+    }
+    return last;
+}
+
+std::vector<QStringList> Connection::run(const QString& sql, const std::vector<m::Value>& parameters) {
+    send(sql, parameters, false);
+    const Result last = lastResult();
+    std::vector<QStringList> rows(PQntuples(last.get()));
+    for (int row = 0; row < std::ssize(rows); ++row) {
+        for (int column = 0; column < PQnfields(last.get()); ++column) {
+            rows[row] << QString::fromUtf8(PQgetvalue(last.get(), row, column));
+        }
+    }
+    return rows;
+}
+
+std::vector<Described> Connection::describe(const NativeQuery& query) {
+    sent(PQsendPrepare(connection_.get(), "", qUtf8Printable(query.sql), int(query.parameters.size()),
+                       typeIdsOf(query.parameters).data()));
+    lastResult();
+    sent(PQsendDescribePrepared(connection_.get(), ""));
+    const Result shape = lastResult();
+    std::vector<Described> columns;
+    for (int i = 0; i < PQnfields(shape.get()); ++i) {
+        const Oid id = PQftype(shape.get(), i);
+        columns.push_back({{QString::fromUtf8(PQfname(shape.get(), i)), typeOf(id, PQfmod(shape.get(), i))}, id});
+    }
+    return columns;
+}
+
+void Connection::startCopy(const QString& select) {
+    send("COPY (" + select + ") TO STDOUT", {}, true);
+    result();
+    copies_ = true;
+}
+
+void Connection::start(const NativeQuery& query) {
+    send(query.sql, query.parameters, true);
+    PQsetSingleRowMode(connection_.get());
+}
+
+bool Connection::next(Texts& row) {
+    row.clear();
+    if (copies_) {
+        return nextCopied(row);
+    }
+    row_ = result();
+    if (PQresultStatus(row_.get()) != PGRES_SINGLE_TUPLE) {
+        return false;
+    }
+    for (int i = 0; i < PQnfields(row_.get()); ++i) {
+        row.push_back(PQgetisnull(row_.get(), 0, i) != 0
+                          ? std::string_view()
+                          : std::string_view(PQgetvalue(row_.get(), 0, i), PQgetlength(row_.get(), 0, i)));
+    }
+    return true;
+}
+
+bool Connection::nextCopied(Texts& row) {
+    char* begin = nullptr;
+    int size = 0;
+    while ((size = PQgetCopyData(connection_.get(), &begin, 1)) == 0) {
+        receive();
+    }
+    line_.reset(begin);
+    if (size < 0) {
+        copies_ = false;
+        if (size < -1 || !lastResult()) {
+            fail();
+        }
+        return false;
+    }
+    bool escapes = false;
+    for (char *at = begin, *end = begin + size; at < end; ++at) {
+        escapes = escapes || *at == '\\';
+        if (*at == '\t' || *at == '\n') {
+            row.push_back(std::exchange(escapes, false) ? unescaped(begin, at) : std::string_view(begin, at));
+            begin = at + 1;
+        }
+    }
+    return true;
+}
+
+void Connection::copyIn(const QString& sql, const std::function<QByteArray()>& more) {
+    send(sql, {}, true);
+    result();
+    for (QByteArray lines = more(); !lines.isEmpty(); lines = more()) {
+        sent(PQputCopyData(connection_.get(), lines.constData(), int(lines.size())));
+    }
+    sent(PQputCopyEnd(connection_.get(), nullptr));
+    lastResult();
+}
+
+void appendEscaped(QByteArray& line, const QByteArray& cell) {
+    for (const char byte : cell) {
+        const char letter = byte == '\\' ? '\\' : byte == '\t' ? 't' : byte == '\n' ? 'n' : byte == '\r' ? 'r' : '\0';
+        if (letter != '\0') {
+            line += '\\';
+        }
+        line += letter != '\0' ? letter : byte;
+    }
+}
+
+} // namespace millrace::database::postgres

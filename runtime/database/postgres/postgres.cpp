@@ -1,0 +1,201 @@
+#include "runtime/database/postgres/dialect.h"
+#include "runtime/engine/statement.h"
+#include "runtime/plan/nodes.h"
+#include "runtime/sources/stamps.h"
+
+#include <QRegularExpression>
+
+namespace millrace::database {
+namespace {
+
+using namespace postgres;
+using Form = Type::Form;
+
+constexpr const char* listingSql = R"(
+SELECT n.nspname, c.relname, c.relkind IN ('v', 'm') FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+ORDER BY 1, 2)";
+
+// The estimate is scaled to the table's present size, as the server's own planner does.
+constexpr const char* sizeSql = R"(
+SELECT relkind IN ('r', 'm') AND NOT relhassubclass AND has_table_privilege(oid, 'SELECT'), bytes, bytes / page,
+    (CASE WHEN reltuples > 0 AND relpages > 0 THEN reltuples::float8 / relpages * (bytes / page) ELSE bytes / 100 END)::int8
+FROM pg_class, pg_relation_size(oid) bytes, CAST(current_setting('block_size') AS int8) page WHERE oid = $1::regclass)";
+
+constexpr const char* columnsSql = R"(
+SELECT NOT attnotnull, attcollation NOT IN (0, 100), typtype = 'e' FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum)";
+
+/// `facts` are whether it is nullable, has a collation of its own, and is an enumeration.
+Term termOf(const QString& name, const Described& column, const QStringList& facts) {
+    constexpr unsigned text = 25;
+    constexpr unsigned money = 790;
+    constexpr unsigned varchar = 1043;
+    constexpr unsigned uuid = 2950;
+    Term term{"{t}." + engine::quoteName(name), column.field.type, facts[0] == "t"};
+    if (column.typeId == money) {
+        return {term.sql + "::numeric", {Form::Numeric}, term.nullable};
+    }
+    if (column.typeId == uuid || facts[2] == "t") {
+        term.sql += "::text";
+    } else if (term.type.form == Form::Text) {
+        term.comparable = column.typeId == text || column.typeId == varchar;
+        term.sql = term.comparable && facts[1] == "t" ? '(' + term.sql + " COLLATE \"C\")" : term.sql;
+    } else if (term.type.form == Form::Single) {
+        term = {term.sql + "::float8", {Form::Double}, term.nullable};
+    }
+    term.comparable = term.comparable && term.type.form < Form::Duration;
+    term.magnitude = term.type.form == Form::Integer ? 19 : term.type.form == Form::Decimal ? 38 : Term::unbounded;
+    return term;
+}
+
+std::optional<std::vector<Field>> fieldsIn(Connection& connection, const TableName& table) {
+    if (connection.run("SELECT to_regclass($1) IS NULL", {table.quoted()}).at(0).at(0) == "t") {
+        return std::nullopt;
+    }
+    std::vector<Field> fields;
+    std::ranges::transform(connection.describe({"SELECT * FROM " + table.quoted()}), std::back_inserter(fields),
+                           &Described::field);
+    return fields;
+}
+
+class PostgresTransaction final : public Transaction {
+public:
+    PostgresTransaction(const Login& login, const TableName& table) : connection_(login, {}, true) {
+        const QString schema = engine::quoteName(table.schema);
+        const auto lacksSchema = [&] {
+            return connection_.run("SELECT to_regnamespace($1) IS NULL", {schema})[0][0] == "t";
+        };
+        const auto lock = [&](const QString& name) {
+            connection_.run("SELECT pg_advisory_xact_lock(hashtext($1))", {name});
+        };
+        connection_.run("BEGIN");
+        if (lacksSchema()) {
+            lock(schema);
+            connection_.run("CREATE SCHEMA IF NOT EXISTS " + schema);
+        }
+        lock(table.quoted());
+    }
+
+    std::optional<std::vector<Field>> fieldsOf(const TableName& table) override { return fieldsIn(connection_, table); }
+
+    QStringList execute(const QString& sql) override {
+        const std::vector<QStringList> rows = connection_.run(sql);
+        return rows.empty() ? QStringList() : rows.front();
+    }
+
+    void insert(const QString& table, const std::vector<Field>& fields,
+                const std::function<bool(std::vector<m::Value>&)>& next) override {
+        constexpr qsizetype piece = 1 << 16;
+        bool more = true;
+        std::vector<m::Value> row;
+        connection_.copyIn("COPY " + table + " (" + columnList(fields) + ") FROM STDIN", [&] {
+            QByteArray lines;
+            while (lines.size() < piece && more && (more = next(row))) {
+                for (const m::Value& value : row) {
+                    value.isNull() ? void(lines += "\\N") : appendEscaped(lines, toSqlText(value));
+                    lines += &value == &row.back() ? '\n' : '\t';
+                }
+            }
+            return lines;
+        });
+    }
+
+    QString typeName(Type type) const override { return postgres::typeName(type); }
+
+    // It refuses a table that others refer to, where a DELETE could cascade into them.
+    QString emptying(const QString& table) const override { return "TRUNCATE " + table; }
+
+    QString same(const QString& left, const QString& right) const override {
+        return "ARRAY[" + left + "] = ARRAY[" + right + ']';
+    }
+
+private:
+    Connection connection_;
+};
+
+class Postgres final : public Database {
+public:
+    explicit Postgres(Login login) : Database(login.source), login_(std::move(login)) {}
+
+    std::vector<TableName> tables() const override {
+        std::vector<TableName> names;
+        for (const QStringList& row : Connection(login_).run(listingSql)) {
+            names.push_back({{}, row[0], row[1], row[2] == "t"});
+        }
+        return names;
+    }
+
+    plan::TableRef table(const TableName& name) const override {
+        constexpr int firstWithRanges = 14;
+        Connection connection(login_);
+        const std::vector<Described> columns = connection.describe({"SELECT * FROM " + name.quoted()});
+        const std::vector<QStringList> facts = connection.run(columnsSql, {name.quoted()});
+        const QStringList size = connection.run(sizeSql, {name.quoted()}).at(0);
+        Relation relation{.login = login_, .from = name.quoted(), .storesUtf8 = connection.storesUtf8()};
+        for (size_t i = 0; i < columns.size(); ++i) {
+            relation.columns.push_back(termOf(columns[i].field.name, columns[i], facts.at(i)));
+        }
+        if (size[0] == "t" && connection.serverVersion() >= firstWithRanges) {
+            relation.pages = size[2].toLongLong();
+            relation.rows = size[3].toLongLong();
+        }
+        return tableOf(std::move(relation), columns, size[1].toLongLong());
+    }
+
+    plan::TableRef query(const NativeQuery& native) const override {
+        static const QRegularExpression ending(R"([\s;]+$)");
+        Connection connection(login_);
+        const std::vector<Described> columns = connection.describe(native);
+        Relation relation{.login = login_, .native = native, .storesUtf8 = connection.storesUtf8()};
+        const bool folds = native.folds && native.parameters.empty() && !columns.empty();
+        QStringList aliases;
+        for (const Described& column : columns) {
+            aliases << "p" + QString::number(aliases.size());
+            relation.columns.push_back(folds ? termOf(aliases.last(), column, {"t", "t", "f"})
+                                             : Term{{}, column.field.type});
+        }
+        if (folds) {
+            relation.from = '(' + QString(native.sql).remove(ending) + "\n)";
+            relation.aliases = '(' + aliases.join(", ") + ')';
+        }
+        return tableOf(std::move(relation), columns, 0);
+    }
+
+    QString marker(size_t number) const override { return '$' + QString::number(number); }
+    bool isWritable() const override { return true; }
+    QString defaultSchema() const override { return "public"; }
+
+    std::optional<std::vector<Field>> fieldsOf(const TableName& table) const override {
+        Connection connection(login_);
+        return fieldsIn(connection, table);
+    }
+
+    std::unique_ptr<Transaction> begin(const TableName& table) const override {
+        return std::make_unique<PostgresTransaction>(login_, table);
+    }
+
+private:
+    plan::TableRef tableOf(Relation relation, const std::vector<Described>& columns, qint64 bytes) const {
+        std::vector<Field> fields;
+        for (size_t i = 0; i < columns.size(); ++i) {
+            fields.push_back({columns[i].field.name, relation.columns[i].type});
+        }
+        return plan::makeTable(schemaOf(fields),
+                               {.operation = plan::ServerScan{std::make_shared<Relation>(std::move(relation))},
+                                .bulkBytes = std::max(bytes, unknownBytes),
+                                .origin = remoteStamp(Readable::Database, source.name)});
+    }
+
+    Login login_;
+};
+
+} // namespace
+
+DatabasePtr postgresDatabase(const QString& server, const QString& name, Patience patience) {
+    const auto kind = DataSource::Kind::PostgreSql;
+    return std::make_shared<Postgres>(
+        Login{DataSource::database(kind, server, name), Server::of(kind, server), name, patience});
+}
+
+} // namespace millrace::database

@@ -1,0 +1,172 @@
+#include "runtime/database/sqlite/connection.h"
+
+#include "runtime/m/host.h"
+#include "runtime/m/values/binary.h"
+#include "runtime/text/code_pages.h"
+
+#include <QRegularExpression>
+
+#include <sqlite3.h>
+
+namespace millrace::database::sqlite {
+namespace {
+
+using Form = Type::Form;
+using m::Kind;
+
+/// SQLite's own rules of affinity, after the names that people use for dates, times and logicals.
+Type typeOf(const QString& declared) {
+    static const QRegularExpression decimal(R"(^(?:DECIMAL|NUMERIC)\s*\(\s*\d+\s*,\s*([12]?\d)\s*\))");
+    static const std::vector<std::pair<QRegularExpression, Form>> rules = {
+        {QRegularExpression("^BOOL"), Form::Logical},
+        {QRegularExpression("^(DATETIMEOFFSET|TIMESTAMPTZ)"), Form::Zoned},
+        {QRegularExpression("^(DATETIME|TIMESTAMP)"), Form::DateTime},
+        {QRegularExpression("^DATE$"), Form::Date},
+        {QRegularExpression("^TIME$"), Form::Time},
+        {QRegularExpression("^DURATION$"), Form::Duration},
+        {QRegularExpression("INT"), Form::Integer},
+        {QRegularExpression("CHAR|CLOB|TEXT"), Form::Text},
+        {QRegularExpression("BLOB"), Form::Binary},
+        {QRegularExpression("REAL|FLOA|DOUB"), Form::Double}};
+    if (const QRegularExpressionMatch match = decimal.match(declared); match.hasMatch()) {
+        return {Form::Decimal, match.captured(1).toInt()};
+    }
+    const auto rule = std::ranges::find_if(rules, [&](const auto& each) { return declared.contains(each.first); });
+    return {rule == rules.end() ? Form::Any : rule->second};
+}
+
+int bindNumber(sqlite3_stmt* statement, int position, const m::Number& number) {
+    if (const auto whole = number.toInteger(); whole && number.isExact()) {
+        return sqlite3_bind_int64(statement, position, *whole);
+    }
+    if (std::isnan(number.toDouble()) || !number.fitsDouble()) {
+        throw m::expressionError("SQLite cannot hold the number " + number.toString() + " without changing it.");
+    }
+    return sqlite3_bind_double(statement, position, number.toDouble());
+}
+
+int bindValue(sqlite3_stmt* statement, int position, const m::Value& value) {
+    switch (value.kind()) {
+    case Kind::Null:
+        return sqlite3_bind_null(statement, position);
+    case Kind::Logical:
+        return sqlite3_bind_int(statement, position, int(value.logical()));
+    case Kind::Number:
+        return bindNumber(statement, position, value.number());
+    case Kind::Binary: {
+        const QByteArray bytes = value.binary().bytes();
+        return sqlite3_bind_blob64(statement, position, bytes.constData(), bytes.size(), SQLITE_TRANSIENT);
+    }
+    default:
+        const QByteArray text = toSqlText(value);
+        return sqlite3_bind_text64(statement, position, text.constData(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+    }
+}
+
+int isStopped(void* /*unused*/) {
+    return int(m::currentHost != nullptr && m::host().stop.stop_requested());
+}
+
+int waitsOn(void* /*unused*/, int attempts) {
+    constexpr int pauseMs = 20;
+    sqlite3_sleep(pauseMs);
+    return int(isStopped(nullptr) == 0 && attempts < Patience().answering.count() / pauseMs);
+}
+
+} // namespace
+
+Statement::Statement(DataSource source, std::shared_ptr<sqlite3> connection, const QString& sql)
+    : source_(std::move(source)), connection_(std::move(connection)) {
+    const QByteArray text = sql.toUtf8();
+    const char* rest = nullptr;
+    sqlite3_stmt* prepared = nullptr;
+    check(sqlite3_prepare_v2(connection_.get(), text.constData(), -1, &prepared, &rest));
+    statement_.reset(prepared, sqlite3_finalize);
+    const int code = sqlite3_prepare_v2(connection_.get(), rest, -1, &prepared, nullptr);
+    const bool hasMore = code != SQLITE_OK || prepared != nullptr;
+    sqlite3_finalize(prepared);
+    if (!statement_ || hasMore) {
+        throw databaseError(source_, "A native query must be one statement.");
+    }
+}
+
+void Statement::check(int code) const {
+    if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE) {
+        m::checkCancelled();
+        throw databaseError(source_, QString::fromUtf8(sqlite3_errmsg(connection_.get())));
+    }
+}
+
+void Statement::bind(const std::vector<m::Value>& values) {
+    sqlite3_reset(statement_.get());
+    if (const int wanted = sqlite3_bind_parameter_count(statement_.get()); wanted != std::ssize(values)) {
+        throw databaseError(
+            source_, QString("The statement has %1 parameters, and %2 are given.").arg(wanted).arg(values.size()));
+    }
+    for (int i = 0; i < std::ssize(values); ++i) {
+        check(bindValue(statement_.get(), i + 1, values[i]));
+    }
+}
+
+bool Statement::step() {
+    const int code = sqlite3_step(statement_.get());
+    check(code);
+    return code == SQLITE_ROW;
+}
+
+std::vector<Field> Statement::fields() const {
+    std::vector<Field> fields;
+    for (int i = 0; i < sqlite3_column_count(statement_.get()); ++i) {
+        fields.push_back({QString::fromUtf8(sqlite3_column_name(statement_.get(), i)),
+                          typeOf(QString::fromUtf8(sqlite3_column_decltype(statement_.get(), i)).toUpper())});
+    }
+    return fields;
+}
+
+m::Value Statement::value(int column, Type type) const {
+    sqlite3_stmt* row = statement_.get();
+    const int stored = sqlite3_column_type(row, column);
+    const auto takes = [&](Form form) { return type.form == form || type.form == Form::Any; };
+    if (stored == SQLITE_NULL) {
+        return {};
+    }
+    if (stored == SQLITE_INTEGER && takes(Form::Integer)) {
+        return std::int64_t(sqlite3_column_int64(row, column));
+    }
+    if (stored == SQLITE_FLOAT && takes(Form::Double)) {
+        return sqlite3_column_double(row, column);
+    }
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, column));
+    const std::string_view content(bytes != nullptr ? bytes : "", sqlite3_column_bytes(row, column));
+    if (type.form == Form::Binary || (stored == SQLITE_BLOB && type.form == Form::Any)) {
+        return m::makeBinary(QByteArrayView(content).toByteArray());
+    }
+    return fromSqlText(content, type);
+}
+
+QString Statement::text(int column) const {
+    const m::Value read = value(column, {Form::Text});
+    return read.isNull() ? QString() : read.text();
+}
+
+std::shared_ptr<sqlite3> connect(const DataSource& source, const QString& path, bool writes) {
+    if (!writes) {
+        m::openFile(path);
+    }
+    sqlite3* opened = nullptr;
+    const int code =
+        sqlite3_open_v2(qUtf8Printable(path), &opened,
+                        writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY, nullptr);
+    std::shared_ptr<sqlite3> connection(opened, sqlite3_close_v2);
+    if (code != SQLITE_OK) {
+        throw databaseError(source, QString::fromUtf8(sqlite3_errstr(code)));
+    }
+    constexpr int stepsBetweenChecks = 10'000;
+    sqlite3_progress_handler(opened, stepsBetweenChecks, isStopped, nullptr);
+    sqlite3_busy_handler(opened, waitsOn, nullptr);
+    sqlite3_limit(opened, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+    return connection;
+}
+
+} // namespace millrace::database::sqlite

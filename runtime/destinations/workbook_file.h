@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/plan/table.h"
+
+namespace millrace {
+
+/// An .xlsx file of one sheet, written in flat memory. Throws a Failure for what Excel could not hold.
+class WorkbookFile {
+public:
+    /// `name` is the path that the file will have.
+    WorkbookFile(const QString& draft, QString name);
+    WorkbookFile(const WorkbookFile&) = delete;
+    WorkbookFile& operator=(const WorkbookFile&) = delete;
+    ~WorkbookFile();
+
+    /// Row 0 is the header.
+    void write(const plan::Row& row, qint64 number);
+    void finish();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace millrace

@@ -1,0 +1,208 @@
+#include "runtime/json/tabular.h"
+
+#include "runtime/json/parser.h"
+#include "runtime/json/records_table.h"
+#include "runtime/m/library/arguments.h"
+#include "runtime/m/library/formats/formats.h"
+#include "runtime/m/values/binary.h"
+#include "runtime/m/values/list.h"
+#include "runtime/m/values/record.h"
+#include "runtime/plan/formula/formula.h"
+#include "runtime/plan/formula/results.h"
+#include "runtime/text/code_pages.h"
+
+namespace millrace::json {
+namespace {
+
+using m::Arguments;
+using m::Value;
+using Shortcut = std::optional<Value>;
+
+constexpr qsizetype leastIndexedBytes = 256 << 10;
+
+/// Decoding what is UTF-8 already would take three times its memory.
+QByteArray utf8Of(const Value& content, const Value& encoding) {
+    if (content.is(m::Kind::Text)) {
+        return content.text().toUtf8();
+    }
+    const int codePage = m::codePageOf(encoding);
+    const QByteArray bytes = content.binary().bytes();
+    const bool isReady = codePage == text::utf8CodePage && !bytes.startsWith("\xEF\xBB\xBF") && bytes.isValidUtf8();
+    return isReady ? bytes : text::decode(bytes, codePage).toUtf8();
+}
+
+/// Stands for another list, and may know better what some functions give for it.
+class Knowing : public m::List {
+public:
+    explicit Knowing(Value list) : plain_(std::move(list)) {}
+
+    m::ItemCursor open() const override { return plain_.list().open(); }
+    std::int64_t count() const override { return plain_.list().count(); }
+    std::optional<m::Lazy> at(std::int64_t position) const override { return plain_.list().at(position); }
+    bool isIndexed() const override { return plain_.list().isIndexed(); }
+    void trace(std::vector<const Object*>& owned) const override { plain_.trace(owned); }
+
+protected:
+    /// What the function gives without a shortcut.
+    Value plainly(const QString& function, Arguments given) const {
+        std::vector<Value> arguments(given.begin(), given.end());
+        arguments[0] = plain_;
+        return m::Library::standard()[function].function().invoke(arguments);
+    }
+
+private:
+    Value plain_;
+};
+
+/// A list that mostly repeats itself, with a short one that has the same items in the same order of first appearance.
+class Repetitive final : public Knowing {
+public:
+    Repetitive(Value list, Value digest) : Knowing(std::move(list)), digest_(std::move(digest)) {}
+
+    Shortcut shortcut(const QString& function, Arguments given) const override {
+        const auto ofDigest = [&] { return m::Library::standard()[function].function()(digest_); };
+        if (function == "List.Combine") {
+            return Value(m::make<Repetitive>(plainly(function, given), ofDigest()));
+        }
+        return function == "List.Distinct" && given[1].isNull() ? Shortcut(ofDigest()) : std::nullopt;
+    }
+
+private:
+    Value digest_;
+};
+
+Value recordsOf(const std::shared_ptr<const Index>& index) {
+    return m::makeIndexedList(std::ssize(index->starts), [index](std::int64_t position) {
+        return m::Lazy::defer([index, position] {
+            qsizetype start = index->starts[position];
+            return Parser().valueAt(index->text, start);
+        });
+    });
+}
+
+class Records final : public Knowing {
+public:
+    explicit Records(std::shared_ptr<const Index> index) : Knowing(recordsOf(index)), index_(std::move(index)) {}
+
+    Shortcut shortcut(const QString& function, Arguments given) const override {
+        if (function == "List.Transform" && plan::builtinName(given[1]) == "Record.FieldNames") {
+            std::vector<m::Lazy> shapes;
+            for (const QStringList& names : index_->shapes) {
+                shapes.emplace_back(m::makeList(names));
+            }
+            return Value(m::make<Repetitive>(plainly(function, given), m::makeList(shapes)));
+        }
+        return function == "Table.FromRecords" ? fromRecords(given)
+               : function == "Table.FromList"  ? fromList(given)
+                                               : std::nullopt;
+    }
+
+private:
+    Shortcut fromRecords(Arguments given) const {
+        const plan::Schema schema =
+            given[1].isNull() ? plan::Schema(index_->shapes.front()) : plan::Schema::from(given[1]);
+        const QStringList& names = schema.names->list();
+        const auto hasAll = [&](const QStringList& shape) {
+            return std::ranges::all_of(names, [&](const QString& name) { return shape.contains(name); });
+        };
+        const m::MissingField missing = m::missingFieldOf(given[2]);
+        const bool fits = missing == m::MissingField::UseNull ||
+                          (missing == m::MissingField::Error && std::ranges::all_of(index_->shapes, hasAll));
+        return fits ? Shortcut(recordsTable(index_, schema, names)) : std::nullopt;
+    }
+
+    /// Power Query's own way: a column of the records, which the next step expands.
+    Shortcut fromList(Arguments given) const {
+        const Value whole = m::Library::standard()["Splitter.SplitByNothing"].function()();
+        const plan::Schema schema = given[2].isNull() ? plan::Schema::numbered(1) : plan::Schema::from(given[2]);
+        const bool fits = !given[1].isNull() && &given[1].function() == &whole.function() && schema.size() == 1 &&
+                          schema.columns[0].type.type().kind == m::Kind::Any;
+        return fits ? Shortcut(recordColumn(index_, schema)) : std::nullopt;
+    }
+
+    std::shared_ptr<const Index> index_;
+};
+
+/// Whether it is `each Text.Trim(_) <> ""`, however it is spelt.
+bool keepsWhatIsNotBlank(const Value& condition) {
+    const plan::Schema line({"Line"}, {{.proven = plan::Storage::Text}});
+    const plan::ScalarPtr test = plan::Formula(plan::call(condition, {plan::cell(0)}), line).folded;
+    const auto* comparison = test ? test->as<plan::Scalar::Binary>() : nullptr;
+    if (!comparison || comparison->op != syntax::BinaryOperator::NotEqual) {
+        return false;
+    }
+    const plan::Scalar& left = *test->operands[0];
+    const Value* right = knownValue(*test->operands[1]);
+    return right && right->is(m::Kind::Text) && right->text().isEmpty() && left.as<plan::Scalar::Call>() &&
+           plan::builtinName(left.as<plan::Scalar::Call>()->function) == "Text.Trim" && left.operands.size() == 1 &&
+           left.operands[0]->as<plan::Scalar::Cell>();
+}
+
+class Lines final : public Knowing {
+public:
+    Lines(Value lines, Value content, Value encoding, bool dropsBlanks)
+        : Knowing(std::move(lines)), content_(std::move(content)), encoding_(std::move(encoding)),
+          dropsBlanks_(dropsBlanks) {}
+
+    Shortcut shortcut(const QString& function, Arguments given) const override {
+        if (function == "List.Select" && keepsWhatIsNotBlank(given[1])) {
+            return Value(m::make<Lines>(plainly(function, given), content_, encoding_, true));
+        }
+        if (function != "List.Transform" || !dropsBlanks_ || plan::builtinName(given[1]) != "Json.Document") {
+            return std::nullopt;
+        }
+        const std::shared_ptr<const Index> index = Index::ofLines(utf8Of(content_, encoding_));
+        return index && !index->starts.empty() ? Shortcut(m::make<Records>(index)) : std::nullopt;
+    }
+
+private:
+    Value content_;
+    Value encoding_;
+    bool dropsBlanks_;
+};
+
+/// Goes down through the outer objects of a document, and indexes the lists that it finds there. It is empty if the
+/// text is wrong.
+std::optional<Value> walk(const QByteArray& text, qsizetype& position, int depth) {
+    constexpr int deepest = 4;
+    const auto next = [&] { return text.constData()[position = afterSpace(text, position)]; };
+    const auto takes = [&](char mark) { return next() == mark && ++position > 0; };
+    if (const auto index = next() == '[' ? Index::ofArray(text, position) : nullptr) {
+        return Value(m::make<Records>(index));
+    }
+    if (depth == deepest || next() != '{' || text.constData()[afterSpace(text, position + 1)] == '}') {
+        return Parser().valueAt(text, position);
+    }
+    m::Fields fields;
+    for (++position; fields.empty() || takes(',');) {
+        const Value name = Parser().valueAt(text, position);
+        const std::optional<Value> value = takes(':') ? walk(text, position, depth + 1) : std::nullopt;
+        if (!value) {
+            return std::nullopt;
+        }
+        fields.emplace_back(name.text(), *value);
+    }
+    return takes('}') ? std::optional(m::makeRecord(fields)) : std::nullopt;
+}
+
+} // namespace
+
+Value readDocument(const Value& content, const Value& encoding) {
+    const QByteArray text = utf8Of(content, encoding);
+    try {
+        qsizetype end = 0;
+        const std::optional<Value> value = text.size() >= leastIndexedBytes ? walk(text, end, 0) : std::nullopt;
+        if (value && afterSpace(text, end) == text.size()) {
+            return *value;
+        }
+    } catch (const m::Error&) {
+        // Parsing it whole words every fault the same, whatever the size.
+    }
+    return Parser().document(text);
+}
+
+Value watchedLines(const Value& lines, const Value& content, const Value& encoding) {
+    return content.binary().size() < leastIndexedBytes ? lines : Value(m::make<Lines>(lines, content, encoding, false));
+}
+
+} // namespace millrace::json

@@ -1,0 +1,155 @@
+#include "runtime/web/azure_account.h"
+
+#include "runtime/connections/access.h"
+#include "runtime/connections/credentials.h"
+
+#include <QBuffer>
+#include <QLocale>
+#include <QMessageAuthenticationCode>
+#include <QXmlStreamReader>
+
+namespace millrace::web {
+namespace {
+
+using Method = Credential::Method;
+
+const QString dateFormat = "ddd, dd MMM yyyy HH:mm:ss 'GMT'";
+
+QDateTime momentOf(QString text) {
+    return QDateTime::fromString(text.replace("GMT", "+0000"), Qt::RFC2822Date);
+}
+
+/// Reads one page of a listing, and returns the marker of the next.
+QString readPage(const QUrl& url, const QByteArray& page, std::vector<BlobEntry>& entries) {
+    QXmlStreamReader xml(page);
+    QHash<QString, QString> texts;
+    QString text;
+    bool isListing = false;
+    while (!xml.atEnd()) {
+        xml.readNext();
+        if (xml.isStartElement()) {
+            text.clear();
+            isListing = isListing || xml.name() == u"EnumerationResults";
+        } else if (xml.isCharacters()) {
+            text += xml.text();
+        } else if (xml.isEndElement() && (xml.name() == u"Blob" || xml.name() == u"Container")) {
+            if (texts["hdi_isfolder"] != "true" && texts["ResourceType"] != "directory") {
+                entries.push_back({texts["Name"], texts["Content-Length"].toLongLong(), texts["Etag"].toLatin1(),
+                                   momentOf(texts["Last-Modified"]), momentOf(texts["Creation-Time"]),
+                                   texts["Content-Type"]});
+            }
+            texts.clear();
+        } else if (xml.isEndElement() && !texts.contains(xml.name().toString())) {
+            texts.insert(xml.name().toString(), text); // A blob's own metadata comes last, under any names.
+        }
+    }
+    if (xml.hasError() || !isListing) {
+        throw m::Error("DataSource.Error", "'" + shown(url) + "' does not answer as Azure storage does.");
+    }
+    return texts["NextMarker"];
+}
+
+} // namespace
+
+AzureAccount::AzureAccount(const AzurePlace& place) : place_(place), source_(place.source()) {
+    connections::access().require(source_, connections::Approval::Connect);
+    credential_ = connections::credentialFor(source_);
+}
+
+QUrl AzureAccount::urlOf(const QString& container, const QString& name) const {
+    const QString path = name.isEmpty() ? container : container + '/' + name;
+    return QUrl::fromEncoded(place_.endpoint.toUtf8() + '/' + QUrl::toPercentEncoding(path, "/"));
+}
+
+QByteArray AzureAccount::signature(const Request& request, const Parameters& parameters) const {
+    QByteArray text = QByteArray(request.onlyHeaders ? "HEAD" : "GET") + "\n\n\n\n\n\n\n\n" +
+                      request.headers.value("if-match") + "\n\n\n\n";
+    for (const auto [name, value] : request.headers.asKeyValueRange()) {
+        text += name.startsWith("x-ms-") ? name + ':' + value + '\n' : QByteArray();
+    }
+    text += '/' + place_.account.toUtf8() + request.url.path(QUrl::FullyEncoded).toUtf8();
+    for (const auto [name, value] : parameters.asKeyValueRange()) {
+        text += ('\n' + name + ':' + value).toUtf8();
+    }
+    const QByteArray key = QByteArray::fromBase64(credential_.secret.toLatin1());
+    return QMessageAuthenticationCode::hash(text, key, QCryptographicHash::Sha256).toBase64();
+}
+
+Response AzureAccount::ask(Request request, const Parameters& parameters, QIODevice& body) const {
+    request.headers.insert("x-ms-version", "2021-08-06");
+    request.headers.insert("x-ms-date", QLocale::c().toString(QDateTime::currentDateTimeUtc(), dateFormat).toLatin1());
+    QStringList query;
+    for (const auto [name, value] : parameters.asKeyValueRange()) {
+        query << name + '=' + QString::fromLatin1(QUrl::toPercentEncoding(value));
+    }
+    if (credential_.method == Method::Sas) {
+        query << credential_.secret.trimmed().section('?', -1);
+    } else if (credential_.method == Method::AccountKey) {
+        request.headers.insert("authorization",
+                               "SharedKey " + place_.account.toUtf8() + ':' + signature(request, parameters));
+    }
+    request.url.setQuery(query.isEmpty() ? QString() : query.join('&'));
+
+    Response response = send(source_, request, body);
+    const QString code = QString::fromLatin1(response.headers.value("x-ms-error-code"));
+    if (response.status == 401 || response.status == 403 || code == "PublicAccessNotPermitted") {
+        throw connections::signInFailure(
+            source_, QString("The server answered %1 %2").arg(response.status).arg(code).trimmed() + '.');
+    }
+    if (!response.succeeded()) {
+        throw statusError(request.url, response.status,
+                          response.status == 412 ? "the blob changed while it was being read" : code);
+    }
+    return response;
+}
+
+std::vector<BlobEntry> AzureAccount::list(const QUrl& url, Parameters parameters) const {
+    parameters.insert("comp", "list");
+    parameters.insert("maxresults", "1000");
+    std::vector<BlobEntry> entries;
+    do {
+        QBuffer page;
+        page.open(QIODevice::WriteOnly);
+        ask({url}, parameters, page);
+        parameters.insert("marker", readPage(url, page.data().left(page.pos()), entries));
+    } while (!parameters["marker"].isEmpty());
+    return entries;
+}
+
+QStringList AzureAccount::containers() const {
+    QStringList names;
+    std::ranges::transform(list(urlOf({}), {}), std::back_inserter(names), &BlobEntry::name);
+    return names;
+}
+
+std::vector<BlobEntry> AzureAccount::blobs(const QString& container, const QString& prefix) const {
+    Parameters parameters{{"restype", "container"}, {"include", "metadata"}};
+    if (!prefix.isEmpty()) {
+        parameters.insert("prefix", prefix);
+    }
+    return list(urlOf(container), parameters);
+}
+
+BlobEntry AzureAccount::describe(const QString& container, const QString& name) const {
+    QBuffer none;
+    none.open(QIODevice::WriteOnly);
+    const Response response = ask({.url = urlOf(container, name), .onlyHeaders = true}, {}, none);
+    return {name, response.headers["content-length"].toLongLong(), response.headers["etag"].replace('"', "")};
+}
+
+void AzureAccount::read(const QString& container, const BlobEntry& blob, qint64 offset, qint64 count,
+                        QIODevice& to) const {
+    const QByteArray range = "bytes=" + QByteArray::number(offset) + '-' + QByteArray::number(offset + count - 1);
+    const QUrl url = urlOf(container, blob.name);
+    QBuffer part;
+    part.open(QIODevice::WriteOnly);
+    const Response response = ask({url, {{"x-ms-range", range}, {"if-match", '"' + blob.etag + '"'}}}, {}, part);
+    if (part.pos() != count) {
+        throw statusError(url, response.status, "it sent other bytes than were asked for");
+    }
+    if (!to.seek(offset) || to.write(part.data().constData(), count) != count) {
+        throw Failure("Could not write a temporary file: " + to.errorString() + '.');
+    }
+}
+
+} // namespace millrace::web

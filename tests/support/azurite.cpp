@@ -1,0 +1,68 @@
+#include "tests/support/azurite.h"
+
+#include "tests/support/web_server.h"
+
+#include <sys/prctl.h>
+
+#include <QMessageAuthenticationCode>
+#include <QUrl>
+
+#include <csignal>
+
+namespace millrace::test {
+namespace {
+
+void check(int status) {
+    if (status != 201) {
+        throw std::runtime_error("Azurite answered " + std::to_string(status));
+    }
+}
+
+} // namespace
+
+Azurite::Azurite() : port_(freePort()) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.insert("AZURITE_ACCOUNTS", "millrace:" + key);
+    server_.setProcessEnvironment(environment);
+    server_.setProcessChannelMode(QProcess::MergedChannels);
+    server_.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+    server_.start("azurite-blob", {"--blobHost", "127.0.0.1", "--blobPort", QString::number(port_),
+                                   "--inMemoryPersistence", "--disableTelemetry", "--silent"});
+    for (QByteArray said; !said.contains("successfully listens"); said += server_.readAll()) {
+        if (!server_.waitForReadyRead(120'000)) {
+            throw std::runtime_error("azurite-blob does not start. installer/test installs it. " + said.toStdString());
+        }
+    }
+}
+
+Azurite::~Azurite() {
+    server_.kill();
+    server_.waitForFinished();
+}
+
+QString Azurite::url(const QString& path) const {
+    return "http://127.0.0.1:" + QString::number(port_) + "/millrace" + path;
+}
+
+QString Azurite::sas() {
+    const QByteArray signedText = "millrace\nrwlc\nb\nsco\n\n2200-01-01T00:00:00Z\n\n\n2021-08-06\n\n";
+    const QByteArray signature = QMessageAuthenticationCode::hash(signedText, QByteArray::fromBase64(key.toLatin1()),
+                                                                  QCryptographicHash::Sha256);
+    return "sv=2021-08-06&ss=b&srt=sco&sp=rwlc&se=2200-01-01T00%3A00%3A00Z&sig=" +
+           signature.toBase64().toPercentEncoding();
+}
+
+void Azurite::addContainer(const QString& name, bool isPublic) const {
+    QMap<QString, QString> headers;
+    if (isPublic) {
+        headers.insert("x-ms-blob-public-access", "container");
+    }
+    check(put(port_, "/millrace/" + name + "?restype=container&" + sas(), headers, {}));
+}
+
+void Azurite::upload(const QString& path, const QByteArray& content, bool isFolder) const {
+    check(put(port_, "/millrace/" + QUrl::toPercentEncoding(path, "/") + '?' + sas(),
+              {{"x-ms-blob-type", "BlockBlob"}, {"x-ms-meta-hdi_isfolder", isFolder ? "true" : "false"}}, content));
+}
+
+} // namespace millrace::test

@@ -1,0 +1,152 @@
+#include "tests/support/azurite.h"
+#include "tests/support/postgres_server.h"
+#include "tests/support/suite.h"
+#include "tests/support/test_workbook.h"
+#include "tests/support/test_workspace.h"
+#include "tests/support/web_server.h"
+#include "tests/ui/sources/getting_data.h"
+
+namespace millrace::test {
+namespace {
+
+constexpr int patience = 30'000;
+
+class ConnectingTest : public QObject {
+    Q_OBJECT
+
+    std::optional<TestWorkspace> workspace_;
+    std::optional<TestWindow> window_;
+
+    void open(const QByteArray& members = {}) { window_.emplace(workspace_->addDataflow("Test", members)); }
+
+    QByteArray saved() const {
+        window_->click("Save");
+        return contentsOf(workspace_->path("Test.Dataflow/mashup.pq"));
+    }
+
+    void signIn(const QString& method, const QString& secret) const {
+        window_->pick("Sign in", method);
+        window_->fill("Secret", secret);
+        window_->click("Save in the system keychain");
+    }
+
+private slots:
+    void init() { workspace_.emplace(); }
+    void cleanup() { window_.reset(); }
+
+    void aForeignDataflowAsksBeforeItConnects() {
+        const WebServer server([](const Asked& asked) {
+            return Answer{"welcome", asked.headers["authorization"] == "Bearer hush" ? 200 : 401};
+        });
+        open("shared T = try Csv.Document(Web.Contents(\"" + server.url().toUtf8() + "\")) otherwise 0;");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("wants to connect to " + server.url()), patience);
+        QVERIFY(server.asked().empty());
+        window_->click("Allow");
+        window_->click("Sign in…");
+        signIn("Bearer token", "hush");
+        window_->fill("Connection limit", "3");
+        confirm(*window_);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "welcome", patience);
+
+        window_->click("Refresh");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), patience);
+        QVERIFY(contentsOf(workspace_->path("Test.Dataflow/millrace.json")).contains(server.url().toUtf8() + "\": 3"));
+    }
+
+    void getsAFileFromTheWeb() {
+        const WebServer server(
+            [](const Asked&) { return Answer{R"([{"n": 7}])", 200, {{"Content-Type", "application/json"}}}; });
+        open();
+        window_->clickMenu("Get data", {"Web"});
+        window_->fill("Address", server.url("/api/orders"));
+        window_->click("Connect");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "7", patience);
+        confirm(*window_);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "7", patience);
+        QVERIFY(saved().contains("shared orders = let\n  Source = Json.Document(Web.Contents(\"" +
+                                 server.url("/api/orders").toUtf8()));
+    }
+
+    void combinesAFolderOfAzureStorage() {
+        const Azurite azure;
+        azure.addContainer("sales");
+        azure.upload("sales/in/a.csv", "n;t\n1;x\n");
+        azure.upload("sales/in/b.csv", "n;t\n2;y\n");
+        open();
+        window_->clickMenu("Get data", {"Azure storage"});
+        window_->fill("Account or address", azure.url());
+        signIn("Account key", Azurite::key);
+        window_->click("Connect");
+        window_->clickRow("Navigator", "sales");
+        window_->click("OK");
+        window_->clickRow("Navigator", "sales/in");
+        window_->click("OK");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 1, 2), "y", patience);
+        confirm(*window_);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 1, 0), "in/b.csv", patience);
+        QVERIFY(!saved().contains(Azurite::key.toUtf8()));
+    }
+
+    void goesFromPostgresToSqlite() {
+        const PostgresServer server;
+        server.run("CREATE TABLE a AS SELECT 1 n; CREATE TABLE orders AS SELECT 'pears' fruit");
+        open();
+        window_->clickMenu("Get data", {"PostgreSQL database"});
+        window_->fill("Server", server.address());
+        window_->fill("Database", "postgres");
+        window_->click("Connect");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Could not sign in"), patience);
+        signIn("Name and password", PostgresServer::password);
+        window_->fill("User name", PostgresServer::user);
+        window_->click("Connect");
+        window_->clickRow("Navigator", "public.orders");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
+        confirm(*window_);
+
+        window_->click("Add destination");
+        window_->pick("Store", "SQLite database");
+        window_->fill("SQLite file", "out.db");
+        confirm(*window_);
+        window_->click("Refresh");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), patience);
+
+        window_->clickMenu("Get data", {"SQLite database"});
+        choosePath(*window_, workspace_->path("out.db"));
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
+        confirm(*window_);
+        QVERIFY(saved().contains(R"(Sqlite.Database("out.db"))"));
+    }
+
+    void aNativeQueryIsAskedAbout() {
+        workspace_->write("a.db", "");
+        open(R"(shared T = Sqlite.Database("a.db", [Query = "SELECT 'ran'"]);)");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("wants to run its own SQL"), patience);
+        window_->click("Allow");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "ran", patience);
+    }
+
+    void importsATemplateAndBindsIt() {
+        const QString guid = "0f5e7c1a-1111-4222-8333-444455556666";
+        const QString mashup = QString("section Section1;\r\nshared T = Lakehouse.Contents(){[workspaceId = "
+                                       "\"%1\"]}[Data]{[lakehouseId = \"%1\"]}[Data];\r\n"
+                                       "shared U = OData.Feed(\"x\");\r\n")
+                                   .arg(guid);
+        writeZip(workspace_->path("Sales.pqt"), {{"MashupDocument.pq", mashup}});
+        open();
+        window_->findChild<QAction*>("importTemplate")->trigger();
+        choosePath(*window_, workspace_->path("Sales.pqt"));
+        window_->click("Review…");
+        QTRY_VERIFY(window_->labels().contains("OData.Feed\nUsed by “U”"));
+        window_->pick(guid, "Lake");
+        confirm(*window_);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "Files", patience);
+        QCOMPARE(contentsOf(workspace_->path("Sales.Dataflow/mashup.pq")), mashup.toUtf8());
+    }
+};
+
+const bool registered = registerSuite<ConnectingTest>();
+
+} // namespace
+} // namespace millrace::test
+
+#include "connecting_test.moc"

@@ -1,0 +1,84 @@
+#include "ui/connections/credential_form.h"
+
+#include "runtime/connections/credentials.h"
+#include "ui/theme/controls.h"
+#include "ui/theme/dialog.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+
+namespace millrace::ui {
+
+using Method = Credential::Method;
+
+CredentialForm::CredentialForm(DataSource::Kind kind, QBoxLayout::Direction direction)
+    : method_(new QComboBox), user_(new QLineEdit), secret_(new QLineEdit),
+      saves_(new QCheckBox(tr("Save in the system keychain"))) {
+    // In the order of the methods.
+    const QStringList names{tr("Anonymous"), tr("Name and password"), tr("Bearer token"),
+                            tr("API key"),   tr("Account key"),       tr("SAS token")};
+    method_->addItem(tr("As before"));
+    method_->setItemData(0, tr("With the credential that is saved for this source, or else with none"),
+                         Qt::ToolTipRole);
+    for (const Method method : methodsFor(kind)) {
+        method_->addItem(names.at(int(method)), int(method));
+    }
+    secret_->setEchoMode(QLineEdit::Password);
+    saves_->setChecked(true);
+    saves_->setToolTip(tr("Otherwise it is used until Millrace closes."));
+
+    QBoxLayout* secrets = row(nullptr);
+    secrets->addWidget(captioned(tr("User name"), user_), 100);
+    secrets->addWidget(captioned(tr("Secret"), secret_), 100);
+    secrets->addStretch(1);
+    QBoxLayout* fields = row(nullptr);
+    fields->setDirection(direction);
+    fields->addWidget(captioned(tr("Sign in"), method_));
+    fields->addLayout(secrets, 1);
+    QBoxLayout* layout = column(this, 0, gap);
+    layout->addLayout(fields);
+    layout->addWidget(saves_);
+    connect(method_, &QComboBox::currentIndexChanged, this, &CredentialForm::follow);
+    follow();
+}
+
+void CredentialForm::askForSecret() {
+    method_->setCurrentIndex(std::min(2, method_->count() - 1));
+}
+
+std::optional<Credential> CredentialForm::typed() const {
+    if (method_->currentIndex() == 0) {
+        return std::nullopt;
+    }
+    return Credential{Method(method_->currentData().toInt()), user_->text(), secret_->text()};
+}
+
+void CredentialForm::follow() {
+    const Method method = typed().value_or(Credential()).method;
+    user_->parentWidget()->setVisible(method == Method::Password);
+    secret_->parentWidget()->setVisible(method != Method::Anonymous);
+    secret_->parentWidget()->findChild<QLabel*>()->setText(method == Method::Password ? tr("Password")
+                                                                                      : method_->currentText());
+    saves_->setVisible(method != Method::Anonymous);
+}
+
+void CredentialForm::hold(const DataSource& source) const {
+    if (const std::optional<Credential> credential = typed()) {
+        connections::keepCredential(source, *credential, connections::Keeping::UntilExit);
+    }
+}
+
+void CredentialForm::keep(const DataSource& source) const {
+    const std::optional<Credential> credential = typed();
+    if (!credential || !saves_->isChecked()) {
+        return hold(source);
+    }
+    try {
+        connections::keepCredential(source, *credential, connections::Keeping::InKeychain);
+    } catch (const Failure& failure) {
+        throw Failure(failure.message() + tr(" Untick the keychain to use the credential until Millrace closes."));
+    }
+}
+
+} // namespace millrace::ui

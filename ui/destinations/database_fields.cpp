@@ -1,0 +1,64 @@
+#include "ui/destinations/database_fields.h"
+
+#include "runtime/connections/approvals.h"
+#include "ui/connections/credential_form.h"
+#include "ui/theme/controls.h"
+#include "ui/theme/dialog.h"
+
+#include <QLineEdit>
+
+namespace millrace::ui {
+
+using Database = Address::Database;
+
+DatabaseFields::DatabaseFields()
+    : server_(new QLineEdit), database_(new QLineEdit), file_(new QLineEdit),
+      credential_(new CredentialForm(DataSource::Kind::PostgreSql, QBoxLayout::TopToBottom)) {
+    server_->setPlaceholderText(tr("host, or host:port"));
+    file_->setPlaceholderText(tr("A relative path starts at the workspace"));
+    QBoxLayout* names = row(nullptr);
+    names->addWidget(captioned(tr("Server"), server_), 3);
+    names->addWidget(captioned(tr("Database"), database_), 2);
+    names->addWidget(captioned(tr("SQLite file"), file_), 1);
+    QBoxLayout* layout = column(this, 0, gap);
+    layout->addLayout(names);
+    layout->addWidget(credential_);
+    for (const QLineEdit* field : {server_, database_, file_}) {
+        connect(field, &QLineEdit::textEdited, this, &DatabaseFields::changed);
+    }
+}
+
+void DatabaseFields::setKind(Database kind) {
+    kind_ = kind;
+    for (QWidget* part : {server_->parentWidget(), database_->parentWidget(), static_cast<QWidget*>(credential_)}) {
+        part->setVisible(kind == Database::PostgreSql);
+    }
+    file_->parentWidget()->setVisible(kind == Database::Sqlite);
+    setVisible(kind != Database::None);
+}
+
+void DatabaseFields::show(const Address& address) {
+    server_->setText(address.server);
+    (address.database == Database::Sqlite ? file_ : database_)->setText(address.store);
+}
+
+Address DatabaseFields::address() const {
+    if (kind_ == Database::Sqlite) {
+        return {.store = file_->text().trimmed(), .database = kind_};
+    }
+    return {.store = database_->text().trimmed(), .database = kind_, .server = server_->text().trimmed()};
+}
+
+void DatabaseFields::apply(const QString& dataflowFolder) const {
+    const Address place = address();
+    if (kind_ == Database::Sqlite && place.store.isEmpty()) {
+        throw Failure(tr("The SQLite file needs a name."));
+    }
+    if (kind_ == Database::PostgreSql) {
+        const DataSource source = DataSource::database(DataSource::Kind::PostgreSql, place.server, place.store);
+        credential_->keep(source);
+        connections::approve(dataflowFolder, source, connections::Approval::Connect);
+    }
+}
+
+} // namespace millrace::ui
