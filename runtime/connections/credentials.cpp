@@ -5,7 +5,6 @@
 #include "runtime/platform/keychain.h"
 
 #include <QJsonDocument>
-#include <QProcessEnvironment>
 
 namespace millrace::connections {
 namespace {
@@ -81,22 +80,21 @@ void keepCredential(const DataSource& source, const Credential& credential, Keep
     }
 }
 
-QMap<QString, QString> heldAsVariables() {
+QProcessEnvironment environmentWithHeld() {
     const std::scoped_lock lock(holding);
-    QMap<QString, QString> variables;
+    QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+    int number = 0;
     for (const auto& [source, credential] : held) {
         QJsonObject json = credential.toJson();
         json["source"] = source.name;
         // A digit sorts before the underscore of the user's own variables, so these win as they do here.
-        variables.insert(variablePrefix + QString::number(variables.size()), QString::fromUtf8(textOf(json)));
+        variables.insert(variablePrefix + QString::number(++number), QString::fromUtf8(textOf(json)));
     }
     return variables;
 }
 
 Failure signInFailure(const DataSource& source, const QString& reason) {
-    return Failure("Could not sign in to " + source.name + ". " + reason +
-                       " Give a credential under Data sources, or in a " + variablePrefix + " variable.",
-                   m::currentSite.locate())
+    return Failure("Could not sign in to " + source.name + ". " + reason + signInAdvice, m::currentSite.locate())
         .wanting({Want::Kind::Credential, source.name});
 }
 

@@ -2,8 +2,7 @@
 
 #include "model/connections/credential.h"
 #include "model/failure.h"
-
-#include <QMap>
+#include <QProcessEnvironment>
 
 /// Finding and keeping credentials. Any thread may call these, and each throws a Failure.
 namespace millrace::connections {
@@ -16,8 +15,12 @@ enum class Keeping : std::uint8_t { InKeychain, UntilExit };
 /// An anonymous one removes what was kept.
 void keepCredential(const DataSource& source, const Credential& credential, Keeping keeping);
 
-/// Variables that hand the credentials which this process holds to a refresh that it starts.
-QMap<QString, QString> heldAsVariables();
+/// For a refresh that this process starts: its own environment, and the credentials that it holds.
+QProcessEnvironment environmentWithHeld();
+
+/// Ends the message of a `signInFailure`.
+inline constexpr const char* signInAdvice =
+    " Give a credential under Data sources, or in a MILLRACE_CREDENTIAL variable.";
 
 /// For a source that refused what it was given.
 Failure signInFailure(const DataSource& source, const QString& reason);

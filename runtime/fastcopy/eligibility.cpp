@@ -184,12 +184,8 @@ private:
 /// Files count by their size, and a server's tables by their rows.
 bool isBig(const Node& node, const Dataflow& dataflow) {
     constexpr qint64 megabyte = 1'000'000;
-    constexpr qint64 leastRows = 4'900'000; // Five million, with room for the server's estimate.
-    if (const auto* scan = node.as<ServerScan>()) {
-        return scan->relation->rows >= leastRows;
-    }
-    return node.readsServer ? isBig(node.inputs.front()->node(), dataflow)
-                            : node.bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte;
+    const std::optional<qint64> rows = serverRows(node);
+    return rows ? *rows >= leastServerRows : node.bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte;
 }
 
 bool isWanted(const m::Value& value, const Dataflow& dataflow, const Query& query) {
@@ -215,6 +211,13 @@ std::optional<Blocker> onlyBlocker(m::Evaluator& evaluator, const Dataflow& data
     const bool only = blockers.size() == 1 && !blockers.front().node->inputs.empty() &&
                       blockersOf(value.table(), stagedInputs(evaluator, dataflow, query)).size() == 1;
     return only ? std::optional(blockers.front()) : std::nullopt;
+}
+
+std::optional<qint64> serverRows(const Node& node) {
+    if (const auto* scan = node.as<ServerScan>()) {
+        return scan->relation->rows;
+    }
+    return node.readsServer ? serverRows(node.inputs.front()->node()) : std::nullopt;
 }
 
 std::vector<Verdict> judgeSteps(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {

@@ -11,6 +11,9 @@ namespace millrace::fastcopy {
 /// Whether a refresh runs a query by Fast Copy: it is eligible, and big enough or required.
 bool applies(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query);
 
+/// The server's estimate of the rows in the table that a plan starts from, if it is on a server.
+std::optional<qint64> serverRows(const plan::Node& node);
+
 /// An operation that Fast Copy cannot do.
 struct Blocker {
     const plan::Node* node;

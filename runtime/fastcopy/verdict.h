@@ -4,6 +4,9 @@
 
 namespace millrace::fastcopy {
 
+/// From which a server's table takes Fast Copy: five million, with room for the server's estimate.
+inline constexpr qint64 leastServerRows = 4'900'000;
+
 /// What one step means for Fast Copy.
 struct Verdict {
     enum class Light : std::uint8_t {

@@ -53,7 +53,8 @@ StepExplanation explainStep(const Step& step, const m::Lazy& lazy) {
             .mode = reason.isEmpty() ? Mode::Folds : Mode::RowWise,
             .reason = reason,
             .sql = reason.isEmpty() ? plan::foldedSql(table) : QString(),
-            .sourceBytes = table.node().bulkBytes};
+            .sourceBytes = table.node().bulkBytes,
+            .serverRows = fastcopy::serverRows(table.node())};
 }
 
 /// `variables` are the query's, or null if it is no `let`.

@@ -110,7 +110,8 @@ struct StepExplanation {
     QString reason; ///< Why it does not fold, or the error.
     QString sql;    ///< The statement that gives this step's rows, if it folds.
     fastcopy::Verdict fastCopy;
-    qint64 sourceBytes = 0; ///< Of the CSV and Parquet files that it reads.
+    qint64 sourceBytes = 0;           ///< Of the CSV and Parquet files that it reads.
+    std::optional<qint64> serverRows; ///< Estimated, of the server's table that it reads.
 };
 
 /// Evaluates queries for display, on an engine of its own. Its methods block, and any threads may call them at once.

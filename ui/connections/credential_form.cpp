@@ -18,9 +18,7 @@ CredentialForm::CredentialForm(DataSource::Kind kind, QBoxLayout::Direction dire
     // In the order of the methods.
     const QStringList names{tr("Anonymous"), tr("Name and password"), tr("Bearer token"),
                             tr("API key"),   tr("Account key"),       tr("SAS token")};
-    method_->addItem(tr("As before"));
-    method_->setItemData(0, tr("With the credential that is saved for this source, or else with none"),
-                         Qt::ToolTipRole);
+    method_->addItem(tr("Saved credential, if any"));
     for (const Method method : methodsFor(kind)) {
         method_->addItem(names.at(int(method)), int(method));
     }
@@ -31,7 +29,7 @@ CredentialForm::CredentialForm(DataSource::Kind kind, QBoxLayout::Direction dire
     QBoxLayout* secrets = row(nullptr);
     secrets->addWidget(captioned(tr("User name"), user_), 100);
     secrets->addWidget(captioned(tr("Secret"), secret_), 100);
-    secrets->addStretch(1);
+    secrets->addStretch();
     QBoxLayout* fields = row(nullptr);
     fields->setDirection(direction);
     fields->addWidget(captioned(tr("Sign in"), method_));
@@ -44,7 +42,9 @@ CredentialForm::CredentialForm(DataSource::Kind kind, QBoxLayout::Direction dire
 }
 
 void CredentialForm::askForSecret() {
-    method_->setCurrentIndex(std::min(2, method_->count() - 1));
+    if (method_->currentIndex() < 2) {
+        method_->setCurrentIndex(std::min(2, method_->count() - 1));
+    }
 }
 
 std::optional<Credential> CredentialForm::typed() const {

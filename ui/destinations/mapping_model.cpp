@@ -34,6 +34,11 @@ bool fits(const QString& type, const QString& stored) {
            (fractions.contains(stored) && (fractions.contains(type) || type == "Int64.Type"));
 }
 
+/// The nearest of the types that the menu offers.
+const transforms::DataType& shownType(const QString& type) {
+    return dataTypeNamed(dataTypeNamed(type).name == type ? type : storedType(type));
+}
+
 } // namespace
 
 void MappingModel::setColumns(const std::vector<PreviewColumn>& columns, const Destination& settings) {
@@ -151,7 +156,7 @@ QString MappingModel::textOf(const Entry& entry, int section) const {
     case SourceColumn:
         return entry.source.name;
     case TypeColumn:
-        return dataTypeNamed(dataTypeNamed(entry.type).name == entry.type ? entry.type : storedType(entry.type)).label;
+        return shownType(entry.type).label;
     case NameColumn:
         return loads(entry) ? nameOf(entry) : tr("Left out");
     case StoredColumn:
@@ -180,7 +185,7 @@ QVariant MappingModel::data(const QModelIndex& index, int role) const {
         return (section == KeyColumn ? entry.isKey : entry.loads) ? Qt::Checked : Qt::Unchecked;
     }
     if (role == Qt::DecorationRole && section == TypeColumn) {
-        return icon({dataTypeNamed(entry.type).icon});
+        return icon({shownType(entry.type).icon});
     }
     if (role == Qt::DecorationRole && section == StoredColumn && !problemOf(entry).isEmpty()) {
         return icon({"triangle-alert", Tone::Warning});

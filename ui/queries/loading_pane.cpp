@@ -113,7 +113,11 @@ QString LoadingPane::fastCopyEffect(const Query& query) const {
     }
     const std::vector<StepExplanation>& steps = steps_.explanations();
     if (steps.empty() || steps.back().fastCopy.light != fastcopy::Verdict::Light::Green) {
-        return tr("A bulk path for CSV and Parquet.");
+        return tr("A bulk path for big sources.");
+    }
+    if (const std::optional<qint64> rows = steps.back().serverRows) {
+        return query.requiresFastCopy || *rows >= fastcopy::leastServerRows ? tr("Fast Copy runs it.")
+                                                                            : tr("Starts at 5 million rows.");
     }
     const qint64 bytes = steps.back().sourceBytes;
     return query.requiresFastCopy || bytes >= dataflow.fastCopyThresholdMb() * megabyte

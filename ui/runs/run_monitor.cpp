@@ -2,6 +2,7 @@
 
 #include "model/failure.h"
 #include "model/runs/what_if.h"
+#include "runtime/connections/credentials.h"
 #include "runtime/history/history.h"
 #include "runtime/platform/process.h"
 
@@ -105,6 +106,7 @@ private:
         QProcess process;
         process.setProgram(monitor_.program_);
         process.setArguments(QStringList{"refresh", monitor_.folder_, "--trigger", "window"} + arguments);
+        process.setProcessEnvironment(connections::environmentWithHeld());
         process.setStandardInputFile(QProcess::nullDevice());
         process.setStandardOutputFile(QProcess::nullDevice());
         process.setStandardErrorFile(launch_->errors.open() ? launch_->errors.fileName() : QProcess::nullDevice());

@@ -32,12 +32,7 @@ Subcommand::Subcommand(const QString& program, const QStringList& arguments, QOb
             }
         },
         Qt::QueuedConnection);
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    const QMap<QString, QString> credentials = connections::heldAsVariables();
-    for (const auto [name, value] : credentials.asKeyValueRange()) {
-        environment.insert(name, value);
-    }
-    process_->setProcessEnvironment(environment);
+    process_->setProcessEnvironment(connections::environmentWithHeld());
     process_->start(program, arguments);
 }
 

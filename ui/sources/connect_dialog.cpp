@@ -2,6 +2,7 @@
 
 #include "model/edits/query_edits.h"
 #include "runtime/connections/approvals.h"
+#include "runtime/connections/credentials.h"
 #include "ui/connections/credential_form.h"
 #include "ui/sources/sample_view.h"
 #include "ui/theme/controls.h"
@@ -33,7 +34,12 @@ ConnectDialog::ConnectDialog(const QString& title, DataSource::Kind kind, Workbe
     connect(&job_, &Job::slow, sample_, &SampleView::showWaiting);
     connect(&job_, &Job::failed, this, [this](const Failure& failure) {
         setConnected(false);
-        sample_->showFailure(failure);
+        if (failure.want().kind == Want::Kind::Credential) {
+            credential_->askForSecret();
+            sample_->showNote(tr("Sign in above"), QString(failure.message()).remove(connections::signInAdvice));
+        } else {
+            sample_->showFailure(failure);
+        }
     });
 }
 

@@ -27,6 +27,10 @@ public:
 protected:
     void initStyleOption(QStyleOptionToolButton* option) const override {
         QToolButton::initStyleOption(option);
+        // Qt misses the pointer's leaving if a menu of the button opens a dialog.
+        if (underMouse() && !rect().contains(mapFromGlobal(QCursor::pos()))) {
+            option->state.setFlag(QStyle::State_MouseOver, false);
+        }
         option->text.prepend(' ');
         if (option->features.testFlag(QStyleOptionToolButton::HasMenu)) {
             option->text.append(arrowRoom);

@@ -40,6 +40,9 @@ public:
     PlainStyle() : QProxyStyle("fusion") {}
 
     int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+        if (metric == PM_ListViewIconSize) {
+            return iconSize;
+        }
         const bool cellPadding = metric == PM_FocusFrameHMargin && widget != nullptr && widget->inherits("QTableView");
         return cellPadding ? gap - 1 : QProxyStyle::pixelMetric(metric, option, widget);
     }

@@ -111,7 +111,7 @@ private slots:
         const DataSource source{"postgresql://example.com:5432/a"};
         const Credential credential{Method::Password, "me", "hush é"};
         QTRY_VERIFY_WITH_TIMEOUT(saves(source, credential), 20'000);
-        QVERIFY(heldAsVariables().isEmpty());
+        QCOMPARE(environmentWithHeld(), QProcessEnvironment::systemEnvironment());
         QCOMPARE(credentialFor(source), credential);
 
         QFile listed(qEnvironmentVariable("XDG_CONFIG_HOME") + "/millrace/sources.json");

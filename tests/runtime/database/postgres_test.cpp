@@ -8,6 +8,7 @@
 #include <QTest>
 
 #include <future>
+#include <thread>
 
 namespace millrace::test {
 namespace {

@@ -62,8 +62,8 @@ private slots:
     }
 
     void aWorkbookIsADestination() {
-        const QString kept = R"({1.5, "=1+1", " 007 _x0041_#(cr)", true, null, #date(2020, 6, 13), #datetime(2020, 6, 13, 1, 30, 1), )"
-                             "#time(18, 0, 0), #duration(1, 12, 0, 0), -2}";
+        const QString kept = "{1.5, \"=1+1\", \" 007 _x0041_#(cr)\", true, null, #date(2020, 6, 13), "
+                             "#datetime(2020, 6, 13, 1, 30, 1), #time(18, 0, 0), #duration(1, 12, 0, 0), -2}";
         QCOMPARE(toWorkbook("Table.FromColumns({" + kept + "})"), "");
         QCOMPARE(inWorkbook(), '{' + kept + '}');
     }

@@ -103,6 +103,7 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
         confirm(*window_);
 
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Starts at 5 million rows."), patience);
         window_->click("Add destination");
         window_->pick("Store", "SQLite database");
         window_->fill("SQLite file", "out.db");
