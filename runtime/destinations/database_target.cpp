@@ -83,7 +83,13 @@ public:
 
     void write(const Fitted& fitted, const std::optional<FastCopy>& /*fastCopy*/) override {
         file_ = connections::access().downloads->newFile();
-        copy_ = plan::stageTable(*fitted.rows, *file_);
+        std::vector<int> binaries;
+        for (int i = 0; i < std::ssize(fields_); ++i) {
+            if (fields_[i].type.form == Form::Binary) {
+                binaries.push_back(i);
+            }
+        }
+        copy_ = plan::stageTable(*fitted.rows, *file_, binaries);
         if (!copy_) {
             throw Failure("The query holds nested values, which a destination cannot store. Expand or remove them.");
         }

@@ -126,7 +126,12 @@ private:
 /// Whether it is `each Text.Trim(_) <> ""`, however it is spelt.
 bool keepsWhatIsNotBlank(const Value& condition) {
     const plan::Schema line({"Line"}, {{.proven = plan::Storage::Text}});
-    const plan::ScalarPtr test = plan::Formula(plan::call(condition, {plan::cell(0)}), line).folded;
+    plan::ScalarPtr test = plan::Formula(plan::call(condition, {plan::cell(0)}), line).folded;
+    // A call reads its argument first.
+    if (test && test->as<plan::Scalar::Sequence>() && test->operands.size() == 2 &&
+        test->operands[0]->as<plan::Scalar::Cell>()) {
+        test = plan::ScalarPtr(test->operands[1]);
+    }
     const auto* comparison = test ? test->as<plan::Scalar::Binary>() : nullptr;
     if (!comparison || comparison->op != syntax::BinaryOperator::NotEqual) {
         return false;

@@ -121,7 +121,8 @@ void addFile(StagedTable& staged, const ExportedFile& file, const ParquetScan& l
     staged.bytes += file.bytes;
 }
 
-std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QString& path, bool splits) {
+std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QString& path, bool splits,
+                                                const std::vector<int>& asBytes = {}) {
     if (!hasPlainTypes(table)) {
         return std::nullopt;
     }
@@ -129,6 +130,11 @@ std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QSt
         Query query;
         Relation relation = query.relation(table);
         StagedTable blank{splits ? withoutLastColumn(table)->schema() : table.schema(), {.alike = true}};
+        for (const int i : asBytes) {
+            const Fragment bytes = query.expression(relation, recast(cell(i, table.column(i).proven), Storage::Binary));
+            relation.columns[i] = bytes;
+            blank.schema.columns[i].proven = Storage::Binary;
+        }
         ParquetScan layout;
         QStringList items;
         const auto store = [&](const QString& sql) {
@@ -221,8 +227,8 @@ TableRef StagedTable::open() const {
     return makeTable(schema, {scan, {}, {}, bytes, origin});
 }
 
-std::optional<StagedTable> stageTable(const m::Table& table, const QString& path) {
-    const std::optional<std::map<int, StagedTable>> parts = stage(table, path, false);
+std::optional<StagedTable> stageTable(const m::Table& table, const QString& path, const std::vector<int>& asBytes) {
+    const std::optional<std::map<int, StagedTable>> parts = stage(table, path, false, asBytes);
     return parts ? std::optional(parts->at(0)) : std::nullopt;
 }
 

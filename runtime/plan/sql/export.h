@@ -55,8 +55,9 @@ struct StagedTable {
     TableRef open() const;
 };
 
-/// Empty if a file cannot hold all that the table does, as when it has nested values.
-std::optional<StagedTable> stageTable(const m::Table& table, const QString& path);
+/// Empty if a file cannot hold all that the table does, as when it has nested values. A binary value may stand for a
+/// file and so counts as nested, except in the columns `asBytes`.
+std::optional<StagedTable> stageTable(const m::Table& table, const QString& path, const std::vector<int>& asBytes = {});
 
 /// The same for each whole number in the last column, which the parts leave out, in one reading of the table.
 std::optional<std::map<int, StagedTable>> stageSplit(const m::Table& table, const QString& folder);

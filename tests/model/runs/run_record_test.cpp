@@ -60,7 +60,8 @@ private slots:
                        "{'cause': 'slot', 'on': null, 'startMs': 1.5, 'endMs': 2}],"
                        "'engine': 'folded', 'slot': 0, 'readyMs': 1.5, 'startMs': 2, 'endMs': null,"
                        "'phases': [{'name': 'write', 'startMs': 3, 'endMs': null}],"
-                       "'rowsWritten': 5000000000, 'rowsSetAside': 0, 'bytesWritten': 0, 'cpuMs': 0, 'error': null}]}")
+                       "'rowsWritten': 5000000000, 'rowsSetAside': 0, 'bytesWritten': 0, 'cpuMs': 0, 'warnings': [], "
+                       "'error': null}]}")
                 .replace('\'', '"');
         QCOMPARE(QJsonDocument(toJson(run)).toJson(), QJsonDocument::fromJson(expected).toJson());
     }

@@ -63,7 +63,8 @@ private slots:
 
     void warnsOfAStoreThatIsNotThere() {
         QCOMPARE(problemsOf("shared F = (t) => {t{[lakehouseId = \"Lake\"]},\nt{[warehouseId = \"Lake\"]}};"),
-                 QStringList("3:18, query \"F\": warning: The workspace has no Lake.Warehouse."));
+                 QStringList("3:18, query \"F\": warning: The workspace has no warehouse 'Lake'. Create the folder "
+                             "'Lake.Warehouse'."));
     }
 
     void warnsOfAFunctionThatWeLack() {

@@ -151,7 +151,7 @@ void DestinationsTest::aFileIsReplacedWholeAndInOrder() {
     QCOMPARE(send(workspace, rows, {Address{.file = "x.parquet"}}), "");
     QCOMPARE(evaluate(R"(Parquet.Document(File.Contents("x.parquet"))[n])", m::Folding::Auto, workspace.path()),
              "{2, 1.5}");
-    QVERIFY(send(workspace, rows, {Address{.file = "x.xlsx"}}).contains("must end in .csv or .parquet"));
+    QVERIFY(send(workspace, rows, {Address{.file = "x.ods"}}).contains("must end in .csv, .parquet or .xlsx"));
 }
 
 const bool destinationsRegistered = registerSuite<DestinationsTest>();

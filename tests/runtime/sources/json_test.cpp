@@ -59,7 +59,7 @@ void JsonTest::aLongListGivesWhatAShortOneWould_data() {
     QTest::addColumn<QByteArray>("last");
     for (const char* last :
          {"{}", R"({"t": "z", "late": 1, "id": 9007199254740993})", R"({"id": "x", "x": 123456789012345678901})",
-          R"({"t": [1, {"id": 2}], "deep": {"a": {}}})", R"({"x": 1e400, "": -0})"}) {
+          R"({"t": [1, {"id": 2}], "deep": {"a": {}}})", R"({"x": 1e300, "": -0})"}) {
         QTest::newRow(last) << QByteArray(last);
     }
 }

@@ -5,6 +5,7 @@
 #include "tests/support/test_workspace.h"
 #include "tests/support/web_server.h"
 #include "tests/ui/sources/getting_data.h"
+#include <QMenuBar>
 
 namespace millrace::test {
 namespace {
@@ -134,7 +135,10 @@ private slots:
                                    .arg(guid);
         writeZip(workspace_->path("Sales.pqt"), {{"MashupDocument.pq", mashup}});
         open();
-        window_->findChild<QAction*>("importTemplate")->trigger();
+        QMenuBar* bar = window_->menuBar();
+        TestWindow::chooseFromMenu(
+            [&] { QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(bar->actions().first()).center()); },
+            {"Import a template"});
         choosePath(*window_, workspace_->path("Sales.pqt"));
         window_->click("Review…");
         QTRY_VERIFY(window_->labels().contains("OData.Feed\nUsed by “U”"));

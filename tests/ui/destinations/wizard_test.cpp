@@ -89,7 +89,7 @@ void WizardTest::aQueryIsSentToAFile() {
     const TestWorkspace workspace;
     const TestWindow window(workspace.addDataflow("Sales", orders));
     window.click("Add destination");
-    window.pick("Store", "CSV or Parquet file");
+    window.pick("Store", "CSV, Excel or Parquet file");
     window.fill("File", "out/orders.csv");
     window.pick("Delimiter", "Semicolon");
     window.click("OK");
