@@ -1,4 +1,5 @@
 #include "runtime/infer/files.h"
+#include "runtime/json/tabular.h"
 
 #include "model/m/parser.h"
 #include "runtime/engine/engine.h"
@@ -43,10 +44,8 @@ void collectJsonParts(const m::Value& value, const QStringList& path,
                       std::multimap<qint64, Part, std::greater<>>& parts) {
     constexpr qsizetype deepest = 4;
     if (value.is(m::Kind::List)) {
-        const std::vector<m::Value> items = value.list().values();
-        if (!items.empty() &&
-            std::ranges::all_of(items, [](const m::Value& item) { return item.is(m::Kind::Record); })) {
-            parts.emplace(items.size(), Part{Part::Kind::Records, path});
+        if (json::holdsRecords(value.list())) {
+            parts.emplace(value.list().count(), Part{Part::Kind::Records, path});
         } else {
             parts.emplace(-1, Part{Part::Kind::Values, path});
         }

@@ -2,8 +2,11 @@
 
 #include "runtime/json/field_events.h"
 #include "runtime/json/parser.h"
+#include "runtime/m/crew.h"
 #include "runtime/m/host.h"
+#include "runtime/platform/threads.h"
 
+#include <atomic>
 #include <set>
 
 namespace millrace::json {
@@ -25,6 +28,43 @@ public:
                ((shape_ == lastShape_ && index_->starts.size() > 1) || addShape());
     }
 
+    /// Of the lines that start before `end`. False unless each that is not blank is one object.
+    bool addLines(qsizetype start, qsizetype end) {
+        const QByteArray& text = index_->text;
+        const auto hasBreak = [&](qsizetype from, qsizetype to) {
+            const std::string_view part(text.constData() + from, to - from);
+            return part.find('\n') != std::string_view::npos || part.find('\r') != std::string_view::npos;
+        };
+        for (start = afterSpace(text, start); start < end;) {
+            qsizetype after = start;
+            if (!add(after) || hasBreak(start, after)) {
+                return false;
+            }
+            start = afterSpace(text, after);
+            if (start < text.size() && !hasBreak(after, start)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Takes in what another found in the text after this one's.
+    bool append(const Indexer& later) {
+        index_->starts.insert(index_->starts.end(), later.index_->starts.begin(), later.index_->starts.end());
+        for (const Seen& field : later.fields_) {
+            Seen& own = fields_[numberFor(field.name)];
+            own.wholes = plan::unite(own.wholes, field.wholes);
+            own.others = plan::unite(own.others, field.others);
+        }
+        return std::ranges::all_of(later.index_->shapes, [this](const QStringList& names) {
+            shape_.clear();
+            for (const QString& name : names) {
+                shape_.push_back(numberFor(name.toStdString()));
+            }
+            return addShape();
+        });
+    }
+
     std::shared_ptr<const Index> result() {
         for (const Seen& field : fields_) {
             // As in a table in memory, whole numbers pass among doubles.
@@ -37,15 +77,8 @@ public:
 
     void onKey(std::string_view name) {
         const size_t position = shape_.size();
-        if (position < lastShape_.size() && fields_[lastShape_[position]].name == name) {
-            shape_.push_back(lastShape_[position]);
-            return;
-        }
-        const auto [entry, isNew] = numbers_.try_emplace(std::string(name), fields_.size());
-        if (isNew) {
-            fields_.push_back({entry->first});
-        }
-        shape_.push_back(entry->second);
+        const bool asBefore = position < lastShape_.size() && fields_[lastShape_[position]].name == name;
+        shape_.push_back(asBefore ? lastShape_[position] : numberFor(std::string(name)));
     }
 
     void onLogical(bool /*value*/) { note(Storage::Logical); }
@@ -74,6 +107,14 @@ private:
         plan::Proven wholes = Storage::Null;
         plan::Proven others = Storage::Null;
     };
+
+    size_t numberFor(const std::string& name) {
+        const auto [entry, isNew] = numbers_.try_emplace(name, fields_.size());
+        if (isNew) {
+            fields_.push_back({name});
+        }
+        return entry->second;
+    }
 
     void note(plan::Proven storage) {
         plan::Proven& others = fields_[shape_.back()].others;
@@ -129,22 +170,21 @@ std::shared_ptr<const Index> Index::ofArray(const QByteArray& text, qsizetype& p
 }
 
 std::shared_ptr<const Index> Index::ofLines(const QByteArray& text) {
-    const auto hasBreak = [&](qsizetype from, qsizetype to) {
-        const std::string_view part(text.constData() + from, to - from);
-        return part.find('\n') != std::string_view::npos || part.find('\r') != std::string_view::npos;
+    const int parts = platform::coreCount();
+    const auto boundary = [&](int part) {
+        const qsizetype lineEnd = part == parts ? -1 : text.indexOf('\n', text.size() / parts * part);
+        return part == 0 ? 0 : lineEnd < 0 ? text.size() : lineEnd;
     };
-    Indexer indexer(text);
-    for (qsizetype start = afterSpace(text, 0); start < text.size();) {
-        qsizetype end = start;
-        if (!indexer.add(end) || hasBreak(start, end)) {
-            return nullptr;
-        }
-        start = afterSpace(text, end);
-        if (start < text.size() && !hasBreak(end, start)) {
-            return nullptr;
-        }
-    }
-    return indexer.result();
+    std::vector<std::unique_ptr<Indexer>> found(parts);
+    std::atomic<int> next = 0;
+    m::runCrew(parts, [&](const std::stop_token& /*stop*/) {
+        const int part = next++;
+        auto indexer = std::make_unique<Indexer>(text);
+        found[part] = indexer->addLines(boundary(part), boundary(part + 1)) ? std::move(indexer) : nullptr;
+    });
+    Indexer whole(text);
+    return std::ranges::all_of(found, [&](const auto& part) { return part && whole.append(*part); }) ? whole.result()
+                                                                                                     : nullptr;
 }
 
 } // namespace millrace::json

@@ -206,6 +206,20 @@ Value readDocument(const Value& content, const Value& encoding) {
     return Parser().document(text);
 }
 
+bool holdsRecords(const m::List& list) {
+    if (dynamic_cast<const Records*>(&list) != nullptr) {
+        return true;
+    }
+    const m::ItemCursor next = list.open();
+    bool any = false;
+    for (m::Lazy item; next(item); any = true) {
+        if (!item.get().is(m::Kind::Record)) {
+            return false;
+        }
+    }
+    return any;
+}
+
 Value watchedLines(const Value& lines, const Value& content, const Value& encoding) {
     return content.binary().size() < leastIndexedBytes ? lines : Value(m::make<Lines>(lines, content, encoding, false));
 }

@@ -12,4 +12,7 @@ m::Value readDocument(const m::Value& content, const m::Value& encoding);
 /// The same list as `lines`, which Lines.FromBinary gave for that content, but it sees JSON Lines coming.
 m::Value watchedLines(const m::Value& lines, const m::Value& content, const m::Value& encoding);
 
+/// Whether the list has items, and all are records. Of a long one from JSON, none is parsed to tell.
+bool holdsRecords(const m::List& list);
+
 } // namespace millrace::json
