@@ -47,6 +47,7 @@ public:
         auto* sheet = new QWidget;
         setLook(sheet, "surface");
         rows_ = column(sheet, 0, 2 * gap);
+        rows_->setContentsMargins(0, gap, 0, 0);
         auto* scroll = new QScrollArea;
         scroll->setFrameShape(QFrame::NoFrame);
         scroll->setWidgetResizable(true);
@@ -57,8 +58,8 @@ public:
         } catch (const Failure& failure) {
             showError(failure.toString());
         }
-        resize(104 * gap, std::clamp((22 + (8 * rows_->count())) * gap, 36 * gap, 76 * gap));
-        rows_->addStretch();
+        resize(112 * gap, std::clamp((22 + (8 * rows_->count())) * gap, 36 * gap, 76 * gap));
+        rows_->addStretch(1);
         onAccept([this] { apply(); });
     }
 
@@ -85,9 +86,12 @@ private:
 
     void addRow(const Glyph& glyph, const QString& title, const QStringList& queries, QWidget* control) {
         QBoxLayout* words = column(nullptr, 0, 2);
+        words->addStretch();
         words->addWidget(wrappedLabel(title));
         words->addWidget(wrappedLabel(tr("Used by %1").arg(namesText(queries)), "muted"));
-        control->setFixedWidth(38 * gap);
+        words->addStretch();
+        control->setFixedWidth(46 * gap);
+        control->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
         QBoxLayout* line = row(nullptr);
         line->addWidget(new GlyphLabel(glyph));
         line->addLayout(words, 1);

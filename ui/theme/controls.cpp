@@ -5,6 +5,7 @@
 #include <QHeaderView>
 #include <QMenu>
 #include <QPainter>
+#include <QPointer>
 #include <QSplitter>
 #include <QStyleOption>
 #include <QTableView>
@@ -25,12 +26,18 @@ public:
     }
 
 protected:
+    // Qt misses that the pointer has left if the button's menu opens a dialog.
+    void mousePressEvent(QMouseEvent* event) override {
+        const QPointer alive(this);
+        QToolButton::mousePressEvent(event);
+        if (alive && !rect().contains(mapFromGlobal(QCursor::pos()))) {
+            setAttribute(Qt::WA_UnderMouse, false);
+            update();
+        }
+    }
+
     void initStyleOption(QStyleOptionToolButton* option) const override {
         QToolButton::initStyleOption(option);
-        // Qt misses the pointer's leaving if a menu of the button opens a dialog.
-        if (underMouse() && !rect().contains(mapFromGlobal(QCursor::pos()))) {
-            option->state.setFlag(QStyle::State_MouseOver, false);
-        }
         option->text.prepend(' ');
         if (option->features.testFlag(QStyleOptionToolButton::HasMenu)) {
             option->text.append(arrowRoom);
