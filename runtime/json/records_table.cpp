@@ -140,7 +140,7 @@ public:
             for (size_t row = 0; row < rows; ++row) {
                 writer->write(first + row, vectors, row);
                 if (ordinal) {
-                    vectors[*ordinal].set(row, qint64(first + row));
+                    vectors[*ordinal].set(row, qint64(first) + qint64(row));
                 }
             }
             return rows;

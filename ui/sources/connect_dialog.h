@@ -30,7 +30,7 @@ protected:
     /// The source has been approved, and what is typed is its credential.
     virtual void browse() = 0;
 
-    /// The credential has been kept. It closes the dialog with `Dialog::accept`, now or later.
+    /// The credential has been kept. It closes the dialog with `done(Accepted)`, now or later.
     virtual void finish() = 0;
 
     QLineEdit* addField(const QString& caption, const QString& example, int stretch = 1);

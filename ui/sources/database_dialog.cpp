@@ -126,7 +126,7 @@ void DatabaseDialog::finish() {
         add(std::max(0, navigator_->currentRow()));
     }
     addQueries(workbench_.document, queries);
-    Dialog::accept();
+    done(Accepted);
 }
 
 } // namespace millrace::ui

@@ -38,7 +38,7 @@ protected:
     }
 
     void handOver() {
-        Dialog::accept();
+        done(Accepted);
         (new ImportDialog(workbench_, copy_, parentWidget()))->open();
     }
 
