@@ -29,6 +29,9 @@ private:
 
 int runEval(const EvalArguments& arguments) {
     const QString source = arguments.expression ? *arguments.expression : readText(arguments.file);
+    if (source.trimmed().isEmpty()) {
+        throw Failure("There is no M to evaluate: the input is empty.");
+    }
     const syntax::DocumentPtr document = syntax::parse(source, arguments.file == "-" ? QString() : arguments.file);
     WarningPrinter warnings;
     m::Evaluator evaluator(document,

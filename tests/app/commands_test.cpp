@@ -40,6 +40,12 @@ private slots:
         QVERIFY2(done.errors.startsWith("line 2, column 4"), qPrintable(done.errors));
     }
 
+    void emptyInputIsNamed() {
+        const Finished done = runMillrace({"eval", "-"}, "\n");
+        QCOMPARE(done.status, 1);
+        QCOMPARE(done.errors, "There is no M to evaluate: the input is empty.\n");
+    }
+
     void wrongUsageExitsWithTwo() {
         for (const QStringList& arguments : std::vector<QStringList>{{"refresh"},
                                                                      {"refresh", "x", "--concurrency", "0"},
