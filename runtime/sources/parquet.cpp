@@ -17,7 +17,11 @@ std::vector<QStringList> ask(const QString& sql, const QString& file) {
     try {
         return engine::Statement(m::host().engine, m::host().stop).readTexts(sql);
     } catch (const engine::Error& error) {
-        throw m::dataFormatError("Could not read '" + file + "' as Parquet. " + error.message());
+        // The engine trips over the binary fields that encryption puts in a readable footer.
+        const QString cause = error.message().contains("Invalid unicode")
+                                  ? "It has encrypted columns, which are not supported, or a damaged footer."
+                                  : error.message();
+        throw m::dataFormatError("Could not read '" + file + "' as Parquet. " + cause);
     }
 }
 
