@@ -70,11 +70,13 @@ private:
         const bool isFile = place_->isFile();
         form_->setTarget({place_->isDefault() ? document_.dataflow().defaultDestination() : std::nullopt, isFile,
                           isFile ? QString() : existing});
-        setLook(outcome_, existing.isEmpty() || staysInPlace() ? "muted" : "warning");
-        const QString place = place_->address().value_or(Address()).text();
-        if (!place_->address()) {
+        const Address address = place_->address().value_or(Address());
+        const bool inDatabase = address.database != Address::Database::None;
+        setLook(outcome_, (existing.isEmpty() && !inDatabase) || staysInPlace() ? "muted" : "warning");
+        const QString place = address.text();
+        if (address.table.isEmpty() && address.file.isEmpty()) {
             outcome_->clear();
-        } else if (place_->address().value_or(Address()).database != Address::Database::None) {
+        } else if (inDatabase) {
             outcome_->setText(tr("A refresh creates %1, or changes it if it exists.").arg(place));
         } else if (existing.isEmpty()) {
             outcome_->setText(tr("The first refresh creates %1.").arg(place));

@@ -51,6 +51,7 @@ PlacePicker::PlacePicker(const Dataflow& dataflow, const Query& query)
 
     connect(store_, &StoreBox::changed, this, [this] {
         schema_->setText(usualSchema());
+        proposeTable();
         follow();
     });
     connect(database_, &DatabaseFields::changed, this, &PlacePicker::follow);
@@ -158,6 +159,14 @@ QString PlacePicker::usualSchema() const {
                                                                                           : "";
 }
 
+void PlacePicker::proposeTable() {
+    // A query is often named after the database table that it reads, which a load of that name would replace.
+    const QString proposal = suggestedTableName(query_);
+    if (table_->text().isEmpty() || table_->text() == proposal) {
+        table_->setText(databaseKind() == Address::Database::None ? proposal : QString());
+    }
+}
+
 bool PlacePicker::isDefault() const {
     return store_->chosenKey() == defaultKey;
 }
@@ -207,6 +216,9 @@ void PlacePicker::check() const {
     const std::optional<Address> place = address();
     if (!place) {
         return;
+    }
+    if (!isFile() && place->table.isEmpty()) {
+        throw Failure(tr("Type a name for the table."));
     }
     checkFolderName(isFile() ? QFileInfo(place->file).fileName() : place->table);
     if (!place->schema.isEmpty() || place->kind == ItemKind::Warehouse) {

@@ -43,6 +43,7 @@ signals:
 private:
     Address::Database databaseKind() const;
     QString usualSchema() const;
+    void proposeTable();
     QWidget* tableFields();
     QWidget* fileFields();
     void start(const Query& query);

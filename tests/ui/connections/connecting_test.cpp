@@ -108,6 +108,9 @@ private slots:
         window_->click("Add destination");
         window_->pick("Store", "SQLite database");
         window_->fill("SQLite file", "out.db");
+        window_->click("OK");
+        QVERIFY(window_->labels().contains("Type a name for the table."));
+        window_->fill("Table", "fruit");
         confirm(*window_);
         window_->click("Refresh");
         QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), patience);
