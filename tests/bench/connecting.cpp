@@ -60,7 +60,8 @@ void reportWorkbook() {
     orders.dataflow(R"([DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true],
         Settings = [Kind = "Automatic", TypeSettings = [Kind = "File"]]]}] shared Out = Parquet.Document(File.Contents("orders.parquet"));
         shared To = File.Contents("orders.xlsx");
-        [Load] shared In = Table.TransformColumnTypes(Table.PromoteHeaders(Excel.Workbook(File.Contents("orders.xlsx"), null, true){0}[Data]), )" +
+        [Load] shared In = Table.TransformColumnTypes(
+            Table.PromoteHeaders(Excel.Workbook(File.Contents("orders.xlsx"), null, true){0}[Data]), )" +
                     Orders::mTypes() + ");");
     for (const auto& [query, what] : {std::pair("Out", "Writing"), std::pair("In", "Loading")}) {
         const Measurement done = loadAnew(orders, query, rows);

@@ -201,9 +201,10 @@ void PostgresTest::incrementalRefreshReloadsWhatChanged() {
     const TestWorkspace workspace;
     server_.run("CREATE TABLE recent AS SELECT i AS id, current_date - 3 - i % 3 AS day, 1 AS version FROM "
                 "generate_series(1, 9) i");
-    const QString folder = dataflow(
-        workspace, server_.m("recent"),
-        R"(, IncrementalRefreshSettings = [FilterColumnName = "day", WindowSize = 9, WindowUnit = "Day", BucketUnit = "Day", BookmarkColumnName = "version"])");
+    const QString folder =
+        dataflow(workspace, server_.m("recent"),
+                 R"(, IncrementalRefreshSettings = [FilterColumnName = "day", WindowSize = 9, WindowUnit = "Day", )"
+                 R"(BucketUnit = "Day", BookmarkColumnName = "version"])");
     QCOMPARE(errorsOf(refresh(folder, {}, {})), "");
     server_.run("UPDATE recent SET id = 100, version = 2 WHERE id = 1");
     const RunRecord record = refresh(folder, {}, {});

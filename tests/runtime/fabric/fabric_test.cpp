@@ -43,10 +43,12 @@ void FabricTest::anExportRunsOnceItIsBound() {
     const TestWorkspace workspace;
     const QString folder = workspace.addDataflow("Export", QString(R"(
             shared LakeId = "%1" meta [IsParameterQuery = true];
-            [DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true], Settings = [Kind = "Automatic"]]}]
+            [DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true],
+                                  Settings = [Kind = "Automatic"]]}]
             shared T = #table({"a"}, {{1}});
             shared Other = Salesforce.Data();
-            shared To = Lakehouse.Contents(){[workspaceId = "%1"]}[Data]{[lakehouseId = LakeId]}[Data]{[Id = "T", ItemKind = "Table"]}?[Data]?;)")
+            shared To = Lakehouse.Contents(){[workspaceId = "%1"]}[Data]{[lakehouseId = LakeId]}[Data]
+                {[Id = "T", ItemKind = "Table"]}?[Data]?;)")
                                                                .arg(guid)
                                                                .toUtf8());
     QCOMPARE(checkDataflow(folder).size(), 2);
@@ -104,7 +106,8 @@ void FabricTest::importsATemplate() {
              {{"MashupDocument.pq", mashup},
               {"Metadata.json", R"({"Name": "Sales"})"},
               {"MashupMetadata.json", R"({"DocumentLocale": "nl-NL", "QueryGroups": [{"Id": "g", "Name": "Raw"}],
-                "QueriesMetadata": [{"QueryName": "A", "LoadEnabled": false, "QueryGroupId": "g"}, {"QueryName": "B", "LoadEnabled": true}]})"}});
+                "QueriesMetadata": [{"QueryName": "A", "LoadEnabled": false, "QueryGroupId": "g"},
+                                    {"QueryName": "B", "LoadEnabled": true}]})"}});
     const Dataflow dataflow = Dataflow::load(fabric::importTemplate(workspace.path("t.pqt"), workspace.path()));
     QCOMPARE(dataflow.name() + ' ' + dataflow.culture(), "Sales nl-NL");
     QCOMPARE(dataflow.files().mashup, mashup.toUtf8());

@@ -36,7 +36,8 @@ void RecordingTest::aRunKeepsWhatItsEvaluationsDid() {
         shared Raw = Table.PromoteHeaders(Csv.Document(File.Contents("a.csv")));
         [Load] shared Slow = Function.InvokeAfter(() => Raw, #duration(0, 0, 0, 0.2));
         [Load] shared Odd = let Kept = Table.SelectRows(Raw, each [n] <> "3"),
-                                Custom = Table.AddColumn(Kept, "m", each List.Count(List.Generate(() => 0, (i) => i < Number.From([n]), (i) => i + 1)))
+                                Custom = Table.AddColumn(Kept, "m",
+                                    each List.Count(List.Generate(() => 0, (i) => i < Number.From([n]), (i) => i + 1)))
                             in Custom;)"),
                                   {}, {});
     QCOMPARE(errorsOf(run), "");

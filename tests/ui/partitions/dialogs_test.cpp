@@ -76,7 +76,8 @@ void PartitionDialogsTest::incrementalRefreshIsWrittenAsFabricWritesIt() {
     QTRY_VERIFY(window.labels().contains("4 rows in 2 partitions"));
     window.click("OK");
     QVERIFY(dataflowIn(window).files().mashup.contains(
-        R"(IncrementalRefreshSettings = [FilterColumnName = "day", WindowSize = 500, WindowUnit = "Year", BucketUnit = "Quarter", BookmarkColumnName = "id")"));
+        R"(IncrementalRefreshSettings = [FilterColumnName = "day", WindowSize = 500, WindowUnit = "Year", )"
+        R"(BucketUnit = "Quarter", BookmarkColumnName = "id")"));
 
     window.clickRow("Partitioning", "Incremental: by quarter of day, the last 500 years");
     window.click("Enable incremental refresh");
