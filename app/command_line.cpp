@@ -37,6 +37,11 @@ public:
         addEval();
         addInfer();
         addSql();
+        addKql(screens);
+
+        CLI::App& accelerate =
+            add("accelerate", "Bring the caches of a KQL database up to date", [this] { return runAccelerate(path); });
+        addText(accelerate, "ITEM", path, "A KQL database's folder")->required();
 
         CLI::App& explain = add("explain", "Say which steps fold or allow Fast Copy, why not, and their SQL",
                                 [this] { return runExplain(path, query_); });
@@ -52,7 +57,9 @@ public:
         addText(import, "FILE", template_, "A .pqt file")->required();
         addText(import, "WORKSPACE", path, "The workspace's folder")->required();
 
-        add("functions", "Print the reference of M functions, as Markdown", runFunctions);
+        add("functions", "Print the reference of M functions, as Markdown", [this] {
+            return runFunctions(ofKql_);
+        }).add_flag("--kql", ofKql_, "Of KQL's, in their place");
 
         CLI::App& runs = add("runs", "List a workspace's runs, newest first", [this] { return runRuns(path, json_); });
         addText(runs, "WORKSPACE", path, "The workspace's folder")->required();
@@ -191,6 +198,18 @@ private:
                   {{"table", Format::Table}, {"csv", Format::Csv}, {"json", Format::Json}}, "How to print the rows");
     }
 
+    void addKql(const Screens& screens) {
+        CLI::App& kql = add("kql", "Run KQL queries and commands", [this, screens] { return runKql(kql_, screens); });
+        addText(kql, "ITEM", kql_.store, "A KQL database's folder")->required();
+        CLI::App& source = *kql.add_option_group("source")->require_option(1);
+        addText(source, "FILE", kql_.file, "A file of KQL, or - for standard input");
+        addText(source, "-e", kql_.text, "The KQL itself");
+        addChoice(kql, "--format", kql_.format,
+                  {{"table", Format::Table}, {"csv", Format::Csv}, {"json", Format::Json}}, "How to print the rows");
+        addText(kql, "--chart", kql_.chart, "Write the last chart to a file that ends in .png .svg or .pdf")
+            ->each([this](const std::string&) { paints = true; });
+    }
+
     void addInfer() {
         using sources::Format;
         CLI::App& infer = add("infer", "Print the M that Get data would write", [this] { return runInfer(infer_); });
@@ -229,12 +248,14 @@ private:
     PreviewArguments preview_;
     EvalArguments eval_;
     SqlArguments sql_;
+    KqlArguments kql_;
     infer::Choices infer_;
     ReportArguments report_;
     std::vector<int> limits_;
     QString query_;
     QString template_;
     bool json_ = false;
+    bool ofKql_ = false;
 };
 
 int runGuarded(const std::function<int()>& command) {

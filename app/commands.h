@@ -6,6 +6,10 @@ namespace millrace::infer {
 struct Choices;
 }
 
+namespace millrace::kql {
+struct Chart;
+}
+
 /// The sub-commands, a file for each. Each returns the exit status, or throws a Failure or Cancelled.
 namespace millrace::app {
 
@@ -36,6 +40,10 @@ struct SqlArguments {
     Format format = Format::Table;
 };
 
+struct KqlArguments : SqlArguments {
+    QString chart; ///< A picture's file.
+};
+
 struct ReportArguments {
     QString workspace;
     QString run; ///< An id, or "last".
@@ -50,17 +58,22 @@ struct Screens {
 
     /// `before` may be null. Throws a Failure.
     void (*writeReport)(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file) = nullptr;
+
+    /// Throws a Failure.
+    void (*writeChart)(const kql::Chart& chart, const QString& file) = nullptr;
 };
 
 int runRefresh(const QString& dataflow, RefreshOptions options, bool json);
 int runPreview(const PreviewArguments& arguments);
 int runEval(const EvalArguments& arguments);
 int runSql(const SqlArguments& arguments);
+int runKql(const KqlArguments& arguments, const Screens& screens);
+int runAccelerate(const QString& database);
 int runInfer(const infer::Choices& choices);
 int runExplain(const QString& dataflow, const QString& query);
 int runImport(const QString& file, const QString& workspace);
 int runCheck(const QString& dataflow);
-int runFunctions();
+int runFunctions(bool ofKql);
 int runRuns(const QString& workspace, bool json);
 int runMeasure(const QString& dataflow, const std::vector<int>& limits, bool json);
 int runReport(const ReportArguments& arguments, const Screens& screens);

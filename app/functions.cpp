@@ -1,10 +1,11 @@
 #include "app/output.h"
+#include "runtime/kql/library/library.h"
 #include "runtime/m/library/reference_page.h"
 
 namespace millrace::app {
 
-int runFunctions() {
-    print(m::referencePage().toUtf8());
+int runFunctions(bool ofKql) {
+    print((ofKql ? kql::Library::standard().page() : m::referencePage()).toUtf8());
     return exitDone;
 }
 

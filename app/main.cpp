@@ -2,6 +2,7 @@
 #include "ui/application.h"
 
 int main(int argc, char** argv) {
-    return millrace::app::runCommandLine(argc, argv,
-                                         {millrace::ui::runWindow, millrace::ui::writeReportWithoutDisplay});
+    return millrace::app::runCommandLine(
+        argc, argv,
+        {millrace::ui::runWindow, millrace::ui::writeReportWithoutDisplay, millrace::ui::writeChartWithoutDisplay});
 }

@@ -26,6 +26,8 @@ QString visible(QString text) {
     return text;
 }
 
+} // namespace
+
 void printTable(const Preview& preview) {
     constexpr int widest = 60;
     std::vector<QStringList> rows(2);
@@ -44,8 +46,6 @@ void printTable(const Preview& preview) {
     printLine("(" + countText(std::ssize(preview.rows)) + (preview.rows.size() == 1 ? " row" : " rows") +
               (preview.hasMore ? ", and more)" : ")"));
 }
-
-} // namespace
 
 QString readText(const QString& path) {
     QFile file(path);

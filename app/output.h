@@ -3,6 +3,10 @@
 #include "app/commands.h"
 #include "model/wording.h"
 
+namespace millrace {
+struct Preview;
+}
+
 namespace millrace::m {
 class Value;
 }
@@ -19,6 +23,8 @@ void printError(const QString& line);
 
 /// Throws a Failure if any of the output could not be written.
 void flushOutput();
+
+void printTable(const Preview& preview);
 
 /// Raises the first error that a JSON or CSV form meets. A table for a terminal shows up to `rows` rows.
 void printValue(const m::Value& value, Format format, int rows = 0);

@@ -22,7 +22,7 @@ target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIV
 target_compile_definitions(millrace_test_support PRIVATE MILLRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 millrace_tests(model_tests FOLDERS model)
-millrace_tests(runtime_tests FOLDERS runtime LIBRARIES millrace_runtime Qt6::Sql)
+millrace_tests(runtime_tests FOLDERS runtime LIBRARIES millrace_runtime Qt6::Sql ZLIB::ZLIB)
 add_dependencies(runtime_tests millrace)
 millrace_tests(app_tests FOLDERS app)
 add_dependencies(app_tests millrace)

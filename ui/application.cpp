@@ -1,5 +1,6 @@
 #include "ui/application.h"
 
+#include "ui/charts/chart_file.h"
 #include "ui/reports/report.h"
 #include "ui/shell/main_window.h"
 
@@ -7,6 +8,24 @@
 #include <QLoggingCategory>
 
 namespace millrace::ui {
+namespace {
+
+void drawOffScreen(const std::function<void()>& draw) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // A desktop's own theme would look for its display, and its scale would change the sizes.
+    for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_FONT_DPI"}) {
+        qunsetenv(name);
+    }
+    QLoggingCategory::setFilterRules("default.warning=false"); // Under cron, Qt would warn that it finds no desktop.
+    QByteArray name = "millrace";
+    std::array<char*, 2> arguments{name.data()};
+    int count = 1;
+    const QApplication application(count, arguments.data());
+    applyTheme(Theme::Light);
+    draw();
+}
+
+} // namespace
 
 int runWindow(int& argc, char** argv, const QString& path) {
     const QApplication application(argc, argv);
@@ -25,18 +44,11 @@ int runWindow(int& argc, char** argv, const QString& path) {
 }
 
 void writeReportWithoutDisplay(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    // A desktop's own theme would look for its display, and its scale would change the sizes.
-    for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_FONT_DPI"}) {
-        qunsetenv(name);
-    }
-    QLoggingCategory::setFilterRules("default.warning=false"); // Under cron, Qt would warn that it finds no desktop.
-    QByteArray name = "millrace";
-    std::array<char*, 2> arguments{name.data()};
-    int count = 1;
-    const QApplication application(count, arguments.data());
-    applyTheme(Theme::Light);
-    writeReport(run, before, bySlot ? Grouping::BySlot : Grouping::ByQuery, file);
+    drawOffScreen([&] { writeReport(run, before, bySlot ? Grouping::BySlot : Grouping::ByQuery, file); });
+}
+
+void writeChartWithoutDisplay(const kql::Chart& chart, const QString& file) {
+    drawOffScreen([&] { writeChart(chart, file); });
 }
 
 } // namespace millrace::ui

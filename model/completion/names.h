@@ -20,7 +20,7 @@ using Glossary = QHash<QString, Help>;
 
 /// What a text can name, besides the library and what it defines itself.
 struct Names {
-    QStringList queries;
+    QStringList queries; ///< For KQL, the tables.
     QStringList steps;
     QStringList columns;
     QHash<QString, QString> declarations; ///< Of those queries and steps that are functions.

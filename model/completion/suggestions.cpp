@@ -1,10 +1,9 @@
 #include "model/completion/suggestions.h"
 
+#include "model/completion/ranking.h"
 #include "model/completion/surroundings.h"
 #include "model/m/lexer.h"
 #include "model/m/printer.h"
-
-#include <QSet>
 
 namespace millrace::completion {
 namespace {
@@ -13,79 +12,6 @@ using syntax::Token;
 using Confidence = Suggestions::Confidence;
 using Kind = Suggestion::Kind;
 using enum syntax::TokenKind;
-
-constexpr std::size_t mostSuggested = 200;
-
-/// Whether a word of the name, after `from`, begins as `typed` does. A capital starts a word.
-bool hasWord(const QString& name, qsizetype from, QStringView typed) {
-    for (qsizetype at = from; at < name.size(); ++at) {
-        if (name[at].isUpper() && QStringView(name).sliced(at).startsWith(typed, Qt::CaseInsensitive)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/// Lower is better. Empty if the name does not fit at all.
-std::optional<int> fit(const QString& name, const QString& typed) {
-    if (name.startsWith(typed, Qt::CaseInsensitive)) {
-        return name == typed ? 0 : name.startsWith(typed) ? 1 : 2;
-    }
-    const qsizetype at = name.indexOf(typed, 0, Qt::CaseInsensitive);
-    if (at > 0 && !name[at - 1].isLetterOrNumber() && typed.size() > 1) {
-        return 3;
-    }
-    if (QString(name).remove('.').startsWith(typed, Qt::CaseInsensitive)) {
-        return 4;
-    }
-    // "Table.Rows" finds Table.SelectRows.
-    const qsizetype dot = typed.indexOf('.');
-    const bool inFamily = dot > 0 && name.startsWith(typed.first(dot + 1), Qt::CaseInsensitive) &&
-                          hasWord(name, dot, typed.sliced(dot + 1));
-    return inFamily || (at > 0 && typed.size() > 2) ? std::optional(5) : std::nullopt;
-}
-
-class Ranking {
-public:
-    explicit Ranking(QString typed) : typed_(std::move(typed)) {}
-
-    /// A name that was added before hides this one, as it does in M.
-    template <typename Spell>
-    void add(Kind kind, const QString& name, Spell spell, const Help& help = {}) {
-        if (const std::optional<int> rank = fit(name, typed_); rank && !taken_.contains(name)) {
-            taken_.insert(name);
-            ranked_.push_back({*rank, {kind, name, spell(name), help}});
-        }
-    }
-
-    Suggestions finish(syntax::Span replaced, Confidence confidence) {
-        std::ranges::stable_sort(ranked_, [](const Ranked& left, const Ranked& right) {
-            const Kind kind = left.item.kind;
-            if (left.rank != right.rank || kind != right.item.kind) {
-                return std::pair(left.rank, kind) < std::pair(right.rank, right.item.kind);
-            }
-            return kind >= Kind::Keyword && left.item.name < right.item.name; // The user's own stay in their order.
-        });
-        ranked_.resize(std::min(ranked_.size(), mostSuggested));
-        Suggestions found{.replaced = replaced, .confidence = confidence};
-        std::ranges::transform(ranked_, std::back_inserter(found.items), &Ranked::item);
-        return found;
-    }
-
-private:
-    struct Ranked {
-        int rank = 0;
-        Suggestion item;
-    };
-
-    QString typed_;
-    QSet<QString> taken_;
-    std::vector<Ranked> ranked_;
-};
-
-QString asItIs(const QString& name) {
-    return name;
-}
 
 /// The token that the caret is in or just after, and the one before that.
 struct Word {

@@ -7,11 +7,11 @@ namespace millrace::completion {
 
 struct Suggestion {
     /// Of two that fit equally well, the earlier kind comes first.
-    enum class Kind : std::uint8_t { Column, Parameter, Step, Query, Keyword, Function, Constant };
+    enum class Kind : std::uint8_t { Column, Parameter, Step, Query, Table, Keyword, Function, Constant };
 
     Kind kind = Kind::Keyword;
     QString name;
-    QString text; ///< The M to write, quoted as its place demands.
+    QString text; ///< The text to write, quoted as its place demands.
     Help help;
 };
 

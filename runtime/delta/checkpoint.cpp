@@ -54,9 +54,10 @@ void publish(const QString& draft, const QString& path) {
 std::vector<QStringList> readCheckpoint(const QStringList& parts, std::shared_ptr<Engine> engine) {
     try {
         return engine::Statement(std::move(engine), {})
-            .readTexts("SELECT to_json(action)::VARCHAR FROM (SELECT COLUMNS('^(protocol|metaData|txn|add|remove)$') "
-                       "FROM read_parquet(" +
-                       engine::quoteFiles(parts) + ", hive_partitioning = false, union_by_name = true)) action");
+            .readTexts(
+                "SELECT to_json(action)::VARCHAR FROM (SELECT COLUMNS('^(protocol|metaData|txn|add|remove|sidecar)$') "
+                "FROM read_parquet(" +
+                engine::quoteFiles(parts) + ", hive_partitioning = false, union_by_name = true)) action");
     } catch (const engine::Error& error) {
         throw Failure("This checkpoint of a Delta log is damaged. " + error.message(), {.file = parts[0]});
     }

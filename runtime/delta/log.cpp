@@ -13,57 +13,127 @@ namespace {
 
 constexpr int versionDigits = 20;
 
-void apply(Snapshot& table, const QByteArray& line, const Location& location) {
-    const QJsonObject action = QJsonDocument::fromJson(line).object();
-    if (action.isEmpty() && !line.isEmpty()) {
-        throw Failure("This entry of a Delta log is damaged.", location);
-    }
-    table.protocol = action[u"protocol"].toObject(table.protocol);
-    table.metadata = action[u"metaData"].toObject(table.metadata);
-    if (const QJsonObject added = action[u"add"].toObject(); !added.isEmpty()) {
-        const QString path = added[u"path"].toString();
-        table.files.insert(path, added);
-        table.tombstones.remove(path);
-        table.order << path;
-    }
-    if (const QJsonObject removed = action[u"remove"].toObject(); !removed.isEmpty()) {
-        const QString path = removed[u"path"].toString();
-        table.files.remove(path);
-        table.tombstones.insert(path, removed);
-    }
-    if (const QJsonObject transaction = action[u"txn"].toObject(); !transaction.isEmpty()) {
-        table.transactions.insert(transaction[u"appId"].toString(), transaction);
-    }
+bool isRemote(const QString& path) {
+    return path.contains("://") && !path.startsWith("file:");
 }
 
-void replay(Snapshot& table, const QString& path) {
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        if (!file.exists()) {
-            throw table.refusal(QString("is damaged: it has no log entry for version %1").arg(table.version));
+const QStringList knownReaderFeatures = {"columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint",
+                                         "vacuumProtocolCheck"};
+
+QStringList featuresOf(const Snapshot& table, const char* key) {
+    return table.protocol[QLatin1String(key)].toVariant().toStringList();
+}
+
+/// Builds a snapshot from actions, oldest first.
+class Replay {
+public:
+    explicit Replay(Snapshot& table) : table_(table) {}
+
+    void takeCheckpoint(const QStringList& parts, const std::shared_ptr<Engine>& engine) {
+        if (parts[0].endsWith(".json")) {
+            takeEntry(parts[0]);
+        } else {
+            takeParquet(parts, engine);
         }
-        throw Failure("Could not read '" + path + "': " + file.errorString() + ".");
+        if (!sidecars_.isEmpty()) {
+            takeParquet(QStringList(sidecars_), engine);
+        }
     }
-    for (int line = 1; !file.atEnd(); ++line) {
-        apply(table, file.readLine().trimmed(), {.file = path, .line = line, .column = 1});
+
+    void takeEntry(const QString& path) {
+        QFile file(path);
+        if (!file.open(QIODevice::ReadOnly)) {
+            if (!file.exists()) {
+                throw table_.refusal(QString("is damaged: it has no log entry for version %1").arg(table_.version));
+            }
+            throw Failure("Could not read '" + path + "': " + file.errorString() + ".");
+        }
+        for (int line = 1; !file.atEnd(); ++line) {
+            take(file.readLine().trimmed(), {.file = path, .line = line, .column = 1});
+        }
     }
-}
 
-QJsonArray schemaOf(const Snapshot& table) {
-    return QJsonDocument::fromJson(table.metadata["schemaString"].toString().toUtf8())["fields"].toArray();
-}
+private:
+    void takeParquet(const QStringList& files, const std::shared_ptr<Engine>& engine) {
+        for (const QStringList& row : readCheckpoint(files, engine)) {
+            take(row[0].toUtf8(), {.file = files[0]});
+        }
+    }
 
-void checkProtocol(const Snapshot& table, const QString& role, int known) {
-    const int version = table.protocol["min" + role + "Version"].toInt();
-    const QStringList features = table.protocol[role.toLower() + "Features"].toVariant().toStringList();
-    if (version > known) {
-        const QString needs =
-            features.isEmpty() ? "version " + QString::number(version) : "features " + features.join(", ");
-        throw table.refusal("needs the " + role.toLower() + " " + needs + ", which Millrace lacks");
+    /// Writers spell the path of one file in several ways. The first spelling stands for all.
+    QString pathOf(const QJsonObject& action) {
+        const QString path = action[u"path"].toString();
+        QString& first = spellings_[isRemote(path) ? path : table_.locate(path)];
+        return first = first.isNull() ? path : first;
+    }
+
+    void take(const QByteArray& line, const Location& location) {
+        const QJsonObject action = QJsonDocument::fromJson(line).object();
+        if (action.isEmpty() && !line.isEmpty()) {
+            throw Failure("This entry of a Delta log is damaged.", location);
+        }
+        table_.protocol = action[u"protocol"].toObject(table_.protocol);
+        table_.metadata = action[u"metaData"].toObject(table_.metadata);
+        if (const QJsonObject added = action[u"add"].toObject(); !added.isEmpty()) {
+            const QString path = pathOf(added);
+            table_.files.insert(path, added);
+            table_.tombstones.remove(path);
+            table_.order << path;
+        }
+        if (const QJsonObject removed = action[u"remove"].toObject(); !removed.isEmpty()) {
+            remove(removed);
+        }
+        if (const QJsonObject transaction = action[u"txn"].toObject(); !transaction.isEmpty()) {
+            table_.transactions.insert(transaction[u"appId"].toString(), transaction);
+        }
+        if (const QJsonValue sidecar = action[u"sidecar"][u"path"]; sidecar.isString()) {
+            sidecars_ << table_.locate("_delta_log/_sidecars/" + sidecar.toString().section('/', -1));
+        }
+    }
+
+    /// A file that gets a new deletion vector is added with it and removed with the old one, in either order.
+    void remove(const QJsonObject& action) {
+        const QString path = pathOf(action);
+        if (!table_.files.contains(path) || deletionVectorId(table_.files[path]) == deletionVectorId(action)) {
+            table_.files.remove(path);
+            table_.tombstones.insert(path, action);
+        }
+    }
+
+    Snapshot& table_;
+    QHash<QString, QString> spellings_;
+    QStringList sidecars_;
+};
+
+void checkReadable(const Snapshot& table) {
+    constexpr int newest = 3;
+    if (table.protocol.isEmpty() || table.fields.empty()) {
+        throw table.refusal("is damaged: its log gives no protocol or no columns");
+    }
+    if (const int version = table.protocol["minReaderVersion"].toInt(); version > newest) {
+        throw table.refusal(QString("needs the reader version %1, which Millrace lacks").arg(version));
+    }
+    QStringList lacking = featuresOf(table, "readerFeatures");
+    lacking.removeIf([](const QString& feature) { return knownReaderFeatures.contains(feature); });
+    if (!lacking.isEmpty()) {
+        throw table.refusal("needs the reader features " + lacking.join(", ") + ", which Millrace lacks");
+    }
+    if (const QString mode = table.columnMapping(); mode != "none" && mode != "name" && mode != "id") {
+        throw table.refusal("maps its columns by '" + mode + "', which Millrace lacks");
+    }
+    if (const QString format = table.metadata["format"]["provider"].toString("parquet"); format != "parquet") {
+        throw table.refusal("keeps its rows as '" + format + "', and Millrace reads only Parquet");
     }
 }
 
 } // namespace
+
+QString deletionVectorId(const QJsonObject& action) {
+    const QJsonValue vector = action[u"deletionVector"];
+    return vector.isObject() ? vector[u"storageType"].toString() + vector[u"pathOrInlineDv"].toString() + '@' +
+                                   QString::number(vector[u"offset"].toInteger())
+                             : QString();
+}
 
 QString logFolder(const QString& table) {
     return table + "/_delta_log";
@@ -78,7 +148,8 @@ QByteArray actionLine(const char* kind, const QJsonObject& action) {
 }
 
 LogListing LogListing::of(const QString& table) {
-    static const QRegularExpression checkpoint(R"(^\.checkpoint(?:\.\d{10}\.(\d{10}))?\.parquet$)");
+    static const QRegularExpression checkpoint(
+        R"(^\.checkpoint(?:(?:\.\d{10}\.(\d{10}))?\.parquet|\.[-\w]{36}\.(?:json|parquet))$)");
     LogListing listing;
     QMap<std::pair<qint64, int>, QStringList> parts;
     for (QDirIterator files(logFolder(table), QDir::Files); files.hasNext();) {
@@ -102,35 +173,43 @@ LogListing LogListing::of(const QString& table) {
 
 Snapshot Snapshot::read(const QString& folder, std::shared_ptr<Engine> engine) {
     Snapshot table{folder};
+    Replay replay(table);
     const LogListing log = LogListing::of(folder);
     if (!log.checkpoints.isEmpty()) {
         table.version = table.checkpoint = log.checkpoints.lastKey();
-        const QStringList& parts = log.checkpoints.last();
-        for (const QStringList& row : readCheckpoint(parts, engine ? std::move(engine) : std::make_shared<Engine>())) {
-            apply(table, row[0].toUtf8(), {.file = parts[0]});
-        }
+        replay.takeCheckpoint(log.checkpoints.last(), engine ? std::move(engine) : std::make_shared<Engine>());
     }
     // By number, because a listing can miss an entry that appears while it is made, and still show the next.
     while (!log.entries.isEmpty() && table.version < log.entries.lastKey()) {
-        replay(table, pathInLog(folder, ++table.version, ".json"));
+        replay.takeEntry(pathInLog(folder, ++table.version, ".json"));
     }
     table.order.removeIf([&](const QString& path) { return !table.files.contains(path); });
     table.order.removeDuplicates();
-    for (const QJsonValue field : schemaOf(table)) {
+    for (const QJsonValue field : table.schema()) {
         table.fields.push_back({field["name"].toString(), field["type"].toString(field["type"]["type"].toString()),
                                 field["nullable"].toBool()});
     }
-    if (table.exists() && (table.protocol.isEmpty() || table.fields.empty())) {
-        throw table.refusal("is damaged: its log gives no protocol or no columns");
-    }
-    checkProtocol(table, "Reader", readerVersion);
-    if (!table.metadata["partitionColumns"].toArray().isEmpty()) {
-        throw table.refusal("has partition columns, which Millrace does not read");
+    if (table.exists()) {
+        checkReadable(table);
     }
     return table;
 }
 
+QJsonArray Snapshot::schema() const {
+    return QJsonDocument::fromJson(metadata["schemaString"].toString().toUtf8())["fields"].toArray();
+}
+
+QString Snapshot::columnMapping() const {
+    const bool supported =
+        protocol["minReaderVersion"].toInt() == 2 || featuresOf(*this, "readerFeatures").contains("columnMapping");
+    const QString mode = property("delta.columnMapping.mode").toLower();
+    return supported && !mode.isEmpty() ? mode : "none";
+}
+
 QString Snapshot::locate(const QString& path) const {
+    if (isRemote(path)) {
+        throw refusal("keeps a file on a server, at " + path.section('?', 0, 0) + ", which Millrace does not read");
+    }
     const QString file = path.startsWith("file:") ? QUrl(path).toLocalFile() : QUrl::fromPercentEncoding(path.toUtf8());
     return file.startsWith('/') ? file : folder + "/" + file;
 }
@@ -150,11 +229,20 @@ bool Snapshot::filesAreAlike() const {
 }
 
 void Snapshot::checkWritable(bool removesRows) const {
-    checkProtocol(*this, "Writer", writerVersion);
+    const int needed = protocol["minWriterVersion"].toInt();
+    if (needed > writerVersion || protocol["minReaderVersion"].toInt() > readerVersion) {
+        const QStringList features = featuresOf(*this, "writerFeatures");
+        const QString needs =
+            features.isEmpty() ? "version " + QString::number(needed) : "features " + features.join(", ");
+        throw refusal("needs the writer " + needs + ", which Millrace lacks");
+    }
+    if (!partitionColumns().isEmpty()) {
+        throw refusal("has partition columns, which Millrace reads but does not write");
+    }
     if (removesRows && property("delta.appendOnly") == "true") {
         throw refusal("is append-only, so its rows cannot be replaced");
     }
-    for (const QJsonValue field : schemaOf(*this)) {
+    for (const QJsonValue field : schema()) {
         if (field["metadata"].toObject().contains("delta.invariants")) {
             throw refusal("has column invariants, which Millrace cannot check");
         }

@@ -2,6 +2,7 @@
 
 #include "model/failure.h"
 
+#include <QJsonArray>
 #include <QJsonObject>
 #include <QMap>
 
@@ -29,7 +30,7 @@ struct Field {
 /// The files of a log, by version.
 struct LogListing {
     QMap<qint64, QString> entries;
-    QMap<qint64, QStringList> checkpoints; ///< Only those with all of their parts.
+    QMap<qint64, QStringList> checkpoints; ///< Only those with all of their parts. Sidecars are not listed.
 
     static LogListing of(const QString& table);
 };
@@ -54,7 +55,14 @@ struct Snapshot {
     bool exists() const { return version >= 0; }
     QString property(const QString& key) const { return metadata["configuration"][key].toString(); }
 
-    /// Where a path of the log is on disk.
+    /// The columns, as the log spells them.
+    QJsonArray schema() const;
+    QStringList partitionColumns() const { return metadata["partitionColumns"].toVariant().toStringList(); }
+
+    /// How columns are found in the data files: "none", by physical "name" or by "id".
+    QString columnMapping() const;
+
+    /// Where a path of the log is on disk. Throws a Failure for one that is on a server.
     QString locate(const QString& path) const;
 
     /// The data files on disk, oldest first.
@@ -68,6 +76,9 @@ struct Snapshot {
 
     Failure refusal(const QString& why) const { return Failure("The Delta table '" + folder + "' " + why + "."); }
 };
+
+/// Tells apart the deletion vectors that one file has had. Empty if the action has none.
+QString deletionVectorId(const QJsonObject& action);
 
 QString logFolder(const QString& table);
 

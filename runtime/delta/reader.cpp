@@ -1,9 +1,12 @@
 #include "runtime/delta/reader.h"
 
 #include "runtime/delta/log.h"
+#include "runtime/delta/scan.h"
 #include "runtime/delta/types.h"
+#include "runtime/m/conversion.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/library.h"
+#include "runtime/m/values/list.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/spine.h"
@@ -11,6 +14,93 @@
 #include "runtime/sources/stamps.h"
 
 namespace millrace::delta {
+namespace {
+
+using m::Value;
+
+/// Gives the dates and bytes inside a nested value, which JSON carries as text, their types back.
+Value restored(const Value& value, const QJsonValue& type) {
+    static const QHash<QString, m::Target> targets = {{"date", m::Target::Date},
+                                                      {"timestamp", m::Target::DateTime},
+                                                      {"timestamp_ntz", m::Target::DateTime},
+                                                      {"binary", m::Target::Binary}};
+    if (value.is(m::Kind::List)) {
+        std::vector<m::Lazy> items;
+        for (const Value& item : value.list().values()) {
+            items.emplace_back(restored(item, type[u"elementType"]));
+        }
+        return m::makeList(std::move(items));
+    }
+    if (value.is(m::Kind::Record)) {
+        std::vector<m::Lazy> fields;
+        for (const m::Lazy& field : value.record().fields()) {
+            const QJsonValue inner = type[u"fields"][std::ssize(fields)][u"type"];
+            fields.emplace_back(restored(field.get(), inner.isUndefined() ? type[u"valueType"] : inner));
+        }
+        return m::make<m::Record>(value.record().names(), std::move(fields));
+    }
+    const auto target = targets.find(type.toString());
+    return target == targets.end() ? value : m::convert(value, *target, text::Culture::named("en-US"));
+}
+
+/// Then the data files are the table as they stand, which lets Fast Copy and partitions work on them directly.
+bool isPlain(const Snapshot& table) {
+    return table.partitionColumns().isEmpty() && table.columnMapping() == "none" &&
+           std::ranges::all_of(table.fields, [](const Field& field) { return mappingOf(field.type).has_value(); }) &&
+           std::ranges::all_of(table.files, [](const QJsonObject& file) { return deletionVectorId(file).isEmpty(); });
+}
+
+plan::TableRef readAny(const Snapshot& table) {
+    const auto scan = std::make_shared<const Scan>(table, table.order, m::host().engine);
+    QStringList names;
+    QStringList items;
+    std::vector<plan::Column> columns;
+    const std::vector<Reading> readings = readingsOf(table);
+    for (const Reading& reading : readings) {
+        const int position = int(columns.size());
+        names << table.fields[position].name;
+        items << reading.sqlFor(position) + " AS p" + QString::number(position);
+        columns.push_back(reading.column());
+    }
+    const auto select = [scan, items](engine::Statement& statement) {
+        return "SELECT " + items.join(", ") + ", ordinal FROM (" + scan->select(statement) + ")";
+    };
+    const plan::TableRef rows =
+        plan::makeTable(plan::Schema(names, columns), {plan::EngineScan{select}, {}, {}, scan->bytes()});
+    std::vector<plan::Output> outputs = plan::outputsOf(*rows);
+    const QJsonArray schema = table.schema();
+    for (int i = 0; i < rows->width(); ++i) {
+        const auto parse = [type = schema[i][u"type"]](m::Arguments json) {
+            return json[0].isNull() ? json[0]
+                                    : restored(m::Library::standard()["Json.Document"].function()(json[0]), type);
+        };
+        if (readings[i].isNested()) {
+            outputs[i].value = plan::call(m::makeFunction(m::Signature::of({"json"}), parse), {plan::cell(i)});
+        }
+    }
+    return plan::project(*rows, outputs);
+}
+
+} // namespace
+
+plan::TableRef readListed(const Value& directory) {
+    if (directory.is(m::Kind::Text)) {
+        return readTable(QDir::cleanPath(QDir(m::host().folder).absoluteFilePath(directory.text())));
+    }
+    const QString log = "/_delta_log/";
+    QString folder;
+    for (const plan::Row& row : plan::readRows(*plan::selectColumns(directory.table(), {"Folder Path", "Name"}))) {
+        const QString path = row[0].get().text() + row[1].get().text() + '/';
+        if (path.contains(log) && (folder.isNull() || path.indexOf(log) < folder.size())) {
+            folder = path.left(path.indexOf(log));
+        }
+    }
+    if (folder.isNull() || folder.contains("://")) {
+        throw m::dataFormatError(folder.isNull() ? "The folder is no Delta table: it has no _delta_log."
+                                                 : "DeltaLake.Table reads folders of this machine, not of a server.");
+    }
+    return readTable(folder);
+}
 
 plan::TableRef readTable(const QString& folder) {
     const m::Stamps origin = stampOf(Readable::Table, folder);
@@ -18,7 +108,9 @@ plan::TableRef readTable(const QString& folder) {
     if (!snapshot.exists()) {
         throw Failure("There is no Delta table in '" + folder + "'.");
     }
-    return plan::withOrigin(*readFiles(snapshot, snapshot.dataFiles(), snapshot.filesAreAlike()), origin);
+    const plan::TableRef rows =
+        isPlain(snapshot) ? readFiles(snapshot, snapshot.dataFiles(), snapshot.filesAreAlike()) : readAny(snapshot);
+    return plan::withOrigin(*rows, origin);
 }
 
 plan::TableRef readFiles(const Snapshot& table, const QStringList& files, bool alike) {
@@ -30,8 +122,11 @@ plan::TableRef readFiles(const Snapshot& table, const QStringList& files, bool a
         if (const auto mapping = mappingOf(field.type)) {
             output.type = m::nullableType(m::Library::standard()[mapping->mType]);
         }
-        if (const int position = stored->names()->find(field.name); position >= 0) {
-            output.value = plan::cell(position);
+        // Delta's names ignore case, and other writers' files may spell one differently.
+        const QStringList& names = stored->names()->list();
+        const auto isIt = [&](const QString& name) { return name.compare(field.name, Qt::CaseInsensitive) == 0; };
+        if (const auto found = std::ranges::find_if(names, isIt); found != names.end()) {
+            output.value = plan::cell(int(found - names.begin()));
         }
     }
     return plan::project(*stored, outputs);

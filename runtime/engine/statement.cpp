@@ -126,6 +126,13 @@ std::vector<QStringList> Statement::readTexts(const QString& sql) {
     return rows;
 }
 
+void detach(const std::shared_ptr<Engine>& engine, const QString& name) {
+    Connection connection;
+    if (duckdb_connect(engine->instance().database, connection.reset()) == DuckDBSuccess) {
+        duckdb_query(connection, qUtf8Printable("DETACH " + quoteName(name)), nullptr);
+    }
+}
+
 QString sqlType(plan::Proven type) {
     using enum plan::Storage;
     switch (type.storage) {

@@ -74,6 +74,9 @@ private:
     std::unique_ptr<State> state_;
 };
 
+/// Closes a database that was attached under this name. If the engine cannot, it stays open until the engine ends.
+void detach(const std::shared_ptr<Engine>& engine, const QString& name);
+
 QString sqlType(plan::Proven type);
 QString quoteText(const QString& text);
 QString quoteBytes(const QByteArray& bytes);

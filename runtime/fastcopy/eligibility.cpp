@@ -43,6 +43,9 @@ QString whyBlocked(const Node& node) {
                            ? QString()
                            : does("read a view, a partitioned table or a native query in ranges");
             },
+            [&](const EngineScan&) {
+                return does("read a Delta table with partitions, deletion vectors, mapped or nested columns");
+            },
             [](const CsvScan&) { return QString(); },
             [](const ParquetScan&) { return QString(); },
             [](const Append&) { return QString(); },

@@ -283,4 +283,31 @@ std::optional<qint64> History::processOf(qint64 id) {
     return std::nullopt;
 }
 
+void History::addQuery(const QueryRecord& query) {
+    constexpr int kept = 10'000;
+    Connection& connection = database_->create();
+    Transaction transaction(connection, Transaction::Mode::Write);
+    connection.execute("INSERT INTO queries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                       {query.database, history::toSql(query.text), query.startedOn, query.duration, query.state,
+                        history::toSql(query.failureReason), query.rows});
+    connection.execute("DELETE FROM queries WHERE id <= last_insert_rowid() - ?", {kept});
+    transaction.commit();
+}
+
+std::vector<QueryRecord> History::queries(const QString& database) {
+    std::vector<QueryRecord> queries;
+    if (Connection* connection = database_->open()) {
+        QSqlQuery rows =
+            connection->execute("SELECT query_text, started_on, duration, state, failure_reason, row_count "
+                                "FROM queries WHERE database_name = ? ORDER BY id",
+                                {database});
+        while (connection->next(rows)) {
+            queries.push_back({database, rows.value(0).toString(), rows.value(1).toLongLong(),
+                               rows.value(2).toLongLong(), rows.value(3).toString(), rows.value(4).toString(),
+                               rows.value(5).toLongLong()});
+        }
+    }
+    return queries;
+}
+
 } // namespace millrace

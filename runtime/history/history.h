@@ -9,6 +9,17 @@
 
 namespace millrace {
 
+/// A KQL query that has ended. Its times are in ticks.
+struct QueryRecord {
+    QString database;
+    QString text;
+    qint64 startedOn = 0;
+    qint64 duration = 0;
+    QString state;
+    QString failureReason;
+    qint64 rows = 0;
+};
+
 /// A workspace's runs, in SQLite. A refresh writes them and any process follows them. Use an instance on one thread.
 /// A run whose process died reads as interrupted, and lasts until the last moment that it recorded. Throws Failure.
 class History {
@@ -50,6 +61,12 @@ public:
 
     /// The process that is making this run, if it still is.
     std::optional<qint64> processOf(qint64 id);
+
+    /// The workspace keeps its last 10,000 queries.
+    void addQuery(const QueryRecord& query);
+
+    /// Oldest first.
+    std::vector<QueryRecord> queries(const QString& database);
 
 private:
     struct Database;

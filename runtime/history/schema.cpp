@@ -8,6 +8,7 @@
 #include <QUuid>
 
 #include <array>
+#include <span>
 
 namespace millrace::history {
 namespace {
@@ -75,9 +76,26 @@ constexpr std::array stepsToVersion2{
     "PRAGMA user_version = 2",
 };
 
-void stepToVersion2(Connection& connection) {
-    for (const char* step : stepsToVersion2) {
-        connection.execute(step);
+// Both times are in ticks of 100 ns, and `started_on` counts from the year 1.
+constexpr std::array stepsToVersion3{
+    R"(CREATE TABLE queries (
+        id INTEGER PRIMARY KEY,
+        database_name TEXT NOT NULL,
+        query_text TEXT NOT NULL,
+        started_on INTEGER NOT NULL,
+        duration INTEGER NOT NULL,
+        state TEXT NOT NULL,
+        failure_reason TEXT NOT NULL,
+        row_count INTEGER NOT NULL))",
+    "PRAGMA user_version = 3",
+};
+
+void stepUpFrom(int version, Connection& connection) {
+    const std::array<std::span<const char* const>, 2> stepsFrom{stepsToVersion2, stepsToVersion3};
+    for (; version < schemaVersion; ++version) {
+        for (const char* step : stepsFrom.at(version - 1)) {
+            connection.execute(step);
+        }
     }
 }
 
@@ -93,7 +111,7 @@ void writeSchema(const QString& path) {
     connection.execute(evaluationsTable);
     connection.execute("CREATE INDEX runs_by_dataflow ON runs (dataflow, id)");
     connection.execute("CREATE INDEX runs_by_status ON runs (status)");
-    stepToVersion2(connection);
+    stepUpFrom(1, connection);
     transaction.commit();
     connection.execute("PRAGMA journal_mode = WAL");
 }
@@ -119,11 +137,9 @@ void createHistoryFile(const QString& path) {
 }
 
 void upgradeSchema(Connection& connection) {
-    if (versionOf(connection) == 1) {
+    if (const int found = versionOf(connection); found > 0 && found < schemaVersion) {
         Transaction transaction(connection, Transaction::Mode::Write);
-        if (versionOf(connection) == 1) { // Another process may have been first.
-            stepToVersion2(connection);
-        }
+        stepUpFrom(versionOf(connection), connection); // Another process may have been first.
         transaction.commit();
     }
     const int version = versionOf(connection);

@@ -5,7 +5,7 @@
 namespace millrace::history {
 
 /// Kept in the file as SQLite's `user_version`.
-constexpr int schemaVersion = 2;
+constexpr int schemaVersion = 3;
 
 /// Makes an empty history, unless another process gets there first. The file appears complete or not at all.
 void createHistoryFile(const QString& path);

@@ -14,7 +14,8 @@ struct Relation;
 
 namespace millrace::engine {
 class Feed;
-}
+class Statement;
+} // namespace millrace::engine
 
 namespace millrace::plan {
 
@@ -62,6 +63,12 @@ struct ParquetScan {
     QString where;                     ///< SQL on the files' own columns, by which the engine skips row groups.
 };
 
+/// Rows that a SELECT gives, in order, as the columns p0, p1 and so on and an ascending `ordinal`.
+struct EngineScan {
+    std::function<QString(engine::Statement&)> select;
+    std::optional<std::int64_t> rows; ///< If they are known without reading.
+};
+
 /// A table, a view or a native query of a PostgreSQL server, which also runs as many of the later steps as it can.
 struct ServerScan {
     std::shared_ptr<const database::postgres::Relation> relation;
@@ -99,6 +106,7 @@ struct Distinct {
 struct Group {
     std::vector<int> keys;
     std::vector<Formula> aggregates;
+    bool totals = false; ///< Without keys, it then gives a row even for no rows. Only in folded form.
 };
 
 enum class JoinKind : std::uint8_t {
@@ -150,8 +158,8 @@ struct Unpivot {
 };
 
 struct Node {
-    using Operation = std::variant<Rows, Generated, CsvScan, ParquetScan, ServerScan, Project, Filter, Sort, Slice,
-                                   Distinct, Group, Join, Append, Index, FillDown, Unpivot>;
+    using Operation = std::variant<Rows, Generated, CsvScan, ParquetScan, EngineScan, ServerScan, Project, Filter, Sort,
+                                   Slice, Distinct, Group, Join, Append, Index, FillDown, Unpivot>;
 
     Operation operation;
     std::vector<TableRef> inputs;
@@ -164,6 +172,7 @@ struct Node {
     bool readsServer = false; ///< All of its rows come from ServerScans.
 
     bool folds() const { return whyNot.isEmpty(); }
+    bool needsEngine() const { return as<ParquetScan>() || as<EngineScan>(); }
 
     template <typename T>
     const T* as() const {

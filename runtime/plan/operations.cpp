@@ -288,6 +288,12 @@ TableRef group(const m::Table& table, const std::vector<int>& keys, const std::v
     return makeTable(schema, {Group{keys, std::move(computed.formulas)}, {&table}, whyNot});
 }
 
+TableRef totals(const m::Table& table, const std::vector<Output>& aggregates) {
+    Computed computed(table, aggregates, Formula::Over::EachGroup);
+    return makeTable(Schema(computed.names, computed.columns),
+                     {Group{{}, std::move(computed.formulas), true}, {&table}, computed.whyNot});
+}
+
 TableRef join(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,
               const std::vector<int>& rightKeys, JoinKind kind) {
     if (kind >= JoinKind::LeftSemi) {

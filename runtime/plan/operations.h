@@ -46,6 +46,9 @@ TableRef distinct(const m::Table& table, const std::vector<int>& keys);
 /// Each aggregate's value is an expression over the group.
 TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates);
 
+/// One row of aggregates, even for a table without rows. It must run folded.
+TableRef totals(const m::Table& table, const std::vector<Output>& aggregates);
+
 /// The columns of both sides, numbered, for a `project` to choose from and name.
 TableRef join(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,
               const std::vector<int>& rightKeys, JoinKind kind);

@@ -186,6 +186,8 @@ struct Opener {
 
     RowCursor operator()(const ParquetScan&) const { throw std::logic_error("Only the engine reads Parquet"); }
 
+    RowCursor operator()(const EngineScan&) const { throw std::logic_error("Only the engine runs SQL"); }
+
     RowCursor operator()(const ServerScan&) const { return database::postgres::openOnServer(table, demand); }
 
     RowCursor operator()(const Project& project) const {

@@ -25,7 +25,7 @@ void checkScan(const Node& node, Demand demand) {
 
 bool paysToFold(const Node& node, Demand demand) {
     constexpr qint64 leastBytes = qint64(64) << 10;
-    if (node.as<ParquetScan>()) {
+    if (node.needsEngine()) {
         return true;
     }
     if (!node.folds() || m::host().folding != m::Folding::Auto) {
@@ -91,6 +91,14 @@ std::vector<Row> readRows(const m::Table& table, Demand demand) {
         rows.push_back(std::move(row));
     }
     return rows;
+}
+
+std::optional<std::int64_t> knownCount(const m::Table& table) {
+    const Node* node = &table.node();
+    while (node->as<Project>()) {
+        node = &node->inputs[0]->node();
+    }
+    return node->as<EngineScan>() ? node->as<EngineScan>()->rows : std::nullopt;
 }
 
 std::int64_t countRows(const m::Table& table) {

@@ -14,6 +14,9 @@ RowCursor openRows(const m::Table& table, Demand demand = allRows);
 std::vector<Row> readRows(const m::Table& table, Demand demand = allRows);
 std::int64_t countRows(const m::Table& table);
 
+/// Empty unless the plan tells it, with no reading.
+std::optional<std::int64_t> knownCount(const m::Table& table);
+
 m::Value toRecord(const m::Table& table, Row row);
 
 /// `table{position}` and `table{[key = value]}`. Empty if there is no such row; an error if several have the key.

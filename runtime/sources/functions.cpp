@@ -1,4 +1,5 @@
 #include "runtime/database/functions.h"
+#include "runtime/delta/reader.h"
 #include "runtime/fabric/functions.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
@@ -148,6 +149,12 @@ void addSourceFunctions(Library& library) {
                       "Lists the sheets, tables and named ranges of an .xlsx file, each with its data.", excelWorkbook);
     library.addImpure("Parquet.Document(binary as binary, optional options as nullable record) as table",
                       "Reads a Parquet file as a table.", parquetDocument);
+    library.addImpure("DeltaLake.Table(directory as any, optional options as nullable record) as table",
+                      "Reads the Delta table in a folder, given as Folder.Contents lists it or by its path.",
+                      [](Arguments given) -> Value {
+                          const Options options(given[1], "DeltaLake.Table", {});
+                          return delta::readListed(given[0]);
+                      });
     library.addImpure("Lakehouse.Contents(optional options as nullable record) as table",
                       "Navigates to the workspace's lakehouses, their tables and their files.",
                       [](Arguments given) { return lakehouseContents(given[0]); });

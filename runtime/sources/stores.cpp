@@ -10,7 +10,8 @@
 #include "runtime/sources/folders.h"
 #include "runtime/sources/navigation.h"
 #include "runtime/sources/places.h"
-#include "runtime/workspace/workspace.h"
+#include "runtime/sources/stamps.h"
+#include "runtime/workspace/shortcuts.h"
 
 #include <QDir>
 
@@ -49,16 +50,22 @@ struct Level {
         return {name, name, std::move(data), schemaName, name, kind, kind};
     }
 
-    static Value dataOf(const QString& folder) {
-        return m::host().seeksDestination
-                   ? marked(plan::makeTable(plan::Schema(), std::vector<Row>()), tableMark, folder)
-                   : delta::readTable(folder);
+    Value dataOf(const QString& schemaName, const QString& name) const {
+        const QString folder = childPath(schemaFolder(schemaName), name);
+        if (m::host().seeksDestination) {
+            return marked(plan::makeTable(plan::Schema(), std::vector<Row>()), tableMark, folder);
+        }
+        const Shortcuts shortcuts(store.folder);
+        const Shortcut* elsewhere = shortcuts.find(name);
+        if (elsewhere) {
+            m::noteRead(stampOf(Readable::File, Shortcuts::pathIn(store.folder)));
+        }
+        return delta::readTable(elsewhere ? elsewhere->folder : folder);
     }
 
     Row tableRow(const QString& schemaName, const QString& name) const {
-        const QString folder = childPath(schemaFolder(schemaName), name);
         return row(name, schemaName.isEmpty() ? Value() : schemaName, "Table",
-                   Lazy::defer([folder] { return dataOf(folder); }));
+                   Lazy::defer([*this, schemaName, name] { return dataOf(schemaName, name); }));
     }
 
     Row schemaRow(const QString& name) const {
@@ -74,7 +81,7 @@ struct Level {
     std::vector<Row> list() const {
         std::vector<Row> rows;
         QStringList schemas;
-        for (const StoredTable& stored : listTables(store.folder)) {
+        for (const StoredTable& stored : listReadable(store.folder)) {
             if (!schema && hierarchical && !stored.schema.isEmpty()) {
                 schemas << stored.schema;
             } else if (!schema || *schema == stored.schema) {
@@ -182,7 +189,7 @@ Value kqlContents(const QString& cluster, const Value& database, const Value& ta
         });
     }
     const Level level{fabric::requireItem(ItemKind::KqlDatabase, database.text())};
-    return table.isNull() ? level.table() : Level::dataOf(childPath(level.schemaFolder({}), table.text()));
+    return table.isNull() ? level.table() : level.dataOf({}, table.text());
 }
 
 QString destinationFolder(const Value& target, const std::optional<QString>& table) {
@@ -192,7 +199,11 @@ QString destinationFolder(const Value& target, const std::optional<QString>& tab
             table ? "A default destination must navigate to a lakehouse, a warehouse, a KQL database or a schema."
                   : "A destination must navigate to a table of a lakehouse, a warehouse or a KQL database.");
     }
-    return table ? childPath(folder.text(), *table) : folder.text();
+    const QFileInfo place(table ? childPath(folder.text(), *table) : folder.text());
+    if (Shortcuts(QFileInfo(place.path()).path()).find(place.fileName())) {
+        throw m::expressionError("'" + place.fileName() + "' is a shortcut, which cannot be loaded into.");
+    }
+    return place.filePath();
 }
 
 } // namespace millrace

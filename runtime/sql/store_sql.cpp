@@ -1,36 +1,18 @@
 #include "runtime/sql/store_sql.h"
 
-#include "runtime/delta/log.h"
-#include "runtime/delta/types.h"
+#include "runtime/delta/scan.h"
 #include "runtime/engine/statement.h"
 #include "runtime/m/host.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/sql/cells.h"
 #include "runtime/plan/sql/dialect.h"
 #include "runtime/sources/engine_types.h"
-#include "runtime/workspace/workspace.h"
+#include "runtime/workspace/shortcuts.h"
 
 namespace millrace {
 namespace {
 
 using engine::quoteName;
-
-QString selectAll(const delta::Snapshot& table) {
-    QStringList columns;
-    QStringList nulls;
-    for (const delta::Field& field : table.fields) {
-        const auto mapping = delta::mappingOf(field.type);
-        const QString rest = (mapping ? "::" + mapping->sqlType : QString()) + " AS " + quoteName(field.name);
-        columns << quoteName(field.name) + rest;
-        nulls << "NULL" + rest;
-    }
-    QString rows = "SELECT " + nulls.join(", ") + " WHERE false";
-    if (!table.files.isEmpty()) {
-        const bool alike = table.filesAreAlike();
-        rows = (alike ? "" : rows + " UNION ALL BY NAME ") + "FROM " + plan::readParquet(table.dataFiles(), alike);
-    }
-    return "SELECT " + columns.join(", ") + " FROM (" + rows + ")";
-}
 
 /// An engine with a view of each table.
 class StoreEngine {
@@ -38,7 +20,7 @@ public:
     /// A table that cannot be read is an error only if `sql` has its name in it.
     StoreEngine(const QString& store, const QString& sql) {
         QStringList files;
-        for (const StoredTable& table : listTables(store)) {
+        for (const StoredTable& table : listReadable(store)) {
             try {
                 files << addView(table);
             } catch (const Failure&) {
@@ -61,13 +43,22 @@ public:
 
     std::shared_ptr<Engine> engine = std::make_shared<Engine>();
 
+    /// Never started. It keeps what the views call to skip deleted rows.
+    std::shared_ptr<engine::Statement> kernels = std::make_shared<engine::Statement>(engine, m::host().stop);
+
 private:
-    QStringList addView(const StoredTable& table) const {
+    QStringList addView(const StoredTable& table) {
         const delta::Snapshot snapshot = delta::Snapshot::read(table.folder, engine);
         const QString schema = quoteName(table.schema.isEmpty() ? "main" : table.schema);
         const QString name = schema + "." + quoteName(table.name);
         change("CREATE SCHEMA IF NOT EXISTS " + schema);
-        change("CREATE VIEW " + name + " AS " + selectAll(snapshot));
+        QStringList columns;
+        for (const delta::Field& field : snapshot.fields) {
+            const QString cast = field.type == "timestamp" ? "::TIMESTAMP" : "";
+            columns << "p" + QString::number(columns.size()) + cast + " AS " + quoteName(field.name);
+        }
+        const QString rows = delta::Scan(snapshot, snapshot.order, engine).select(*kernels);
+        change("CREATE VIEW " + name + " AS SELECT " + columns.join(", ") + " FROM (" + rows + ")");
         if (table.schema == "dbo") {
             change("CREATE VIEW IF NOT EXISTS main." + quoteName(table.name) + " AS FROM " + name);
         }
@@ -135,9 +126,10 @@ plan::TableRef queryStore(const QString& storeFolder, const QString& sql) {
         columns.push_back(reading.column());
     }
     const QString select = "SELECT " + items.join(", ") + " FROM " + result + " r(" + aliases.join(", ") + ")";
-    const auto open = [engine = tables.engine, select, columns](plan::Demand) -> plan::RowCursor {
-        return
-            [rows = std::make_shared<ResultRows>(engine, select, columns)](plan::Row& row) { return rows->next(row); };
+    const auto open = [tables, select, columns](plan::Demand) -> plan::RowCursor {
+        return [rows = std::make_shared<ResultRows>(tables.engine, select, columns)](plan::Row& row) {
+            return rows->next(row);
+        };
     };
     return plan::makeTable(plan::Schema(names, columns), "SQL", {}, open);
 }

@@ -8,12 +8,15 @@ int main(int argc, char** argv) {
     if (argc == 3 && std::string_view(argv[1]) == "--sql") {
         return runSql(argv[2]);
     }
+    if (argc == 3 && std::string_view(argv[1]) == "--timed-sql") {
+        return runTimedSql(argv[2]);
+    }
     const QCoreApplication application(argc, argv);
-    const QMap<QString, void (*)()> groups = {{"scheduling", scheduling}, {"loading", loading},
-                                              {"copying", copying},       {"transforming", transforming},
-                                              {"evaluating", evaluating}, {"previewing", previewing},
-                                              {"recording", recording},   {"partitioning", partitioning},
-                                              {"databases", databases},   {"formats", formats}};
+    const QMap<QString, void (*)()> groups = {
+        {"scheduling", scheduling},     {"loading", loading},           {"copying", copying},
+        {"transforming", transforming}, {"evaluating", evaluating},     {"previewing", previewing},
+        {"recording", recording},       {"partitioning", partitioning}, {"databases", databases},
+        {"formats", formats},           {"accelerating", accelerating}};
     const QStringList chosen = argc > 1 ? QCoreApplication::arguments().mid(1) : groups.keys();
     if (!std::ranges::all_of(chosen, [&](const QString& name) { return groups.contains(name); })) {
         std::fprintf(stderr, "Usage: millrace_bench [%s]...\n", qUtf8Printable(groups.keys().join(" | ")));

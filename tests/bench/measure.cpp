@@ -105,6 +105,34 @@ int runSql(const char* sql) {
     return 0;
 }
 
+int runTimedSql(const char* sql) {
+    constexpr size_t rounds = 20;
+    duckdb_database database = nullptr;
+    duckdb_connection connection = nullptr;
+    duckdb_result result{};
+    duckdb_open(nullptr, &database);
+    duckdb_connect(database, &connection);
+    std::vector<double> seconds;
+    while (seconds.size() < rounds) {
+        duckdb_destroy_result(&result);
+        const auto start = std::chrono::steady_clock::now();
+        if (duckdb_query(connection, sql, &result) == DuckDBError) {
+            std::fputs(duckdb_result_error(&result), stderr);
+            return 1;
+        }
+        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    std::ranges::sort(seconds);
+    std::printf("%.9f\n", seconds[rounds / 2]);
+    for (idx_t row = 0; row < duckdb_row_count(&result); ++row) {
+        for (idx_t column = 0; column < duckdb_column_count(&result); ++column) {
+            std::printf("%s%c", duckdb_value_varchar(&result, column, row),
+                        column + 1 < duckdb_column_count(&result) ? ',' : '\n');
+        }
+    }
+    return 0;
+}
+
 std::pair<Measurement, Measurement> compare(const std::function<Measurement()>& first,
                                             const std::function<Measurement()>& second) {
     constexpr int rounds = 5;
@@ -123,6 +151,13 @@ void report(const QString& what, double figure, double most, const QString& unit
     missed = missed || figure > most;
     std::printf("%-6s %-62s %8.2f %-3s (at most %g)  %s\n", figure > most ? "MISSED" : "met", qUtf8Printable(what),
                 figure, qUtf8Printable(unit), most, qUtf8Printable(detail));
+    std::fflush(stdout);
+}
+
+void reportAtLeast(const QString& what, double figure, double least, const QString& unit, const QString& detail) {
+    missed = missed || figure < least;
+    std::printf("%-6s %-62s %8.2f %-3s (at least %g)  %s\n", figure < least ? "MISSED" : "met", qUtf8Printable(what),
+                figure, qUtf8Printable(unit), least, qUtf8Printable(detail));
     std::fflush(stdout);
 }
 

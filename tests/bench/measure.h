@@ -39,6 +39,7 @@ std::pair<Measurement, Measurement> compare(const std::function<Measurement()>& 
 
 /// Prints a figure beside its bar, and remembers a miss.
 void report(const QString& what, double figure, double most, const QString& unit, const QString& detail = {});
+void reportAtLeast(const QString& what, double figure, double least, const QString& unit, const QString& detail);
 void reportRatio(const QString& what, const std::pair<Measurement, Measurement>& sides, double most);
 bool anyMissed();
 
@@ -49,6 +50,10 @@ void reportScenario(const QString& scenario, const QString& dataflow);
 /// What the process that `duckdb` starts does.
 int runSql(const char* sql);
 
+/// Runs a query 20 times on one connection. Prints the median seconds on a line, and then the rows.
+int runTimedSql(const char* sql);
+
+void accelerating();
 void scheduling();
 void loading();
 void copying();

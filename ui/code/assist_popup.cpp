@@ -15,11 +15,12 @@ constexpr int popupWidth = 58 * gap;
 constexpr int rowsShown = 7;
 
 Row rowOf(const Suggestion& suggestion) {
-    static const std::array<std::pair<Glyph, const char*>, 7> kinds{{
+    static const std::array<std::pair<Glyph, const char*>, 8> kinds{{
         {{"columns-3", Tone::Blue}, "column"},
         {{"variable"}, "parameter"},
         {{"list-ordered"}, "step"},
         {{"table-2"}, "query"},
+        {{"table-2"}, "table"},
         {{"key-round", Tone::Violet}, "keyword"},
         {{"square-function", Tone::Accent}, "function"},
         {{"equal", Tone::Accent}, "constant"},

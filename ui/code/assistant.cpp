@@ -1,7 +1,5 @@
 #include "ui/code/assistant.h"
 
-#include "runtime/m/library/lacking.h"
-#include "runtime/m/library/library.h"
 #include "ui/code/assist_popup.h"
 #include "ui/theme/controls.h"
 
@@ -17,26 +15,14 @@ using Sci = QsciScintillaBase;
 
 constexpr int errorIndicator = 8;
 
-const completion::Glossary& glossary() {
-    static const completion::Glossary entries = [] {
-        completion::Glossary made;
-        for (const auto [name, entry] : m::Library::standard().entries().asKeyValueRange()) {
-            const auto* builtin =
-                entry.value.is(m::Kind::Function) ? dynamic_cast<const m::Builtin*>(&entry.value.function()) : nullptr;
-            made.insert(name, {builtin != nullptr ? builtin->declaration() : QString(), entry.description});
-        }
-        return made;
-    }();
-    return entries;
-}
-
 } // namespace
 
 long byteCount(QStringView text) {
     return static_cast<long>(text.toUtf8().size());
 }
 
-Assistant::Assistant(QsciScintilla& editor) : QObject(&editor), editor_(editor), popup_(new AssistPopup(&editor)) {
+Assistant::Assistant(QsciScintilla& editor, const Language& language)
+    : QObject(&editor), editor_(editor), language_(language), popup_(new AssistPopup(&editor)) {
     editor_.indicatorDefine(QsciScintilla::SquigglePixmapIndicator, errorIndicator);
     editor_.installEventFilter(this);
     editor_.viewport()->installEventFilter(this);
@@ -121,7 +107,7 @@ void Assistant::refresh() {
     const completion::Names names = names_.value_or(completion::Names());
     completion::Suggestions found;
     if (offer_ != Offer::Signature) {
-        found = completion::suggest(text, caret, names, glossary());
+        found = language_.suggest(text, caret, names, language_.glossary());
     }
     replaced_ = found.replaced;
     const bool finished =
@@ -132,7 +118,7 @@ void Assistant::refresh() {
     const long anchor = byteCount(QStringView(text).first(found.items.empty() ? caret : replaced_.begin));
     const QPoint corner(static_cast<int>(editor_.SendScintilla(Sci::SCI_POINTXFROMPOSITION, 0, anchor)),
                         static_cast<int>(editor_.SendScintilla(Sci::SCI_POINTYFROMPOSITION, 0, anchor)));
-    popup_->present(completion::signatureAt(text, caret, names, glossary()), std::move(found.items),
+    popup_->present(language_.signatureAt(text, caret, names, language_.glossary()), std::move(found.items),
                     offer_ == Offer::Everything || found.confidence == Confidence::Likely,
                     {editor_.viewport()->mapToGlobal(corner), QSize(1, editor_.textHeight(0))});
 }
@@ -148,17 +134,7 @@ void Assistant::accept() {
 
 void Assistant::check() {
     const QString text = editor_.text();
-    std::vector<completion::Mistake> found;
-    if (!text.trimmed().isEmpty()) {
-        found = completion::findMistakes(text, names_, glossary());
-    }
-    for (completion::Mistake& mistake : found) {
-        if (m::isKnownButLacking(mistake.unknownName)) {
-            mistake.message =
-                tr("'%1' is part of Power Query, but Millrace does not have it.").arg(mistake.unknownName);
-        }
-    }
-    underline(std::move(found));
+    underline(text.trimmed().isEmpty() ? std::vector<completion::Mistake>() : language_.mistakes(text, names_));
     emit checked();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/completion/mistakes.h"
+#include "ui/code/language.h"
 
 #include <QObject>
 #include <QTimer>
@@ -13,12 +13,12 @@ namespace millrace::ui {
 
 class AssistPopup;
 
-/// Helps with the M in an editor as it is typed: completes names, shows signatures and underlines mistakes.
+/// Helps with the code in an editor as it is typed: completes names, shows signatures and underlines mistakes.
 class Assistant : public QObject {
     Q_OBJECT
 
 public:
-    explicit Assistant(QsciScintilla& editor);
+    Assistant(QsciScintilla& editor, const Language& language);
 
     void setNames(const completion::Names& names);
     void restyle();
@@ -35,6 +35,9 @@ public:
 
     void moveCaret(int offset);
 
+    /// From Scintilla's position.
+    int offsetOf(long position) const;
+
 signals:
     void checked();
 
@@ -44,12 +47,12 @@ protected:
 private:
     enum class Offer : std::uint8_t { Nothing, Signature, Unasked, Everything };
 
-    int offsetOf(long position) const;
     void refresh();
     void accept();
     void explain(const QHelpEvent& event) const;
 
     QsciScintilla& editor_;
+    const Language& language_;
     AssistPopup* popup_;
     std::optional<completion::Names> names_;
     std::vector<completion::Mistake> mistakes_;

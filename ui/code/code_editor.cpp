@@ -1,6 +1,5 @@
 #include "ui/code/code_editor.h"
 
-#include "model/m/lexer.h"
 #include "ui/code/assistant.h"
 #include "ui/theme/controls.h"
 
@@ -22,27 +21,6 @@ using Sci = QsciScintillaBase;
 constexpr std::array styleTones{Tone::Text,    Tone::Muted,  Tone::Violet, Tone::Blue,
                                 Tone::Warning, Tone::Accent, Tone::Danger};
 constexpr int tallestFormula = 4;
-
-Tone toneOf(const syntax::Token& token, QStringView text) {
-    using enum syntax::TokenKind;
-    switch (token.kind) {
-    case Comment:
-        return Tone::Muted;
-    case Text:
-    case Verbatim:
-        return Tone::Warning;
-    case Number:
-        return Tone::Blue;
-    case Intrinsic:
-        return Tone::Accent;
-    case Identifier: // By convention only the library's names have dots.
-        return text.sliced(token.span.begin, token.span.length()).contains('.') ? Tone::Accent : Tone::Text;
-    case Invalid:
-        return Tone::Danger;
-    default:
-        return syntax::isKeyword(token.kind) ? Tone::Violet : Tone::Text;
-    }
-}
 
 /// The font would draw `<>` as a diamond and `=>` as an arrow, but it cannot join characters of different styles.
 void breakLigatures(const QByteArray& bytes, QByteArray& styles) {
@@ -66,7 +44,8 @@ void releaseShortcuts(QsciScintilla& editor) {
 
 } // namespace
 
-CodeEditor::CodeEditor() : editor_(new QsciScintilla), assistant_(new Assistant(*editor_)) {
+CodeEditor::CodeEditor(const Language& language)
+    : language_(language), editor_(new QsciScintilla), assistant_(new Assistant(*editor_, language)) {
     editor_->setUtf8(true);
     editor_->setWrapMode(QsciScintilla::WrapWhitespace);
     editor_->setWrapIndentMode(QsciScintilla::WrapIndentIndented);
@@ -90,6 +69,7 @@ CodeEditor::CodeEditor() : editor_(new QsciScintilla), assistant_(new Assistant(
             emit edited();
         }
     });
+    connect(editor_, &QsciScintilla::cursorPositionChanged, this, &CodeEditor::caretMoved);
     connect(assistant_, &Assistant::checked, this, &CodeEditor::checked);
     restyle();
     setFormulaMode(true);
@@ -97,7 +77,7 @@ CodeEditor::CodeEditor() : editor_(new QsciScintilla), assistant_(new Assistant(
 
 void CodeEditor::setFormulaMode(bool formula) {
     formula_ = formula;
-    editor_->setAccessibleName(formula ? tr("Formula") : tr("Advanced editor"));
+    editor_->setAccessibleName(formula ? tr("Formula") : language_.editorName);
     editor_->setMarginLineNumbers(0, !formula);
     editor_->setMarginWidth(0, formula ? 0 : 4 * gap);
     editor_->SendScintilla(Sci::SCI_SETMARGINLEFT, 0, static_cast<long>(formula ? 0 : gap));
@@ -108,6 +88,11 @@ void CodeEditor::setFormulaMode(bool formula) {
 
 QString CodeEditor::text() const {
     return editor_->text();
+}
+
+syntax::Span CodeEditor::selection() const {
+    return {assistant_->offsetOf(editor_->SendScintilla(Sci::SCI_GETSELECTIONSTART)),
+            assistant_->offsetOf(editor_->SendScintilla(Sci::SCI_GETSELECTIONEND))};
 }
 
 void CodeEditor::setText(const QString& text) {
@@ -182,7 +167,8 @@ bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
 bool CodeEditor::handleKey(const QKeyEvent& key) {
     const bool enter = key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter;
     const Qt::KeyboardModifiers modifiers = key.modifiers();
-    if (enter && (modifiers.testFlag(Qt::ControlModifier) || (formula_ && !modifiers.testFlag(Qt::ShiftModifier)))) {
+    const bool shifted = modifiers.testFlag(Qt::ShiftModifier);
+    if (enter && (modifiers.testFlag(Qt::ControlModifier) || (shifted ? language_.submitsOnShiftEnter : formula_))) {
         assistant_->dismiss();
         emit submitted();
     } else if (key.key() == Qt::Key_Escape && formula_) {
@@ -226,10 +212,10 @@ void CodeEditor::highlight() {
     const QStringView view(text);
     QByteArray styles;
     int styled = 0;
-    for (const syntax::Token& token : syntax::tokenize(view)) {
-        const auto style = std::ranges::find(styleTones, toneOf(token, view)) - styleTones.begin();
-        styles.append(byteCount(view.sliced(styled, token.span.end - styled)), static_cast<char>(style));
-        styled = token.span.end;
+    for (const auto& [end, tone] : language_.tints(text)) {
+        const auto style = std::ranges::find(styleTones, tone) - styleTones.begin();
+        styles.append(byteCount(view.sliced(styled, end - styled)), static_cast<char>(style));
+        styled = end;
     }
     styles.append(byteCount(view.sliced(styled)), '\0');
     breakLigatures(text.toUtf8(), styles);

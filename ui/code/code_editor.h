@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/completion/mistakes.h"
+#include "ui/code/language.h"
 
 #include <QWidget>
 
@@ -10,17 +10,20 @@ namespace millrace::ui {
 
 class Assistant;
 
-/// Edits M, with colours, completion and underlined mistakes. As a formula bar it grows with its text and Enter
+/// Edits M or KQL, with colours, completion and underlined mistakes. As a formula bar it grows with its text and Enter
 /// submits; as a full editor it numbers its lines and Ctrl+Enter submits.
 class CodeEditor : public QWidget {
     Q_OBJECT
 
 public:
-    CodeEditor();
+    explicit CodeEditor(const Language& language = Language::m());
 
     void setFormulaMode(bool formula);
 
     QString text() const;
+
+    /// Empty at the caret if nothing is selected.
+    syntax::Span selection() const;
 
     /// Does not count as an edit, and leaves the caret alone if the text is the same.
     void setText(const QString& text);
@@ -45,6 +48,7 @@ public:
 signals:
     void entered();
     void edited();
+    void caretMoved();
     void checked();
     void submitted();
     void escaped();
@@ -59,6 +63,7 @@ private:
     void highlight();
     void fitHeight();
 
+    const Language& language_;
     QsciScintilla* editor_;
     Assistant* assistant_;
     bool formula_ = true;

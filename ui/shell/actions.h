@@ -30,6 +30,7 @@ enum class Command : std::uint8_t {
     NewLakehouse,
     NewWarehouse,
     NewKqlDatabase,
+    NewShortcut,
     GetData,
     EnterData,
     DataSources,

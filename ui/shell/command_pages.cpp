@@ -27,8 +27,8 @@ std::vector<Entry> menuPages() {
     return {
         {"&File",
          {},
-         {NewWorkspace, NewDataflow, NewLakehouse, NewWarehouse, NewKqlDatabase, divider, OpenFolder, ImportTemplate,
-          OpenSamples, divider, Save, divider, CloseWorkspace, Quit}},
+         {NewWorkspace, NewDataflow, NewLakehouse, NewWarehouse, NewKqlDatabase, NewShortcut, divider, OpenFolder,
+          ImportTemplate, OpenSamples, divider, Save, divider, CloseWorkspace, Quit}},
         {"&Edit", {}, {Undo, Redo, divider, FindCommand, Options}},
         {"&Query", {}, {GetData,         EnterData,          DataSources,    FabricBindings, divider,
                         RenameQuery,     DuplicateQuery,     ReferenceQuery, CreateFunction, DeleteQuery,

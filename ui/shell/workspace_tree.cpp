@@ -8,16 +8,17 @@
 #include <QCollator>
 #include <QKeyEvent>
 #include <QMenu>
+#include <QScrollBar>
 
 namespace millrace::ui {
 namespace {
 
-enum NodeType : std::uint16_t { DataflowNode = QTreeWidgetItem::UserType, StoreNode, TableNode };
+enum NodeType : std::uint16_t { DataflowNode = QTreeWidgetItem::UserType, StoreNode, TableNode, ShortcutNode };
 
 QTreeWidgetItem* node(NodeType type, const Row& entry) {
     auto* item = new QTreeWidgetItem({entry.text}, type);
     item->setData(0, rowRole, QVariant::fromValue(entry));
-    item->setToolTip(0, plainToolTip(entry.hint));
+    item->setToolTip(0, plainToolTip(entry.description()));
     return item;
 }
 
@@ -79,7 +80,23 @@ void WorkspaceTree::reload() {
         [this](std::vector<Entry> entries) {
             entries_ = std::move(entries);
             showEntries();
+            QStringList dataflows;
+            for (const Entry& entry : entries_) {
+                if (entry.item.kind == ItemKind::Dataflow) {
+                    dataflows << entry.item.folder;
+                }
+            }
+            emit listed(dataflows);
         });
+}
+
+QString WorkspaceTree::keyOf(const Item& store, const StoredTable& table) {
+    return store.folder + '/' + table.schema + '/' + table.name;
+}
+
+void WorkspaceTree::setShortcuts(ShortcutStates shortcuts) {
+    shortcuts_ = std::move(shortcuts);
+    showEntries();
 }
 
 void WorkspaceTree::setShown(const QString& folder) {
@@ -103,12 +120,23 @@ void WorkspaceTree::contextMenuEvent(QContextMenuEvent* event) {
     QTreeWidgetItem* item = event->reason() == QContextMenuEvent::Mouse ? itemAt(event->pos()) : currentItem();
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    emit menuRequested(item != nullptr ? std::optional(entryOf(item).item) : std::nullopt, menu);
+    if (item != nullptr && item->type() == ShortcutNode) {
+        emit shortcutMenuRequested(entryOf(item).item, shortcutOf(item).name, menu);
+    } else {
+        emit menuRequested(item != nullptr ? std::optional(entryOf(item).item) : std::nullopt, menu);
+    }
     menu->popup(event->globalPos());
 }
 
 const WorkspaceTree::Entry& WorkspaceTree::entryOf(QTreeWidgetItem* item) const {
-    return entries_.at(indexOfTopLevelItem(item->type() == TableNode ? item->parent() : item));
+    return entries_.at(indexOfTopLevelItem(item->parent() != nullptr ? item->parent() : item));
+}
+
+const Shortcut& WorkspaceTree::shortcutOf(QTreeWidgetItem* item) const {
+    const Entry& database = entryOf(item);
+    return shortcuts_.find(database.item.folder)
+        ->shortcuts.at(item->parent()->indexOfChild(item) - database.tables.size())
+        .shortcut;
 }
 
 /// Rows carry their own chevron, at the right, so that their icons line up with those of the queries below.
@@ -121,33 +149,40 @@ void WorkspaceTree::showEntries() {
             expanded.insert(folderOf(*item));
         }
     }
+    const int scrolled = verticalScrollBar()->value();
     clear();
 
-    QStringList dataflows;
     for (const auto& [item, tables] : entries_) {
         Row entry{.key = item.folder, .glyph = itemGlyph(item.kind), .text = item.name};
         entry.hint = item.name + suffixOf(item.kind);
         if (item.kind == ItemKind::Dataflow) {
-            dataflows << item.folder;
             addTopLevelItem(node(DataflowNode, entry));
             continue;
         }
-        if (tables.empty()) {
+        const std::vector<ShortcutState> shortcuts = shortcuts_.value(item.folder).shortcuts;
+        if (tables.empty() && shortcuts.empty()) {
             entry.trailing = tr("no tables");
         } else {
             entry.badges = {{{"chevron-right"}, {}}};
         }
         QTreeWidgetItem* store = node(StoreNode, entry);
-        store->setFlags(Qt::ItemIsEnabled);
+        store->setFlags(item.kind == ItemKind::KqlDatabase ? store->flags() : Qt::ItemIsEnabled);
         for (const StoredTable& table : tables) {
             const QString name = table.schema.isEmpty() ? table.name : table.schema + '.' + table.name;
-            store->addChild(node(TableNode, {.key = table.folder, .glyph = {"table-2"}, .text = name, .hint = name}));
+            store->addChild(
+                node(TableNode, {.key = keyOf(item, table), .glyph = {"table-2"}, .text = name, .hint = name}));
+        }
+        for (const ShortcutState& state : shortcuts) {
+            Row shortcut = state.row();
+            shortcut.key = keyOf(item, {{}, shortcut.key});
+            shortcut.detail.clear();
+            store->addChild(node(ShortcutNode, shortcut));
         }
         addTopLevelItem(store);
-        store->setExpanded(!tables.empty() && expanded.contains(item.folder));
+        store->setExpanded(store->childCount() > 0 && expanded.contains(item.folder));
     }
     setShown(shown_);
-    emit listed(dataflows);
+    verticalScrollBar()->setValue(scrolled);
 }
 
 void WorkspaceTree::choose(QTreeWidgetItem* item) {
@@ -156,6 +191,11 @@ void WorkspaceTree::choose(QTreeWidgetItem* item) {
     } else if (item->type() == TableNode) {
         const Entry& store = entryOf(item);
         emit tableChosen(store.item, store.tables.at(item->parent()->indexOfChild(item)));
+    } else if (item->type() == ShortcutNode) {
+        emit tableChosen(entryOf(item).item, {{}, shortcutOf(item).name, shortcutOf(item).folder});
+    } else if (const Item store = entryOf(item).item; store.kind == ItemKind::KqlDatabase && shown_ != store.folder) {
+        item->setExpanded(true);
+        emit databaseChosen(store);
     } else if (item->childCount() > 0) {
         item->setExpanded(!item->isExpanded());
     }

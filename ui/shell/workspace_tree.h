@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runtime/workspace/workspace.h"
-#include "ui/shell/job.h"
+#include "ui/shortcuts/shortcut_monitor.h"
 
 #include <QFileSystemWatcher>
 #include <QTreeWidget>
@@ -18,16 +17,21 @@ public:
     /// Lists the folders again, on a worker.
     void reload();
 
-    /// Marks the dataflow or table in this folder as the one on show.
+    /// Marks the item in this folder, or the table with this key, as the one on show.
     void setShown(const QString& folder);
+    static QString keyOf(const Item& store, const StoredTable& table);
+
+    void setShortcuts(ShortcutStates shortcuts);
 
 signals:
     void listed(const QStringList& dataflowFolders);
     void dataflowChosen(const QString& folder);
+    void databaseChosen(const millrace::Item& database);
     void tableChosen(const millrace::Item& store, const millrace::StoredTable& table);
 
     /// For an item, or with none for the workspace itself.
     void menuRequested(const std::optional<millrace::Item>& item, QMenu* menu);
+    void shortcutMenuRequested(const millrace::Item& database, const QString& shortcut, QMenu* menu);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -42,11 +46,13 @@ private:
 
     void showEntries();
     const Entry& entryOf(QTreeWidgetItem* item) const;
+    const Shortcut& shortcutOf(QTreeWidgetItem* item) const;
     void choose(QTreeWidgetItem* item);
 
     QString workspace_;
     QString shown_;
     std::vector<Entry> entries_;
+    ShortcutStates shortcuts_;
     QFileSystemWatcher watcher_;
     Job job_;
 };

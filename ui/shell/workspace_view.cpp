@@ -2,12 +2,14 @@
 
 #include "runtime/fabric/template.h"
 #include "runtime/workspace/dataflow_folders.h"
+#include "ui/console/kql_page.h"
 #include "ui/console/store_page.h"
 #include "ui/shell/command_pages.h"
 #include "ui/shell/dataflow_view.h"
 #include "ui/shell/decision.h"
 #include "ui/shell/item_dialogs.h"
 #include "ui/shell/workspace_tree.h"
+#include "ui/shortcuts/shortcut_dialogs.h"
 #include "ui/sources/path_picker.h"
 #include "ui/theme/notice.h"
 
@@ -23,7 +25,8 @@ namespace millrace::ui {
 namespace {
 
 std::vector<Entry> newItems() {
-    return {Command::NewDataflow, Command::NewLakehouse, Command::NewWarehouse, Command::NewKqlDatabase};
+    return {Command::NewDataflow, Command::NewLakehouse, Command::NewWarehouse, Command::NewKqlDatabase,
+            Command::NewShortcut};
 }
 
 QString faultyFile(const QString& dataflowFolder, const Location& at) {
@@ -50,7 +53,8 @@ QString excerpt(const QString& path, const Location& at) {
 WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QString program, const Actions& actions)
     : folder_(std::move(folder)), program_(std::move(program)), actions_(actions), tree_(new WorkspaceTree(folder_)),
       side_(splitter(Qt::Vertical)), pages_(new QStackedWidget), notice_(new Notice),
-      store_(new StorePage(previewer_, actions[Command::ColumnProfile])) {
+      store_(new StorePage(previewer_, actions[Command::ColumnProfile])),
+      shortcuts_(new ShortcutMonitor(folder_, program_, this)) {
     auto* items = new QWidget;
     QBoxLayout* itemsLayout = column(items);
     QToolButton* add =
@@ -81,14 +85,21 @@ WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QStr
     connect(tree_, &WorkspaceTree::dataflowChosen, this, &WorkspaceView::openDataflow);
     connect(tree_, &WorkspaceTree::tableChosen, this, [this](const Item& store, const StoredTable& table) {
         store_->showTable(store, table);
-        showPage(store_, table.folder);
+        showPage(store_, WorkspaceTree::keyOf(store, table));
     });
     connect(tree_, &WorkspaceTree::menuRequested, this, &WorkspaceView::fillItemMenu);
     connect(store_, &StorePage::summaryChanged, this, &WorkspaceView::statusChanged);
+    connectDatabases();
     actions_.bind(Command::NewDataflow, this, [this] { addDataflow(); });
     const auto bindStore = [this](Command command, ItemKind kind) {
-        actions_.bind(command, this,
-                      [this, kind] { askForStore(this, folder_, kind, [this](const QString&) { tree_->reload(); }); });
+        actions_.bind(command, this, [this, kind] {
+            askForStore(this, folder_, kind, [this, kind](const QString& made) {
+                tree_->reload();
+                if (kind == ItemKind::KqlDatabase) {
+                    showDatabase({kind, QFileInfo(made).completeBaseName(), made});
+                }
+            });
+        });
     };
     bindStore(Command::NewLakehouse, ItemKind::Lakehouse);
     bindStore(Command::NewWarehouse, ItemKind::Warehouse);
@@ -108,7 +119,7 @@ WorkspaceView::~WorkspaceView() {
 }
 
 bool WorkspaceView::confirmClose() {
-    return dataflow_ == nullptr || dataflow_->confirmClose();
+    return (kql_ == nullptr || kql_->confirmClose()) && (dataflow_ == nullptr || dataflow_->confirmClose());
 }
 
 QString WorkspaceView::title() const {
@@ -124,11 +135,14 @@ QString WorkspaceView::summary() const {
     if (pages_->currentWidget() == store_) {
         return store_->summary();
     }
+    if (pages_->currentWidget() == kql_) {
+        return kql_->summary();
+    }
     return pages_->currentWidget() == dataflow_ ? dataflow_->summary() : QString();
 }
 
 QString WorkspaceView::settingsSummary() const {
-    return dataflow_ == nullptr ? QString() : dataflow_->settingsSummary();
+    return dataflow_ == nullptr || pages_->currentWidget() == kql_ ? QString() : dataflow_->settingsSummary();
 }
 
 void WorkspaceView::getDataFrom(const QStringList& paths) {
@@ -148,6 +162,14 @@ void WorkspaceView::fillItemMenu(const std::optional<Item>& item, QMenu* menu) {
         menu->addAction(icon({"pencil"}), tr("Rename…"), this, [this, dataflow = *item] { renameDataflow(dataflow); });
         menu->addAction(icon({"trash-2"}), tr("Delete…"), this, [this, dataflow = *item] { deleteDataflow(dataflow); });
     } else {
+        if (item->kind == ItemKind::KqlDatabase) {
+            menu->addAction(icon({"link"}), tr("New shortcut…"), this, [this, database = *item] {
+                showDatabase(database);
+                addShortcut();
+            });
+            menu->addAction(icon({"database-zap"}), tr("Query with KQL"), this,
+                            [this, database = *item] { showDatabase(database); });
+        }
         menu->addAction(icon({"workflow"}), tr("New dataflow…"), this,
                         [this, store = *item] { addDataflow({}, store); });
         menu->addAction(icon({"square-terminal"}), tr("Query with SQL"), this, [this, store = *item] {
@@ -155,6 +177,43 @@ void WorkspaceView::fillItemMenu(const std::optional<Item>& item, QMenu* menu) {
             store_->showSql(store);
         });
     }
+}
+
+void WorkspaceView::connectDatabases() {
+    connect(shortcuts_, &ShortcutMonitor::changed, this, [this] { tree_->setShortcuts(shortcuts_->states()); });
+    connect(tree_, &WorkspaceTree::listed, shortcuts_, &ShortcutMonitor::look);
+    connect(tree_, &WorkspaceTree::databaseChosen, this, &WorkspaceView::showDatabase);
+    connect(tree_, &WorkspaceTree::shortcutMenuRequested, this,
+            [this](const Item& database, const QString& name, QMenu* menu) {
+                fillShortcutMenu(*menu, this, *shortcuts_, database, name);
+            });
+    actions_.bind(Command::NewShortcut, this, [this] { addShortcut(); });
+}
+
+void WorkspaceView::showDatabase(const Item& database) {
+    if (kql_ == nullptr || kql_->database().folder != database.folder) {
+        if (kql_ != nullptr && !kql_->confirmClose()) {
+            tree_->setShown(shown_);
+            return;
+        }
+        delete std::exchange(kql_, new KqlPage(database, *shortcuts_, actions_[Command::NewShortcut]));
+        pages_->addWidget(kql_);
+        connect(kql_, &KqlPage::summaryChanged, this, &WorkspaceView::statusChanged);
+    }
+    showPage(kql_, database.folder);
+    kql_->setFocus();
+}
+
+/// In the database that was shown last, or else the first. A workspace with none is given one.
+void WorkspaceView::addShortcut() {
+    const std::vector<Item> items = listItems(folder_);
+    const auto first = std::ranges::find(items, ItemKind::KqlDatabase, &Item::kind);
+    if (first == items.end()) {
+        askForStore(this, folder_, ItemKind::KqlDatabase, [this](const QString&) { addShortcut(); });
+        return;
+    }
+    showDatabase(kql_ != nullptr ? Item(kql_->database()) : *first);
+    askForShortcut(this, *shortcuts_, kql_->database(), [page = kql_](const QString& name) { page->propose(name); });
 }
 
 void WorkspaceView::addDataflow(const QStringList& sources, const Item& store) {
@@ -291,6 +350,9 @@ void WorkspaceView::showFailure(const QString& folder, const Failure& failure) {
 void WorkspaceView::showPage(QWidget* page, const QString& folder) {
     shown_ = folder;
     pages_->setCurrentWidget(page);
+    if (dataflow_ != nullptr) {
+        dataflow_->sideList()->setVisible(page != kql_);
+    }
     tree_->setShown(folder);
     actions_[Command::RefreshPreview]->setEnabled(page != notice_);
     emit statusChanged();

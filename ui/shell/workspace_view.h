@@ -13,11 +13,13 @@ namespace millrace::ui {
 
 class Actions;
 class DataflowView;
+class KqlPage;
 class Notice;
+class ShortcutMonitor;
 class StorePage;
 class WorkspaceTree;
 
-/// An open workspace: its tree, and beside it one dataflow or one store.
+/// An open workspace: its tree, and beside it one dataflow, one store or the queries of a KQL database.
 class WorkspaceView : public QWidget {
     Q_OBJECT
 
@@ -42,6 +44,9 @@ signals:
 
 private:
     void fillItemMenu(const std::optional<Item>& item, QMenu* menu);
+    void connectDatabases();
+    void showDatabase(const Item& database);
+    void addShortcut();
     void addDataflow(const QStringList& sources = {}, const Item& store = {});
     void importTemplate(const QString& file);
     void renameDataflow(const Item& item);
@@ -62,6 +67,8 @@ private:
     QStackedWidget* pages_;
     Notice* notice_;
     StorePage* store_;
+    ShortcutMonitor* shortcuts_;
+    KqlPage* kql_ = nullptr;
     DataflowView* dataflow_ = nullptr;
     QString shown_;
 };

@@ -1,7 +1,7 @@
 #include "ui/sources/stored_table_dialog.h"
 
 #include "model/sources/stored_table.h"
-#include "runtime/workspace/workspace.h"
+#include "runtime/workspace/shortcuts.h"
 #include "ui/destinations/destination_label.h"
 #include "ui/sources/sample_view.h"
 #include "ui/sources/source.h"
@@ -38,7 +38,7 @@ StoredTableDialog::StoredTableDialog(Workbench& workbench, QWidget* parent)
 std::vector<StoredTableDialog::Offer> StoredTableDialog::offersIn(const QString& workspace) {
     std::vector<Offer> offers;
     for (const Item& store : listItems(workspace)) {
-        for (const auto& [schema, table, folder] : listTables(store.folder)) {
+        for (const auto& [schema, table, folder] : listReadable(store.folder)) {
             const Row row{.key = QString::number(offers.size()),
                           .glyph = itemGlyph(store.kind),
                           .text = table,

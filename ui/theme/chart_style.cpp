@@ -9,17 +9,24 @@ namespace millrace::ui {
 void styleAsChart(QCustomPlot& chart) {
     chart.setBackground(color(Tone::Surface));
     chart.setFocusPolicy(Qt::NoFocus);
-    chart.xAxis->grid()->setVisible(false);
-    chart.yAxis->grid()->setPen(QPen(color(Tone::Rule)));
-    chart.yAxis->grid()->setZeroLinePen(Qt::NoPen);
-    for (QCPAxis* axis : {chart.xAxis, chart.yAxis}) {
-        axis->setBasePen(axis == chart.xAxis ? QPen(color(Tone::Border)) : Qt::NoPen);
+    styleAxes(*chart.xAxis, *chart.yAxis);
+}
+
+void styleAxes(QCPAxis& keys, QCPAxis& values) {
+    keys.grid()->setVisible(false);
+    values.grid()->setPen(QPen(color(Tone::Rule)));
+    values.grid()->setZeroLinePen(Qt::NoPen);
+    values.grid()->setLayer("grid");
+    for (QCPAxis* axis : {&keys, &values}) {
+        axis->setBasePen(axis == &keys ? QPen(color(Tone::Border)) : Qt::NoPen);
         axis->setTickLabelFont(smallFont());
         axis->setTickLabelColor(color(Tone::Muted));
+        axis->setLabelFont(smallFont());
+        axis->setLabelColor(color(Tone::Muted));
         axis->setTickPen(Qt::NoPen);
         axis->setSubTicks(false);
     }
-    chart.axisRect()->setMinimumMargins({0, gap, 0, 0});
+    keys.axisRect()->setMinimumMargins({0, gap, 0, 0});
 }
 
 } // namespace millrace::ui

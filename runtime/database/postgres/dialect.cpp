@@ -178,6 +178,7 @@ struct Writer {
     Folded operator()(const Scalar::Cell& read) const { return cells[read.column]; }
     Folded operator()(const Scalar::Whole&) const { return std::nullopt; }
     Folded operator()(const Scalar::ListOf&) const { return std::nullopt; }
+    Folded operator()(const Scalar::Sql&) const { return std::nullopt; }
     Folded operator()(const Scalar::Try&) const { return operands.front(); }
     Folded operator()(const Scalar::Sequence&) const { return operands.back(); }
     Folded operator()(Scalar::Aggregate aggregate) const { return aggregated(aggregate, operands); }

@@ -13,7 +13,7 @@ constexpr const char* names = R"(
     Cube.AttributeMemberProperty Cube.CollapseAndRemoveColumns Cube.Dimensions Cube.DisplayFolders
     Cube.MeasureProperties Cube.MeasureProperty Cube.Measures Cube.Parameters Cube.Properties Cube.PropertyKey
     Cube.ReplaceDimensions Cube.Transform DB2.Database Databricks.Catalogs DatabricksMultiCloud.Catalogs
-    Dataverse.Contents DeltaLake.Metadata DeltaLake.Table DirectQueryCapabilities.From Embedded.Value
+    Dataverse.Contents DeltaLake.Metadata DirectQueryCapabilities.From Embedded.Value
     Essbase.Cubes Excel.CurrentWorkbook Excel.ShapeTable Exchange.Contents FabricAI.Prompt FabricSql.Contents
     Function.InvokeWithErrorContext Geography.FromWellKnownText Geography.ToWellKnownText GeographyPoint.From
     Geometry.FromWellKnownText Geometry.ToWellKnownText GeometryPoint.From GoogleAnalytics.Accounts

@@ -167,6 +167,7 @@ Proven provenResult(const Scalar& scalar) {
             [&](Scalar::Try) { return either(operands); },
             [&](Scalar::Sequence) { return operands.back()->proven; },
             [&](Scalar::Aggregate aggregate) { return aggregated(aggregate, operands); },
+            [](const Scalar::Sql& sql) { return sql.result; },
             [](const auto&) { return Proven(); },
         },
         scalar.node);

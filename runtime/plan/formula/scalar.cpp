@@ -123,6 +123,7 @@ m::Value interpret(const Scalar& scalar, std::span<const m::Lazy> cells, const m
                 return m::makeList(std::move(items));
             },
             [](Scalar::Aggregate) -> Value { throw std::logic_error("An aggregate has only a folded form"); },
+            [](const Scalar::Sql&) -> Value { throw std::logic_error("Only the engine runs SQL"); },
         },
         scalar.node);
 }

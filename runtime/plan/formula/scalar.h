@@ -51,7 +51,18 @@ struct Scalar {
         Max
     };
 
-    using Node = std::variant<Constant, Cell, Whole, Call, Unary, Binary, Assert, If, Try, Sequence, ListOf, Aggregate>;
+    /// An operation that only the engine has, as KQL's are. It has no error cells, and sees none in its operands.
+    struct Sql {
+        /// In a Window, `{order}` is its ORDER BY. In a Group, `{ordinal}` ascends with the rows.
+        enum class Reads : std::uint8_t { Cells, Window, Group };
+
+        QString form; ///< With `{0}`, `{1}` and so on for the operands. Only without them may it hold literals.
+        Proven result;
+        Reads reads = Reads::Cells;
+    };
+
+    using Node =
+        std::variant<Constant, Cell, Whole, Call, Unary, Binary, Assert, If, Try, Sequence, ListOf, Aggregate, Sql>;
 
     Node node;
     std::vector<ScalarPtr> operands;

@@ -84,7 +84,8 @@ ScalarPtr Symbols::combine(Scalar::Node node, const std::vector<Symbol>& operand
     std::vector<ScalarPtr> scalars;
     std::ranges::transform(operands, std::back_inserter(scalars), scalar);
     const m::SiteScope scope;
-    if (std::ranges::all_of(scalars, [](const ScalarPtr& each) { return each->as<Scalar::Constant>(); })) {
+    if (!std::holds_alternative<Scalar::Sql>(node) &&
+        std::ranges::all_of(scalars, [](const ScalarPtr& each) { return each->as<Scalar::Constant>(); })) {
         try {
             return constant(interpret({std::move(node), scalars, {}, m::currentSite}, {}, {}));
         } catch (const m::Error& error) {

@@ -214,6 +214,7 @@ std::optional<QString> pattern(const Scalar& scalar) {
     return std::visit(Overloaded{
                           [&](Scalar::Binary operation) { return binary(operation.op, *operands[0], *operands[1]); },
                           [&](const Scalar::Call& callee) { return called(scalar, callee.function); },
+                          [](const Scalar::Sql& sql) { return Pattern(sql.form); },
                           [&](Scalar::Unary operation) -> Pattern {
                               const Proven type = operands[0]->proven;
                               if (operation.op == syntax::UnaryOperator::Not && type == Logical) {

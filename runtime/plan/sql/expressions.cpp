@@ -151,7 +151,23 @@ private:
                     {},
                     errorsWhen(failed, fallback)};
         }
-        return scalar.as<Scalar::Sequence>() ? sequence(scalar) : patterned(scalar);
+        if (const auto* sql = scalar.as<Scalar::Sql>()) {
+            return spelt(scalar, *sql);
+        }
+        return scalar.as<Scalar::Sequence>() ? sequence(scalar) : patterned(scalar, pattern(scalar).value());
+    }
+
+    Fragment spelt(const Scalar& scalar, const Scalar::Sql& sql) {
+        if (scalar.operands.empty() && sql.reads == Scalar::Sql::Reads::Cells) {
+            return {sql.form};
+        }
+        const QString form = QString(sql.form).replace("{order}", orderBy(over_)).replace("{ordinal}", ordinal(over_));
+        const QString value = patterned(scalar, form).value;
+        if (sql.reads != Scalar::Sql::Reads::Window) {
+            return {value};
+        }
+        over_.inOrder = false;
+        return {query_.keep(over_, value)};
     }
 
     Fragment sequence(const Scalar& scalar) {
@@ -191,9 +207,8 @@ private:
                 errors};
     }
 
-    Fragment patterned(const Scalar& scalar) {
-        static const QRegularExpression place(R"(\{(\d)\})");
-        const QString form = pattern(scalar).value();
+    Fragment patterned(const Scalar& scalar, const QString& form) {
+        static const QRegularExpression place(R"(\{(\d+)\})");
         if (form == "{0}") {
             return write(scalar.operands[0]);
         }

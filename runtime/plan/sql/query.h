@@ -79,6 +79,7 @@ public:
     QString newName() { return "c" + QString::number(++lastName_); }
     QString addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments);
     QString addFeed(const std::shared_ptr<engine::Feed>& feed);
+    engine::Statement& statement() { return statement_; }
     const std::shared_ptr<Bridge>& bridge() const { return bridge_; }
 
     /// `bulkBytes` decides whether it waits for a turn in the engine.

@@ -9,9 +9,10 @@
 namespace millrace::plan {
 namespace {
 
-void collectAggregates(const ScalarPtr& scalar, std::vector<const Scalar*>& found) {
-    if (scalar->as<Scalar::Aggregate>()) {
-        found.push_back(scalar.get());
+void collectAggregates(const ScalarPtr& scalar, std::vector<ScalarPtr>& found) {
+    const auto* sql = scalar->as<Scalar::Sql>();
+    if (scalar->as<Scalar::Aggregate>() || (sql && sql->reads == Scalar::Sql::Reads::Group)) {
+        found.push_back(scalar);
     }
     for (const ScalarPtr& operand : scalar->operands) {
         collectAggregates(operand, found);
@@ -25,9 +26,13 @@ public:
     Relation feed() const {
         const auto rows = std::make_shared<RowFeed>(&table_, demand_, query_.bridge(), namer());
         Relation fed = scanOf(rows);
-        fed.fault = table_.node().as<Rows>() ? QString() : rows->columns[1].name;
-        for (size_t i = 2; i < rows->columns.size(); i += 2) {
-            fed.columns.push_back({rows->columns[i].name, rows->columns[i].type, {rows->columns[i + 1].name}});
+        const auto* held = table_.node().as<Rows>();
+        fed.fault = held ? QString() : rows->columns[1].name;
+        for (int i = 0; i < table_.width(); ++i) {
+            const auto& [name, type] = rows->columns[(2 * i) + 2];
+            const auto isValue = [i](const Row& row) { return row[i].isSettled() && !row[i].error(); };
+            const bool sound = held && type != Storage::Opaque && std::ranges::all_of(held->rows, isValue);
+            fed.columns.push_back({name, type, sound ? QStringList() : QStringList(rows->columns[(2 * i) + 3].name)});
         }
         return fed;
     }
@@ -75,6 +80,16 @@ public:
         read.name =
             query_.define("SELECT " + items.join(", ") + " FROM " + readParquet(scan.files, scan.alike) + " f(" +
                           aliases.join(", ") + ")" + (scan.where.isEmpty() ? "" : " WHERE " + scan.where));
+        return read;
+    }
+
+    Relation operator()(const EngineScan& scan) const {
+        QStringList items;
+        Relation read{.order = {{add(items, "ordinal")}}, .inOrder = true};
+        for (int i = 0; i < table_.width(); ++i) {
+            read.columns.push_back({add(items, "p" + QString::number(i)), table_.column(i).proven});
+        }
+        read.name = query_.define("SELECT " + items.join(", ") + " FROM (" + scan.select(query_.statement()) + ")");
         return read;
     }
 
@@ -155,12 +170,17 @@ public:
         by.removeDuplicates();
 
         QStringList items = by;
-        std::vector<const Scalar*> aggregates;
+        std::vector<ScalarPtr> aggregates;
         for (const Formula& formula : group.aggregates) {
             collectAggregates(formula.folded, aggregates);
         }
         std::map<const Scalar*, Fragment> known;
-        for (const Scalar* aggregate : aggregates) {
+        for (const ScalarPtr& shared : aggregates) {
+            const Scalar* aggregate = shared.get();
+            if (aggregate->as<Scalar::Sql>()) {
+                known[aggregate] = {add(items, query_.expression(rows, shared).value), aggregate->proven};
+                continue;
+            }
             const Fragment of = operandOf(*aggregate, rows);
             known[aggregate] = {add(items, aggregateSql(*aggregate->as<Scalar::Aggregate>(), of.value, of.type)),
                                 aggregate->proven};
@@ -169,9 +189,10 @@ public:
                                                           " IS NOT NULL)");
             }
         }
-        const QString first = add(items, "min(" + ordinal(rows) + ")");
-        Relation result{query_.define(
-            query_.select(rows, items, false, by.isEmpty() ? "HAVING count(*) > 0" : "GROUP BY " + by.join(", ")))};
+        const QString first = add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")");
+        const QString whole = group.totals ? "GROUP BY ()" : "GROUP BY () HAVING count(*) > 0";
+        Relation result{
+            query_.define(query_.select(rows, items, false, by.isEmpty() ? whole : "GROUP BY " + by.join(", ")))};
         result.fault = rows.fault;
         result.order = faultsFirst(result);
         result.order.push_back({first});
@@ -452,7 +473,7 @@ Relation Query::relation(const m::Table& table, Demand demand) {
     if (database::postgres::runsOnServer(table)) {
         return folder.fromServer();
     }
-    const bool folds = table.node().folds() && (host_.folding != m::Folding::Never || table.node().as<ParquetScan>());
+    const bool folds = table.node().folds() && (host_.folding != m::Folding::Never || table.node().needsEngine());
     return folds ? std::visit(folder, table.node().operation) : folder.feed();
 }
 

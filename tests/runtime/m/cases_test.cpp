@@ -1,4 +1,5 @@
 #include "tests/runtime/evaluation.h"
+#include "tests/runtime/kql/test_database.h"
 #include "tests/support/suite.h"
 
 #include <QDir>
@@ -56,6 +57,9 @@ private slots:
         for (const QFileInfo& file : QDir(sourcePath("tests/cases")).entryInfoList({"*.txt"})) {
             QTest::newRow(qPrintable(file.fileName())) << file.filePath();
         }
+        for (const QFileInfo& file : QDir(sourcePath("tests/cases/kql")).entryInfoList({"*.txt"})) {
+            QTest::newRow(qPrintable("kql/" + file.fileName())) << file.filePath();
+        }
     }
 
     void run() {
@@ -64,10 +68,13 @@ private slots:
         QVERIFY(file.open(QIODevice::ReadOnly));
         const std::vector<Case> cases = readCases(QString::fromUtf8(file.readAll()));
         QVERIFY(!cases.empty());
+        const bool ofKql = path.section('/', -2, -2) == "kql";
+        TestDatabase database;
         int failures = 0;
         for (const auto& [line, source, expected] : cases) {
-            for (const m::Folding folding : {m::Folding::Never, m::Folding::Always}) {
-                const QString actual = evaluate(source, folding);
+            for (const m::Folding folding :
+                 ofKql ? QList{m::Folding::Always} : QList{m::Folding::Never, m::Folding::Always}) {
+                const QString actual = ofKql ? database.ask(source) : evaluate(source, folding);
                 if (expected.size() <= 3 || !meets(actual, expected)) {
                     ++failures;
                     qWarning().noquote() << QString("line %1, %2\n")

@@ -1,3 +1,4 @@
+#include "runtime/kql/library/library.h"
 #include "runtime/m/library/reference_page.h"
 #include "tests/support/suite.h"
 
@@ -16,6 +17,13 @@ private slots:
         QVERIFY(page.open(QIODevice::ReadOnly | QIODevice::Text));
         QVERIFY2(page.readAll() == m::referencePage().toUtf8(),
                  "The page is out of date. Run: installer/run functions > docs/functions.md");
+    }
+
+    void isUpToDateForKql() {
+        QFile page(test::sourcePath("docs/kql-functions.md"));
+        QVERIFY(page.open(QIODevice::ReadOnly | QIODevice::Text));
+        QVERIFY2(page.readAll() == kql::Library::standard().page().toUtf8(),
+                 "The page is out of date. Run: installer/run functions --kql > docs/kql-functions.md");
     }
 };
 

@@ -83,8 +83,9 @@ private slots:
         const QTemporaryDir parent;
         const QString workspace = parent.filePath("new/My [samples]");
         writeSamples(workspace);
-        QCOMPARE(itemsIn(workspace), (QStringList{"Flights.Dataflow", "Flights by month.Dataflow",
-                                                  "Ten queries.Dataflow", "Lake.Lakehouse", "Dw.Warehouse"}));
+        QCOMPARE(itemsIn(workspace),
+                 (QStringList{"Flights.Dataflow", "Flights by month.Dataflow", "Ten queries.Dataflow", "Lake.Lakehouse",
+                              "Dw.Warehouse", "Events.KQLDatabase"}));
         QCOMPARE(contentsOf(workspace + "/Flights.Dataflow/mashup.pq"),
                  contentsOf(test::sourcePath("resources/samples/Flights.Dataflow/mashup.pq")));
         QVERIFY(contentsOf(workspace + "/data/airports.csv").startsWith("iata,name"));

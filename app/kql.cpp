@@ -1,0 +1,66 @@
+#include "app/output.h"
+#include "runtime/kql/session.h"
+#include "runtime/m/evaluator/queries.h"
+#include "runtime/platform/terminal.h"
+#include "runtime/preview/preview.h"
+
+#include <QCoreApplication>
+
+namespace millrace::app {
+namespace {
+
+void printAnswer(const kql::Answer& answer, Format format) {
+    constexpr int tableRows = 1000;
+    if (format == Format::Table) {
+        Preview preview = answer.preview(tableRows);
+        for (size_t i = 0; i < answer.types.size(); ++i) {
+            preview.columns[i].type = kql::nameOf(answer.types[i]);
+        }
+        return printTable(preview);
+    }
+    m::Host host{.culture = &text::Culture::named("en-US")};
+    const m::HostScope scope(host);
+    m::failOnError([&] { printValue(answer.table(format == Format::Json), format); });
+}
+
+} // namespace
+
+int runKql(const KqlArguments& arguments, const Screens& screens) {
+    const QString script = arguments.text ? *arguments.text : readText(arguments.file);
+    const std::vector<kql::Piece> pieces = kql::splitScript(script);
+    if (pieces.empty()) {
+        throw Failure("There is no KQL to run: the input is empty.");
+    }
+    // Drawing makes an application object of its own, and the history's driver is not loaded without one.
+    int noArguments = 0;
+    auto application =
+        QCoreApplication::instance() ? nullptr : std::make_unique<QCoreApplication>(noArguments, nullptr);
+    kql::Session session(arguments.store);
+    const std::stop_token stop = platform::stopOnInterrupt();
+    std::optional<kql::Chart> chart;
+    for (const kql::Piece& piece : pieces) {
+        try {
+            const kql::Answer answer = session.run(script, piece, stop);
+            if (piece.begin != pieces[0].begin && arguments.format != Format::Json) {
+                printLine({});
+            }
+            printAnswer(answer, arguments.format);
+            chart = answer.chart ? answer.chart : chart;
+        } catch (const Failure& failure) {
+            Location location = failure.location();
+            location.file = arguments.file == "-" || location.line == 0 ? QString() : arguments.file;
+            throw Failure(failure.message(), location);
+        }
+    }
+    if (!arguments.chart.isEmpty()) {
+        if (!chart || !screens.writeChart) {
+            throw Failure(chart ? "This program cannot draw charts."
+                                : "--chart needs a query that ends in render and a kind of chart.");
+        }
+        application.reset();
+        screens.writeChart(*chart, arguments.chart);
+    }
+    return exitDone;
+}
+
+} // namespace millrace::app

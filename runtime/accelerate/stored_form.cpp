@@ -1,0 +1,43 @@
+#include "runtime/accelerate/stored_form.h"
+
+#include "model/kql/moments.h"
+#include "runtime/kql/term.h"
+
+namespace millrace::accelerate {
+
+using kql::Type;
+
+StoredForm::StoredForm(const delta::Snapshot& table) {
+    for (const Reading& reading : delta::readingsOf(table)) {
+        const int position = int(names.size());
+        QString value = reading.sqlFor(position);
+        Type type = Type::String;
+        if (reading.isNested()) {
+            type = Type::Dynamic;
+        } else if (reading.proven == plan::Storage::Text || reading.proven == plan::Storage::Binary) {
+            value =
+                "coalesce(" + (reading.proven == plan::Storage::Text ? value : "to_base64(" + value + ")") + ", '')";
+        } else if (reading.proven == plan::Storage::Date) {
+            type = Type::DateTime;
+            value = QString("(%1 - DATE '0001-01-01') * %2").arg(value).arg(kql::ticksPerDay);
+        } else {
+            type = reading.type == "Int8" || reading.type == "Int16" ? Type::Int : kql::typeOf(reading.column());
+        }
+        names << table.fields[position].name;
+        types.emplace_back(type, reading.proven.scale);
+        items << value + " AS p" + QString::number(position);
+    }
+}
+
+plan::Schema StoredForm::schema() const {
+    std::vector<plan::Column> columns;
+    std::ranges::transform(types, std::back_inserter(columns),
+                           [](const auto& each) { return kql::columnOf(each.first, each.second); });
+    return plan::Schema(names, columns);
+}
+
+QString StoredForm::select(const QString& scan, const QString& last) const {
+    return "SELECT " + items.join(", ") + ", " + last + " FROM (" + scan + ")";
+}
+
+} // namespace millrace::accelerate

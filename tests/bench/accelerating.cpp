@@ -1,0 +1,132 @@
+#include "tests/bench/measure.h"
+#include "tests/support/test_workspace.h"
+
+#include <QCoreApplication>
+
+/// Queries on an accelerated shortcut, beside DuckDB on the same Parquet files.
+namespace millrace::bench {
+namespace {
+
+constexpr int fileCount = 1300;
+constexpr int rowsPerFile = 20'000;
+constexpr int rounds = 20;
+
+class Events : public test::TestWorkspace {
+public:
+    Events() {
+        QDir().mkpath(path("Db.KQLDatabase"));
+        QDir().mkpath(path("events"));
+        QDir::setCurrent(path());
+        constexpr int filesAtOnce = 100;
+        for (int first = 0; first < fileCount; first += filesAtOnce) {
+            QString sql;
+            for (int file = first; file < first + filesAtOnce; ++file) {
+                sql +=
+                    QString("COPY (SELECT range AS id, (hash(range) >> 20)::BIGINT AS device, "
+                            "to_timestamp(1700000000 + range) AS at, 'region ' || hash(range + 1) % 40 AS region, "
+                            "(hash(range + 2) % 100000)::BIGINT AS cents, (hash(range + 3) % 9999) / 100 AS reading, "
+                            "'/products/' || hash(range + 4) % 50000 AS page FROM range(%1, %2)) TO '%3';")
+                        .arg(file * rowsPerFile)
+                        .arg((file + 1) * rowsPerFile)
+                        .arg("events/" + nameOf(file));
+            }
+            duckdb(sql);
+        }
+        writeLog();
+        kql(".create external table Plain kind=delta ('events')\n\n.create external table Fast kind=delta "
+            "('events')\n\n"
+            R"(.alter external table Fast policy query_acceleration '{"IsEnabled": true, "Hot": "36500.00:00:00"}')");
+    }
+
+    ~Events() { QDir::setCurrent(QDir::tempPath()); }
+
+    QByteArrayList kql(const QString& script) const {
+        return millrace({"kql", path("Db.KQLDatabase"), "-e", script, "--format", "csv"})
+            .output.replace('\r', "")
+            .trimmed()
+            .split('\n');
+    }
+
+    /// The median seconds, and the rows in sorted order.
+    std::pair<double, QByteArrayList> ours(const QString& table, const QString& steps) const {
+        const QString query = "external_table('" + table + "') | " + steps;
+        kql((query + "\n\n").repeated(rounds));
+        const QByteArrayList median =
+            kql(QString(".show queries | top %1 by StartedOn | summarize percentile(Duration / 1s, 55)").arg(rounds));
+        QByteArrayList rows = kql(query).mid(1);
+        std::ranges::sort(rows);
+        return {median.last().toDouble(), rows};
+    }
+
+    void race(const QString& what, const QString& steps, const QString& sql, std::optional<double> least) const {
+        QByteArrayList rows = program({QCoreApplication::applicationFilePath(), "--timed-sql",
+                                       sql.arg("read_parquet('events/*.parquet')")})
+                                  .output.trimmed()
+                                  .split('\n');
+        const double theirs = rows.takeFirst().toDouble();
+        std::ranges::sort(rows);
+        const auto [fast, fastRows] = ours("Fast", steps);
+        const auto [plain, plainRows] = ours("Plain", steps);
+        if (rows.isEmpty() || fastRows != rows || plainRows != rows) {
+            throw std::runtime_error(what.toStdString() + ": the answers differ");
+        }
+        reportAtLeast(what + ", against DuckDB on Parquet", theirs / fast, least.value_or(1), "x",
+                      QString("%1 ms against %2 ms; unaccelerated %3 ms")
+                          .arg(fast * 1000, 0, 'f', 3)
+                          .arg(theirs * 1000, 0, 'f', 1)
+                          .arg(plain * 1000, 0, 'f', 1));
+    }
+
+    qint64 bytes = 0;
+
+private:
+    static QString nameOf(int file) { return QString("part-%1.parquet").arg(file, 5, 10, QChar('0')); }
+
+    void writeLog() {
+        const auto line = [](const char* kind, const QJsonObject& action) {
+            return QJsonDocument(QJsonObject{{kind, action}}).toJson(QJsonDocument::Compact) + '\n';
+        };
+        QJsonArray fields;
+        for (const QString column : {"id long", "device long", "at timestamp", "region string", "cents long",
+                                     "reading double", "page string"}) {
+            fields.append(
+                QJsonObject{{"name", column.section(' ', 0, 0)}, {"type", column.section(' ', 1)}, {"nullable", true}});
+        }
+        const QString schema = QJsonDocument(QJsonObject{{"type", "struct"}, {"fields", fields}}).toJson();
+        QByteArray log = line("protocol", {{"minReaderVersion", 1}, {"minWriterVersion", 2}}) +
+                         line("metaData", {{"id", "events"}, {"schemaString", schema}});
+        for (int file = 0; file < fileCount; ++file) {
+            const qint64 size = QFileInfo(path("events/" + nameOf(file))).size();
+            log += line(
+                "add",
+                {{"path", nameOf(file)}, {"size", size}, {"modificationTime", QDateTime::currentMSecsSinceEpoch()}});
+            bytes += size;
+        }
+        write("events/_delta_log/00000000000000000000.json", log);
+    }
+};
+
+} // namespace
+
+void accelerating() {
+    const Events events;
+    const Measurement fill = millrace({"accelerate", events.path("Db.KQLDatabase")});
+    reportAtLeast("Filling a cache with 26 M rows in 1,300 files, a minute",
+                  double(events.bytes) / 1e9 / (fill.seconds / 60), 2, "GB",
+                  QString("%1 MB in %2 s. %3")
+                      .arg(events.bytes / 1'000'000)
+                      .arg(fill.seconds, 0, 'f', 1)
+                      .arg(QString(fill.output.trimmed())));
+    report("  peak memory", fill.peakMegabytes, 1000, "MB");
+    events.race("Count", "count", "SELECT count(*) FROM %1", 100);
+    const QString columns = "id, device, region, cents, page";
+    events.race("Lookup by key", "where id == 17654321 | project " + columns,
+                "SELECT " + columns + " FROM %1 WHERE id = 17654321", 30);
+    const QString device = duckdb("SELECT hash(17654321::BIGINT) >> 20").output.trimmed();
+    events.race("Lookup by a scattered key", "where device == " + device + " | project " + columns,
+                "SELECT " + columns + " FROM %1 WHERE device = " + device, std::nullopt);
+    events.race("Grouped sum", "summarize sum(cents) by region", "SELECT region, sum(cents) FROM %1 GROUP BY region",
+                3);
+}
+
+} // namespace millrace::bench
