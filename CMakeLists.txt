@@ -15,6 +15,7 @@ add_subdirectory(runtime)
 add_subdirectory(resources)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(installer/packaging)
 
 enable_testing()
 add_subdirectory(tests)

@@ -285,7 +285,7 @@ int runCommandLine(int argc, char** argv, const Screens& screens) {
             printError("'" + line.path + "' is neither a command nor a folder. Run with --help for the commands.");
             return exitWrongUsage;
         }
-        return screens.openWindow(argc, argv, line.path);
+        return runGuarded([&] { return screens.openWindow(argc, argv, line.path); });
     }
     if (line.paints) {
         return runGuarded(line.command);

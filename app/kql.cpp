@@ -38,19 +38,18 @@ int runKql(const KqlArguments& arguments, const Screens& screens) {
     kql::Session session(arguments.store);
     const std::stop_token stop = platform::stopOnInterrupt();
     std::optional<kql::Chart> chart;
-    for (const kql::Piece& piece : pieces) {
-        try {
-            const kql::Answer answer = session.run(script, piece, stop);
-            if (piece.begin != pieces[0].begin && arguments.format != Format::Json) {
+    try {
+        session.run(script, pieces, stop, [&, first = true](const kql::Answer& answer) mutable {
+            if (!std::exchange(first, false) && arguments.format != Format::Json) {
                 printLine({});
             }
             printAnswer(answer, arguments.format);
             chart = answer.chart ? answer.chart : chart;
-        } catch (const Failure& failure) {
-            Location location = failure.location();
-            location.file = arguments.file == "-" || location.line == 0 ? QString() : arguments.file;
-            throw Failure(failure.message(), location);
-        }
+        });
+    } catch (const Failure& failure) {
+        Location location = failure.location();
+        location.file = arguments.file == "-" || location.line == 0 ? QString() : arguments.file;
+        throw Failure(failure.message(), location);
     }
     if (!arguments.chart.isEmpty()) {
         if (!chart || !screens.writeChart) {

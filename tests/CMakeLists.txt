@@ -1,3 +1,5 @@
+set(MILLRACE_TEST_SECONDS 300 CACHE STRING "How long a suite may run")
+
 # One executable for each group of folders. Each <name>_test.cpp in them is a suite, and a test of its own in CTest.
 function(millrace_tests target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES;HEADERS;LAUNCHER")
@@ -12,7 +14,7 @@ function(millrace_tests target)
   foreach(source IN LISTS sources)
     string(REGEX REPLACE "_test\\.cpp$" "" suite "${source}")
     add_test(NAME ${suite} COMMAND ${arg_LAUNCHER} $<TARGET_FILE:${target}> ${suite})
-    set_tests_properties(${suite} PROPERTIES TIMEOUT 300)
+    set_tests_properties(${suite} PROPERTIES TIMEOUT ${MILLRACE_TEST_SECONDS})
   endforeach()
 endfunction()
 

@@ -19,6 +19,10 @@ file(GLOB icon_lists CONFIGURE_DEPENDS "${resources}/icons/*.txt")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${icon_lists} "${resources}/themes/palette.json")
 qt_add_resources(millrace_ui themes PREFIX /themes BASE "${resources}/themes" FILES ${themes})
 
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md" "${PROJECT_SOURCE_DIR}/docs/*.png")
+qt_add_resources(millrace_ui manual PREFIX /manual BASE "${PROJECT_SOURCE_DIR}" FILES "${PROJECT_SOURCE_DIR}/README.md" ${manual})
+qt_add_resources(millrace_ui logo PREFIX /icons BASE "${resources}/icons" FILES "${resources}/icons/millrace.svg")
+
 foreach(icon_list IN LISTS icon_lists)
   file(STRINGS "${icon_list}" names REGEX "^[a-z]")
   list(APPEND icons ${names})

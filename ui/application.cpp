@@ -28,7 +28,12 @@ void drawOffScreen(const std::function<void()>& draw) {
 } // namespace
 
 int runWindow(int& argc, char** argv, const QString& path) {
+    constexpr std::array displays{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"};
+    if (std::ranges::all_of(displays, qEnvironmentVariableIsEmpty)) { // Qt would abort.
+        throw Failure("There is no display to open the window on. `millrace --help` lists what works without one.");
+    }
     const QApplication application(argc, argv);
+    QApplication::setDesktopFileName("millrace");
     QApplication::setApplicationName("Millrace");
     int status = 0;
     {

@@ -20,6 +20,10 @@ install_test_servers() {
     install_from_npm azurite 3.35.0
 }
 
+install_packaging_packages() {
+    install_packages dpkg-dev file
+}
+
 install_lint_packages() {
     install_packages git python3 clang-22 clang-tools-22 clang-tidy-22 clang-format-22 shellcheck
 }
@@ -29,14 +33,14 @@ download_dependencies() {
         # DuckDB's makers publish the library and the C header in separate packages.
         download @duckdb/node-bindings-linux-x64@1.5.6-r.1 \
             1b9f82478539bb9a1d1df44bd103121a12ae52142c07158dc52b97d2ec1d69ff \
-            package/libduckdb.so=duckdb/lib/libduckdb.so
+            package/libduckdb.so=duckdb/lib/libduckdb.so package/LICENSE=licences/DuckDB.txt
         download duckdb@1.4.4 \
             5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed \
             package/src/duckdb/src/include/duckdb.h=duckdb/include/duckdb.h
     fi
     download lucide-static@1.94.0 \
         87657154b89374c1d11842cfe2e86f128d5a0991ef28324e6442d8b1ec8fe124 \
-        package/icons=icons
+        package/icons=icons package/LICENSE=licences/Lucide.txt
     download vega-datasets@3.3.1 \
         d357ea6b28c5b6771158e6ca8b33b40533ccfbe863a0a084c5644004260ef5de \
         package/data/flights-3m.parquet=sample-data/flights-3m.parquet \

@@ -41,6 +41,6 @@ install_packages() {
 leave_sudo() {
     if ((EUID == 0 && ${SUDO_UID:-0} != 0)) && [[ $(stat -c %u "$MILLRACE_ROOT") == "$SUDO_UID" ]]; then
         exec sudo -u "#$SUDO_UID" --set-home \
-            --preserve-env=DISPLAY,XAUTHORITY,WAYLAND_DISPLAY,XDG_RUNTIME_DIR,DuckDB_ROOT bash "$0" "$@"
+            --preserve-env=DISPLAY,XAUTHORITY,WAYLAND_DISPLAY,XDG_RUNTIME_DIR,DuckDB_ROOT,MILLRACE_PRESET bash "$0" "$@"
     fi
 }

@@ -9,10 +9,10 @@ namespace millrace::accelerate {
 namespace {
 
 /// A file whose statistics do not tell is hot.
-bool isHotBy(const QString& column, const QJsonObject& file, const kql::Policy& policy, qint64 now) {
-    const QJsonObject statistics =
-        file[u"stats_parsed"].toObject(QJsonDocument::fromJson(file[u"stats"].toString().toUtf8()).object());
-    const QString partition = file[u"partitionValues"][column].toString();
+bool isHotBy(const QString& column, const delta::Snapshot& table, const QString& path, const kql::Policy& policy,
+             qint64 now) {
+    const QJsonObject statistics = table.statisticsOf(path);
+    const QString partition = table.files[path][u"partitionValues"][column].toString();
     const auto first = kql::parseDateTime(statistics[u"minValues"][column].toString(partition));
     const auto last = kql::parseDateTime(statistics[u"maxValues"][column].toString(partition));
     return !first || !last || policy.isHot(*first, *last, now);
@@ -33,7 +33,7 @@ QStringList hotFiles(const delta::Snapshot& table, const kql::Policy& policy) {
         const qint64 written =
             kql::unixEpoch +
             (std::clamp<qint64>(file[u"modificationTime"].toInteger(), 0, 1LL << 47) * kql::ticksPerMillisecond);
-        return !(column.isNull() ? policy.isHot(written, written, now) : isHotBy(column, file, policy, now));
+        return !(column.isNull() ? policy.isHot(written, written, now) : isHotBy(column, table, path, policy, now));
     });
     return hot;
 }

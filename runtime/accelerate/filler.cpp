@@ -180,7 +180,7 @@ private:
             engine::Statement copying = statement();
             const QString rows = delta::Scan(table_, paths, m::host().engine).select(copying);
             const QString position = QString("(ordinal >> %1)::INTEGER AS file").arg(delta::Scan::rowBits);
-            copying.start("CREATE TABLE " + alias + ".t AS " + StoredForm(table_).select(rows, position));
+            copying.start("CREATE TABLE " + alias + ".t AS " + StoredForm(table_, paths).select(rows, position));
         }
         std::vector<Segment::File> files;
         std::ranges::transform(paths, std::back_inserter(files),

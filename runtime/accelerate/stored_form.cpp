@@ -7,7 +7,11 @@ namespace millrace::accelerate {
 
 using kql::Type;
 
-StoredForm::StoredForm(const delta::Snapshot& table) {
+StoredForm::StoredForm(const delta::Snapshot& table, const QStringList& paths) {
+    std::vector<QJsonObject> nullCounts;
+    std::ranges::transform(paths, std::back_inserter(nullCounts), [&](const QString& path) {
+        return table.statisticsOf(path).value(u"nullCount").toObject();
+    });
     for (const Reading& reading : delta::readingsOf(table)) {
         const int position = int(names.size());
         QString value = reading.sqlFor(position);
@@ -15,8 +19,11 @@ StoredForm::StoredForm(const delta::Snapshot& table) {
         if (reading.isNested()) {
             type = Type::Dynamic;
         } else if (reading.proven == plan::Storage::Text || reading.proven == plan::Storage::Binary) {
-            value =
-                "coalesce(" + (reading.proven == plan::Storage::Text ? value : "to_base64(" + value + ")") + ", '')";
+            // A KQL string is never null. Replacing nulls unpacks a file's dictionary, which slows grouping.
+            const QString column = delta::physicalName(table, table.fields[position].name);
+            const auto hasNone = [&](const QJsonObject& counts) { return counts[column] == 0; };
+            value = reading.proven == plan::Storage::Text ? value : "to_base64(" + value + ")";
+            value = std::ranges::all_of(nullCounts, hasNone) ? value : "coalesce(" + value + ", '')";
         } else if (reading.proven == plan::Storage::Date) {
             type = Type::DateTime;
             value = QString("(%1 - DATE '0001-01-01') * %2").arg(value).arg(kql::ticksPerDay);

@@ -7,7 +7,8 @@ namespace millrace::accelerate {
 
 /// A Delta table's columns as KQL sees them and segments hold them, so that a query converts nothing that is cached.
 struct StoredForm {
-    explicit StoredForm(const delta::Snapshot& table);
+    /// For reading the files at `paths`.
+    StoredForm(const delta::Snapshot& table, const QStringList& paths);
 
     plan::Schema schema() const;
 

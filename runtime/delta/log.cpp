@@ -220,10 +220,14 @@ QStringList Snapshot::dataFiles() const {
     return paths;
 }
 
+QJsonObject Snapshot::statisticsOf(const QString& path) const {
+    const QJsonObject file = files[path];
+    return file[u"stats_parsed"].toObject(QJsonDocument::fromJson(file[u"stats"].toString().toUtf8()).object());
+}
+
 bool Snapshot::filesAreAlike() const {
-    return std::ranges::all_of(files, [this](const QJsonObject& file) {
-        const QJsonObject counted =
-            QJsonDocument::fromJson(file[u"stats"].toString().toUtf8())[u"nullCount"].toObject();
+    return std::ranges::all_of(order, [this](const QString& path) {
+        const QJsonObject counted = statisticsOf(path).value(u"nullCount").toObject();
         return std::ranges::all_of(fields, [&](const Field& field) { return counted.contains(field.name); });
     });
 }

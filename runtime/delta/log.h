@@ -68,6 +68,9 @@ struct Snapshot {
     /// The data files on disk, oldest first.
     QStringList dataFiles() const;
 
+    /// What the writer of a file noted of it, if anything.
+    QJsonObject statisticsOf(const QString& path) const;
+
     /// Whether the statistics show that every file has every column, so that a reader need not open them all to see.
     bool filesAreAlike() const;
 

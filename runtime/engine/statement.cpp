@@ -33,6 +33,7 @@ struct Statement::State {
     Handle<duckdb_result, duckdb_destroy_result> result;
     Handle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk;
     std::optional<std::stop_callback<Interrupt>> interrupt;
+    bool ended = false; ///< All rows have been fetched, so none of its tasks is left.
 };
 
 Statement::Statement(std::shared_ptr<Engine> engine, std::stop_token stop) : state_(std::make_unique<State>()) {
@@ -42,7 +43,7 @@ Statement::Statement(std::shared_ptr<Engine> engine, std::stop_token stop) : sta
 
 Statement::~Statement() {
     state_->interrupt.reset();
-    if (state_->pending) {
+    if (state_->pending && !state_->ended) {
         duckdb_interrupt(state_->connection);
         // Starting another statement waits for this one's tasks. Disconnecting does so too, but not while an exception
         // unwinds the stack: then it frees the memory under them.
@@ -65,6 +66,7 @@ QString Statement::add(Kernel kernel, plan::Proven result, const QStringList& ar
 
 void Statement::start(const QString& sql) {
     State& state = *state_;
+    state.ended = false;
     state.engine->instance().connect(state.connection);
     if (sql.size() > 10'000) {
         duckdb_query(state.connection, "SET max_expression_depth = 100000", nullptr);
@@ -105,6 +107,7 @@ Batch Statement::fetch() {
     if (const char* error = *chunk ? nullptr : duckdb_result_error(&result)) {
         state.fail(error);
     }
+    state.ended = *chunk == nullptr;
     Batch batch{{}, duckdb_data_chunk_get_size(*chunk)};
     for (idx_t column = 0; column < duckdb_data_chunk_get_column_count(*chunk); ++column) {
         batch.columns.emplace_back(duckdb_data_chunk_get_vector(*chunk, column));

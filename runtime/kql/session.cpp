@@ -68,14 +68,30 @@ Session::Session(const QString& database)
     : database_(requireKqlDatabase(database)), engine_(std::make_shared<Engine>()) {}
 
 Answer Session::run(const QString& text, const std::stop_token& stop) {
+    History history(QFileInfo(database_).absolutePath());
+    return recorded(text, history, stop);
+}
+
+void Session::run(const QString& script, const std::vector<Piece>& pieces, const std::stop_token& stop,
+                  const std::function<void(Answer)>& take) {
+    History history(QFileInfo(database_).absolutePath());
+    for (const Piece& piece : pieces) {
+        try {
+            take(recorded(piece.text, history, stop));
+        } catch (const Failure& failure) {
+            const auto* mistake = dynamic_cast<const Mistake*>(&failure);
+            throw Failure(failure.toString(), locate(script, piece.begin + (mistake ? mistake->at : 0)));
+        }
+    }
+}
+
+Answer Session::recorded(const QString& text, History& history, const std::stop_token& stop) {
     constexpr qsizetype longestRecorded = 65'536;
-    const QFileInfo place(database_);
-    QueryRecord record{place.completeBaseName(), text.left(longestRecorded), presentMoment(), 0, "Completed"};
+    QueryRecord record{QFileInfo(database_).completeBaseName(), text.left(longestRecorded), presentMoment(), 0, "Completed"};
     QElapsedTimer timer;
     timer.start();
     const std::scoped_lock lock(mutex_);
     const Hosting hosting(engine_, stop);
-    History history(place.absolutePath());
     std::optional<Query> query;
     Answer result;
     std::exception_ptr failure;
@@ -97,15 +113,6 @@ Answer Session::run(const QString& text, const std::stop_token& stop) {
         std::rethrow_exception(failure);
     }
     return result;
-}
-
-Answer Session::run(const QString& script, const Piece& piece, const std::stop_token& stop) {
-    try {
-        return run(piece.text, stop);
-    } catch (const Failure& failure) {
-        const auto* mistake = dynamic_cast<const Mistake*>(&failure);
-        throw Failure(failure.toString(), locate(script, piece.begin + (mistake ? mistake->at : 0)));
-    }
 }
 
 Answer Session::answer(const Query& query, History& history) {

@@ -24,8 +24,9 @@ public:
     /// Runs one query or command, and records a query in the history. Throws Mistake, Failure or Cancelled.
     Answer run(const QString& text, const std::stop_token& stop);
 
-    /// The same for a piece of a script. A Failure has its line and column there.
-    Answer run(const QString& script, const Piece& piece, const std::stop_token& stop);
+    /// The same for pieces of a script in turn, until one fails. A Failure has its line and column there.
+    void run(const QString& script, const std::vector<Piece>& pieces, const std::stop_token& stop,
+             const std::function<void(Answer)>& take);
 
     /// The columns that a query would give. It runs no command that changes anything, and records nothing.
     /// Empty if the query is at fault.
@@ -35,6 +36,7 @@ public:
     QMap<QString, accelerate::Progress> progress(const Shortcuts& shortcuts, const std::stop_token& stop);
 
 private:
+    Answer recorded(const QString& text, History& history, const std::stop_token& stop);
     Answer answer(const Query& query, History& history);
 
     QString database_;

@@ -72,7 +72,7 @@ plan::TableRef Compiler::summarized(const Operator& step, const Tabular& input, 
     all.insert(all.end(), keys.begin(), keys.end());
     std::vector<int> positions(keys.size());
     std::iota(positions.begin(), positions.end(), table.width());
-    return plan::group(*project(table, all), positions, outputsOf(values));
+    return plan::group(*project(table, all), positions, outputsOf(values), !input.ordered);
 }
 
 Columns Compiler::aggregated(const Item& item, const Context& context, const QStringList& keys) {

@@ -107,6 +107,7 @@ struct Group {
     std::vector<int> keys;
     std::vector<Formula> aggregates;
     bool totals = false; ///< Without keys, it then gives a row even for no rows. Only in folded form.
+    bool sorted = false; ///< The groups come in the order of their keys, which is far cheaper. Only in folded form.
 };
 
 enum class JoinKind : std::uint8_t {

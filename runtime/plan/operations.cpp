@@ -273,7 +273,7 @@ TableRef distinct(const m::Table& table, const std::vector<int>& keys) {
     return makeTable(table.schema(), {Distinct{keys}, {&table}, whyNotKeys(table, keys)});
 }
 
-TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates) {
+TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates, bool sorted) {
     Computed computed(table, aggregates, Formula::Over::EachGroup);
     QStringList names;
     std::vector<Column> columns;
@@ -285,7 +285,7 @@ TableRef group(const m::Table& table, const std::vector<int>& keys, const std::v
     Schema schema(names + computed.names, columns);
     schema.keys = {{names, true}};
     const QString whyNot = computed.whyNot.isEmpty() ? whyNotKeys(table, keys) : computed.whyNot;
-    return makeTable(schema, {Group{keys, std::move(computed.formulas)}, {&table}, whyNot});
+    return makeTable(schema, {Group{keys, std::move(computed.formulas), false, sorted}, {&table}, whyNot});
 }
 
 TableRef totals(const m::Table& table, const std::vector<Output>& aggregates) {

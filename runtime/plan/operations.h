@@ -43,8 +43,9 @@ TableRef sort(const m::Table& table, const std::vector<SortKey>& keys);
 TableRef slice(const m::Table& table, std::int64_t skip, Demand take = allRows);
 TableRef distinct(const m::Table& table, const std::vector<int>& keys);
 
-/// Each aggregate's value is an expression over the group.
-TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates);
+/// Each aggregate's value is an expression over the group. If `sorted` by its keys, it must run folded.
+TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates,
+               bool sorted = false);
 
 /// One row of aggregates, even for a table without rows. It must run folded.
 TableRef totals(const m::Table& table, const std::vector<Output>& aggregates);

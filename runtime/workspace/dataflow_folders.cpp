@@ -4,6 +4,7 @@
 #include "model/dataflow/metadata.h"
 #include "runtime/connections/approvals.h"
 #include "runtime/history/history.h"
+#include "runtime/platform/timers.h"
 #include "runtime/refresh/staging_area.h"
 #include "runtime/workspace/workspace.h"
 
@@ -34,11 +35,13 @@ QString renameDataflow(const QString& folder, const QString& name) {
     connections::moveApprovals(before.folder(), QDir(renamed).absolutePath());
     History(before.workspace()).rename(before.name(), name);
     Dataflow::fromFiles(renamed, before.files()).withMetadata(before.metadata().withName(name)).save();
+    platform::moveTimer(folder, renamed);
     return renamed;
 }
 
 void deleteDataflow(const QString& folder) {
     const auto lock = lockOrRefuse(folder);
+    platform::removeTimer(folder);
     if (QFile item(folder); !item.moveToTrash()) {
         throw Failure("The dataflow could not be moved to the trash: " + item.errorString() + ".");
     }

@@ -26,7 +26,10 @@ void copyIfAbsent(const QString& from, const QString& to) {
 } // namespace
 
 void writeSamples(const QString& folder) {
-    const QDir samples(QCoreApplication::applicationDirPath() + "/share/millrace/samples");
+    const QDir program(QCoreApplication::applicationDirPath());
+    // An installed program is in bin/, beside share/. In a build folder, share/ is beside the program.
+    const QString prefix = program.dirName() == "bin" ? "../" : "";
+    const QDir samples(QDir::cleanPath(program.filePath(prefix + "share/millrace/samples")));
     if (!samples.exists()) {
         throw Failure("The samples are missing from this installation.", {.file = samples.path()});
     }

@@ -76,8 +76,7 @@ void DurabilityTest::aKilledRunLeavesOneWholeVersion() {
     QCOMPARE(judge({"counts", "run", table}).output.trimmed(), wholeLoad(99));
     QByteArray log;
     for (const QFileInfo& entry : QDir(table + "/_delta_log").entryInfoList({"*.json"})) {
-        QFile file(entry.filePath());
-        log += file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+        log += contentsOf(entry.filePath());
     }
     for (const QString& name : QDir(table).entryList(QDir::Files | QDir::Hidden)) {
         QVERIFY2(log.contains(name.toUtf8()), qPrintable(name + " is left over"));

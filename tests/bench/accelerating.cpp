@@ -87,19 +87,23 @@ private:
             return QJsonDocument(QJsonObject{{kind, action}}).toJson(QJsonDocument::Compact) + '\n';
         };
         QJsonArray fields;
+        QJsonObject nullCounts;
         for (const QString column : {"id long", "device long", "at timestamp", "region string", "cents long",
                                      "reading double", "page string"}) {
             fields.append(
                 QJsonObject{{"name", column.section(' ', 0, 0)}, {"type", column.section(' ', 1)}, {"nullable", true}});
+            nullCounts[column.section(' ', 0, 0)] = 0;
         }
         const QString schema = QJsonDocument(QJsonObject{{"type", "struct"}, {"fields", fields}}).toJson();
+        const QString statistics =
+            QJsonDocument(QJsonObject{{"numRecords", rowsPerFile}, {"nullCount", nullCounts}}).toJson();
         QByteArray log = line("protocol", {{"minReaderVersion", 1}, {"minWriterVersion", 2}}) +
                          line("metaData", {{"id", "events"}, {"schemaString", schema}});
         for (int file = 0; file < fileCount; ++file) {
             const qint64 size = QFileInfo(path("events/" + nameOf(file))).size();
             log += line(
                 "add",
-                {{"path", nameOf(file)}, {"size", size}, {"modificationTime", QDateTime::currentMSecsSinceEpoch()}});
+                {{"path", nameOf(file)}, {"size", size}, {"stats", statistics}, {"modificationTime", QDateTime::currentMSecsSinceEpoch()}});
             bytes += size;
         }
         write("events/_delta_log/00000000000000000000.json", log);

@@ -44,4 +44,9 @@ QString sourcePath(const QString& relative) {
     return QStringLiteral(MILLRACE_SOURCE_DIR "/") + relative;
 }
 
+QByteArray contentsOf(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
 } // namespace millrace::test

@@ -24,4 +24,7 @@ int runSuites(QStringList arguments);
 /// A path in the checkout.
 QString sourcePath(const QString& relative);
 
+/// Empty if the file cannot be read.
+QByteArray contentsOf(const QString& path);
+
 } // namespace millrace::test

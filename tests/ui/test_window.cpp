@@ -16,11 +16,6 @@ void await(const QString& what, Condition condition) {
 
 } // namespace
 
-QByteArray contentsOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 TestWindow::TestWindow(const QString& path, const QString& program) : MainWindow(program) {
     QTest::failOnWarning(
         QRegularExpression("icon|style ?sheet|QObject|QLayout", QRegularExpression::CaseInsensitiveOption));

@@ -58,6 +58,4 @@ private:
     static bool isShownAs(const QWidget& widget, const QString& name);
 };
 
-QByteArray contentsOf(const QString& path);
-
 } // namespace millrace::test

@@ -10,6 +10,7 @@
 #include "ui/shortcuts/shortcut_dialogs.h"
 
 #include <QMenu>
+#include <QShortcut>
 
 namespace millrace::ui {
 namespace {
@@ -112,9 +113,13 @@ QWidget* KqlPage::shortcutPane(QAction* newShortcut) {
     layout->addWidget(noShortcuts_);
     layout->addLayout(inset, 1);
 
-    connect(shortcuts_, &RowList::clicked, this, [this](const QModelIndex& index) {
-        showDataPolicies(this, monitor_, database_, shortcuts_->rows().at(index.row()).key);
-    });
+    const auto openPolicies = [this] {
+        if (const QModelIndex index = shortcuts_->currentIndex(); index.isValid()) {
+            showDataPolicies(this, monitor_, database_, shortcuts_->rows().at(index.row()).key);
+        }
+    };
+    connect(shortcuts_, &RowList::clicked, this, openPolicies);
+    new QShortcut(Qt::Key_Return, shortcuts_, openPolicies, Qt::WidgetShortcut);
     shortcuts_->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(shortcuts_, &QWidget::customContextMenuRequested, this, [this](QPoint at) {
         if (const QModelIndex index = shortcuts_->currentIndex(); index.isValid()) {
@@ -189,9 +194,7 @@ void KqlPage::run(const std::vector<kql::Piece>& pieces) {
     input_.clear(); // A command may change what a name stands for.
     const auto work = [session = session_, script = ran_, pieces](const std::stop_token& stop) {
         kql::Answer last;
-        for (const kql::Piece& piece : pieces) {
-            last = session->run(script, piece, stop);
-        }
+        session->run(script, pieces, stop, [&](kql::Answer answer) { last = std::move(answer); });
         return AnswerPane::Shown(last);
     };
     job_.start(work, [this, count = std::ssize(pieces)](const AnswerPane::Shown& answer) {

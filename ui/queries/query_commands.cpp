@@ -24,13 +24,6 @@ namespace {
 
 using enum Command;
 
-Dataflow withQueriesIn(const Dataflow& dataflow, Metadata metadata, const QStringList& queries, const QString& group) {
-    for (const QString& query : queries) {
-        metadata = metadata.withQueryIn(query, group);
-    }
-    return dataflow.withMetadata(metadata);
-}
-
 /// The query that comes into view when these go: the next in the list, or else the one before.
 QString neighbourOf(const Dataflow& dataflow, const QStringList& queries) {
     QString neighbour;
@@ -213,7 +206,11 @@ void QueryCommands::paste() {
 
 void QueryCommands::moveToGroup(const QString& group) {
     document_.tryEdit(tr("Move to group"), [&](const Dataflow& dataflow) {
-        return withQueriesIn(dataflow, dataflow.metadata(), selected(), group);
+        Metadata metadata = dataflow.metadata();
+        for (const QString& query : selected()) {
+            metadata = metadata.withQueryIn(query, group);
+        }
+        return dataflow.withMetadata(metadata);
     });
 }
 
@@ -235,9 +232,7 @@ void QueryCommands::askForGroup(const QStringList& queries) {
     }
     askName(&page_, {.title = tr("New group"), .description = tr("A group tidies the list. It changes no result.")},
             [this, queries](const QString& name) {
-                const Metadata metadata = document_.dataflow().metadata().withNewGroup(name);
-                document_.edit(tr("New group"),
-                               withQueriesIn(document_.dataflow(), metadata, queries, metadata.groups().back().id));
+                document_.edit(tr("New group"), document_.dataflow().withGroup(queries, name));
             });
 }
 

@@ -36,8 +36,8 @@ std::vector<Entry> menuPages() {
                         SetDestination,  DefaultDestination, divider,        Partitions,     IncrementalRefresh,
                         ManagePartitions}},
         {"&View", {}, {AdvancedEditor, DiagramView, ColumnProfile, ShowTimeline, divider, LightTheme, DarkTheme}},
-        {"&Refresh", {}, {Refresh, CancelRefresh, divider, RefreshPreview, divider, RecentRuns}},
-        {"&Help", {}, {About}},
+        {"&Refresh", {}, {Refresh, CancelRefresh, divider, RefreshPreview, divider, RecentRuns, Schedule}},
+        {"&Help", {}, {Manual, Tour, divider, MFunctions, KqlFunctions, divider, About}},
     };
 }
 
@@ -65,7 +65,7 @@ std::vector<Entry> ribbonPages() {
         {"Home",
          {},
          {GetData, EnterData, divider, columns, rows, combine, "groupBy", divider, ManageParameters, destination,
-          Options, divider, Refresh, CancelRefresh, RecentRuns}},
+          Options, divider, Refresh, CancelRefresh, RecentRuns, Schedule}},
         {"Transform",
          {},
          {"groupBy", table, menus::pivot(), divider, menus::dataType(), column, replace, menus::fill(), divider,

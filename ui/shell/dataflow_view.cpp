@@ -13,6 +13,7 @@
 #include "ui/runs/run_list.h"
 #include "ui/runs/run_panel.h"
 #include "ui/runs/runs_page.h"
+#include "ui/schedules/schedule_dialog.h"
 #include "ui/shell/actions.h"
 #include "ui/shell/decision.h"
 #include "ui/sources/get_data.h"
@@ -78,6 +79,7 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
     connect(runs_, &RunsPage::retryWanted, this, [this](qint64 run) { refresh({"--retry", QString::number(run)}); });
     bindCommands();
     showMissing();
+    readSchedule();
 
     if (document_.recover()) {
         banner_->showNote(
@@ -143,7 +145,12 @@ QString DataflowView::settingsSummary() const {
     const std::optional<Destination> byDefault = document_.dataflow().defaultDestination();
     const QString store = byDefault ? labelOf(document_.dataflow(), *byDefault).place : tr("none");
     return tr("Default destination: %1  ·  Concurrent evaluations: %2")
-        .arg(store, limit ? tr("at most %1").arg(*limit) : tr("no limit"));
+               .arg(store, limit ? tr("at most %1").arg(*limit) : tr("no limit")) +
+           (schedule_.isEmpty() ? QString() : tr("  ·  Schedule: %1").arg(schedule_));
+}
+
+QString DataflowView::manualPage() const {
+    return pages_->currentWidget() == runs_ ? "runs.md" : "authoring.md";
 }
 
 void DataflowView::showEvent(QShowEvent* event) {
@@ -179,6 +186,13 @@ void DataflowView::bindCommands() {
         });
     });
     bind(Command::Options, [this] { openOptions(); });
+    bind(Command::Schedule, [this] {
+        openSchedule({.dataflow = document_.dataflow().folder(),
+                      .program = monitor_.program(),
+                      .save = [this] { return save(); },
+                      .changed = [this] { readSchedule(); }},
+                     this);
+    });
     bind(Command::AdvancedEditor, [this, checked] {
         const bool advanced = checked(Command::AdvancedEditor);
         showEditor();
@@ -248,6 +262,11 @@ void DataflowView::openOptions() {
     connect(dialog, &QDialog::accepted, this,
             [this, dialog] { document_.edit(tr("Change options"), dialog->appliedTo(document_.dataflow())); });
     dialog->open();
+}
+
+void DataflowView::readSchedule() {
+    schedule_ = scheduleText(document_.dataflow().folder());
+    emit statusChanged();
 }
 
 void DataflowView::showMissing() {

@@ -45,6 +45,7 @@ public:
 
     QString summary() const;
     QString settingsSummary() const;
+    QString manualPage() const;
 
 signals:
     /// A command needs this view to be in front.
@@ -64,6 +65,7 @@ private:
     void showTimeline(bool shown);
     void openQuery(const QString& query);
     void openOptions();
+    void readSchedule();
     void showMissing();
     void showConflict(bool conflicts);
     void reloadFiles();
@@ -85,6 +87,7 @@ private:
     RunsPage* runs_;
     QueryList* queries_;
     QStackedWidget* side_;
+    QString schedule_; ///< In words.
     bool wasBusy_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "runtime/workspace/samples.h"
 #include "runtime/workspace/workspace.h"
+#include "ui/help/help_window.h"
 #include "ui/shell/decision.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/ribbon.h"
@@ -40,7 +41,7 @@ QStringList localPaths(const QDropEvent& event) {
 
 MainWindow::MainWindow(QString program) : program_(std::move(program)) {
     applyTheme(preferences::theme());
-    setWindowIcon(icon({"waves", Tone::Accent}));
+    setWindowIcon(icon({"millrace"}));
     setContextMenuPolicy(Qt::NoContextMenu);
     setAcceptDrops(true);
     fillMenuBar(*menuBar(), actions_);
@@ -144,6 +145,11 @@ void MainWindow::bindCommands() {
     });
     actions_.bind(Command::NewWorkspace, this, [this] { createWorkspace(); });
     actions_.bind(Command::Quit, this, [this] { close(); });
+    actions_.bind(Command::Manual, this,
+                  [this] { showHelp(this, workspace_ != nullptr ? workspace_->manualPage() : "tour.md"); });
+    actions_.bind(Command::Tour, this, [this] { showHelp(this, "tour.md"); });
+    actions_.bind(Command::MFunctions, this, [this] { showHelp(this, "functions.md"); });
+    actions_.bind(Command::KqlFunctions, this, [this] { showHelp(this, "kql-functions.md"); });
     actions_.bind(Command::About, this, [this] { showAbout(this); });
     for (const Theme theme : {Theme::Light, Theme::Dark}) {
         const Command command = theme == Theme::Dark ? Command::DarkTheme : Command::LightTheme;

@@ -39,7 +39,7 @@ WelcomePage::WelcomePage(const Actions& actions)
     : recent_(new RowList(tr("Recent workspaces"))),
       noRecent_(plainLabel(tr("Workspaces that you open will be listed here."), "muted")) {
     QBoxLayout* name = row(nullptr, 0, 2 * gap);
-    name->addWidget(new GlyphLabel({"waves", Tone::Accent}, 5 * gap));
+    name->addWidget(new GlyphLabel({"millrace"}, 6 * gap));
     name->addWidget(plainLabel("Millrace", "display"), 1);
 
     QBoxLayout* cards = row(nullptr, 0, 2 * gap);

@@ -145,6 +145,16 @@ QString WorkspaceView::settingsSummary() const {
     return dataflow_ == nullptr || pages_->currentWidget() == kql_ ? QString() : dataflow_->settingsSummary();
 }
 
+QString WorkspaceView::manualPage() const {
+    if (pages_->currentWidget() == store_) {
+        return "sources.md#sql";
+    }
+    if (pages_->currentWidget() == kql_) {
+        return "kql.md";
+    }
+    return pages_->currentWidget() == dataflow_ ? dataflow_->manualPage() : "tour.md";
+}
+
 void WorkspaceView::getDataFrom(const QStringList& paths) {
     if (paths.front().endsWith(".pqt", Qt::CaseInsensitive)) {
         importTemplate(paths.front());
@@ -257,7 +267,7 @@ void WorkspaceView::renameDataflow(const Item& item) {
 
 void WorkspaceView::deleteDataflow(const Item& item) {
     if (decide(this, tr("Delete %1?").arg(item.name),
-               tr("It goes to the trash, and its staged data is removed. The tables that it has loaded stay."),
+               tr("It goes to the trash, and its staged data and schedule are removed. The tables that it has loaded stay."),
                tr("Delete")) != Decision::Yes) {
         return;
     }

@@ -36,6 +36,9 @@ public:
     QString summary() const;
     QString settingsSummary() const;
 
+    /// The page of the manual about what is shown.
+    QString manualPage() const;
+
     /// Proposes a query for each file or folder, in a new dataflow if none is open.
     void getDataFrom(const QStringList& paths);
 

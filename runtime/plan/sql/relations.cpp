@@ -189,13 +189,17 @@ public:
                                                           " IS NOT NULL)");
             }
         }
-        const QString first = add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")");
+        const QStringList order = group.sorted
+                                      ? valuesOf(keys)
+                                      : QStringList(add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")"));
         const QString whole = group.totals ? "GROUP BY ()" : "GROUP BY () HAVING count(*) > 0";
         Relation result{
             query_.define(query_.select(rows, items, false, by.isEmpty() ? whole : "GROUP BY " + by.join(", ")))};
         result.fault = rows.fault;
         result.order = faultsFirst(result);
-        result.order.push_back({first});
+        for (const QString& column : order) {
+            result.order.push_back({column});
+        }
         const std::vector<Fragment> values = computed(result, group.aggregates, known);
         for (const Fragment& key : keys) {
             result.columns.push_back({key.value, key.type});

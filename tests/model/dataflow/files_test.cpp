@@ -9,11 +9,6 @@
 namespace millrace::test {
 namespace {
 
-QByteArray contents(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 DataflowFiles awkwardFiles() {
     return {.mashup = "\xEF\xBB\xBFsection S;\r\n// größe\nshared A   =\t1 ;\r\n\r\n",
             .metadata = "\xEF\xBB\xBF{\r\n\t\"z\" :1.50, \"a\":[ \"\\u00e9\" ]}",
@@ -56,9 +51,9 @@ private slots:
         Dataflow::fromFiles(first, awkwardFiles()).save();
         QCOMPARE(Dataflow::load(first).name(), "a.b");
         Dataflow::fromFiles(second, Dataflow::load(first).files()).save();
-        QCOMPARE(contents(second + "/mashup.pq"), awkwardFiles().mashup);
-        QCOMPARE(contents(second + "/queryMetadata.json"), awkwardFiles().metadata);
-        QCOMPARE(contents(second + "/millrace.json"), awkwardFiles().settings);
+        QCOMPARE(contentsOf(second + "/mashup.pq"), awkwardFiles().mashup);
+        QCOMPARE(contentsOf(second + "/queryMetadata.json"), awkwardFiles().metadata);
+        QCOMPARE(contentsOf(second + "/millrace.json"), awkwardFiles().settings);
     }
 
     void savingLeavesAnUnchangedFileUntouched() {

@@ -66,6 +66,7 @@ class CacheTest : public QObject {
 
 private slots:
     void cachedRowsNeedNoDataFile();
+    void groupsComeInKeyOrderAndNullTextIsEmpty();
     void onlyChangedFilesAreTakenIn();
     void answersFollowAnyHistory();
     void aSchemaChangeRebuildsTheCache();
@@ -91,6 +92,19 @@ void CacheTest::cachedRowsNeedNoDataFile() {
     cached.ask(".alter-merge external table Fast policy query_acceleration '{\"IsEnabled\": false}'");
     QVERIFY(!cached.cache().exists());
     QVERIFY(cached.ask("Fast" + totals).contains("0.parquet"));
+}
+
+void CacheTest::groupsComeInKeyOrderAndNullTextIsEmpty() {
+    Cached cached;
+    cached.fill();
+    cached.table.add("nulls.parquet", "FROM (VALUES (-1::BIGINT, NULL), (-2::BIGINT, 'b')) t(n, s)").commit();
+    for (int round = 0; round < 2; ++round) {
+        for (const QString name : {"Fast", "Plain"}) {
+            QCOMPARE(cached.rows(name + " | summarize count() by bin(n, 20)"), "-20, 2 | 0, 20 | 20, 10");
+            QCOMPARE(cached.rows(name + " | where s == '' | project n"), "-1");
+        }
+        cached.fill();
+    }
 }
 
 void CacheTest::onlyChangedFilesAreTakenIn() {

@@ -133,10 +133,7 @@ void DestinationsTest::errorRowsAreSetAside() {
 
 void DestinationsTest::aFileIsReplacedWholeAndInOrder() {
     const TestWorkspace workspace;
-    const auto contents = [&](const QString& name) {
-        QFile file(workspace.path(name));
-        return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-    };
+    const auto contents = [&](const QString& name) { return contentsOf(workspace.path(name)); };
     const QString rows = R"(#table({"a;b", "n"}, {{"é ""q""", 2}, {null, 1.5}}))";
     const DestinationChoice csv{Address{.file = "Lake.Lakehouse/Files/out/x.csv"}, {}, CsvSettings{";", 1252}};
     QCOMPARE(send(workspace, rows, csv), "");

@@ -18,6 +18,7 @@
 namespace millrace {
 namespace {
 
+using test::contentsOf;
 using test::failureOf;
 
 /// Does some work in a process of its own. SQLite forbids starting one while this process has the file open.
@@ -103,11 +104,6 @@ QList<qint64> idsOf(const std::vector<RunRecord>& runs) {
 
 QString historyFile(const QTemporaryDir& workspace) {
     return workspace.filePath(".millrace/history.sqlite");
-}
-
-QByteArray contentsOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 class HistoryTest : public QObject {

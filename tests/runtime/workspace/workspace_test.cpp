@@ -11,14 +11,11 @@
 namespace millrace {
 namespace {
 
+using test::contentsOf;
+
 bool write(const QString& path, const QByteArray& bytes = {}) {
     QFile file(path);
     return QDir().mkpath(QFileInfo(path).path()) && file.open(QIODevice::WriteOnly) && file.write(bytes) >= 0;
-}
-
-QByteArray contentsOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 QStringList itemsIn(const QString& workspace) {

@@ -1,0 +1,159 @@
+#include "runtime/platform/timers.h"
+
+#include "model/failure.h"
+
+#include <QCryptographicHash>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QSaveFile>
+#include <QStandardPaths>
+
+namespace millrace::platform {
+namespace {
+
+const QLatin1String calendarKey("OnCalendar=");
+
+void systemctl(const QStringList& arguments) {
+    constexpr int patienceMs = 10'000;
+    QProcess process;
+    process.start("systemctl", QStringList{"--user"} + arguments);
+    if (!process.waitForFinished(patienceMs)) {
+        throw Failure("systemctl did not answer: " + process.errorString() + ".");
+    }
+    if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0) {
+        throw Failure("systemd refused: " + QString::fromUtf8(process.readAllStandardError()).trimmed());
+    }
+}
+
+/// The same by every link that leads there, and also once the dataflow is gone.
+QString realFolder(const QString& dataflow) {
+    const QFileInfo folder(QDir(dataflow).absolutePath());
+    return QDir(folder.dir().canonicalPath()).filePath(folder.fileName());
+}
+
+/// A word of `ExecStart`.
+QString unitWord(QString text) {
+    text.replace('\\', R"(\\)").replace('"', R"(\")").replace('%', "%%");
+    return '"' + text.replace('\n', R"(\n)").replace('\r', R"(\r)") + '"';
+}
+
+/// cron ends the command at a bare %, and keeps a backslash from anything else. Hence the % stands outside the quotes,
+/// where it means the same to the shell whether or not cron has taken the backslash.
+QString cronWord(QString text) {
+    if (text.contains('\n') || text.contains('\\')) {
+        throw Failure("A crontab cannot safely name " + text + ", which has a line break or a backslash.");
+    }
+    return '\'' + text.replace('\'', R"('\'')").replace('%', R"('\%')") + '\'';
+}
+
+/// The text of a dataflow's two unit files. Both are empty if it has no schedule.
+struct Units {
+    QString timer;
+    QString service;
+};
+
+QString serviceFile(const QString& dataflow) {
+    return timerFile(dataflow).section('.', 0, -2) + ".service";
+}
+
+QString textOf(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
+}
+
+void setText(const QString& path, const QString& text) {
+    if (text.isEmpty()) {
+        QFile::remove(path);
+        return;
+    }
+    QDir().mkpath(QFileInfo(path).path());
+    QSaveFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(text.toUtf8()) < 0 || !file.commit()) {
+        throw Failure("Cannot write " + path + ": " + file.errorString() + ".");
+    }
+}
+
+Units unitsOf(const QString& dataflow) {
+    return {textOf(timerFile(dataflow)), textOf(serviceFile(dataflow))};
+}
+
+void store(const QString& dataflow, const Units& units) {
+    setText(serviceFile(dataflow), units.service);
+    setText(timerFile(dataflow), units.timer);
+}
+
+void activate(const QString& dataflow, const Units& units) {
+    const QString timer = QFileInfo(timerFile(dataflow)).fileName();
+    const Units before = unitsOf(dataflow);
+    try {
+        store(dataflow, units);
+        systemctl({"enable", timer}); // It also has the files read again.
+        systemctl({"restart", timer});
+    } catch (const Failure&) {
+        store(dataflow, before);
+        throw;
+    }
+}
+
+} // namespace
+
+bool hasTimers() {
+    try {
+        systemctl({"show", "--property=Version"});
+        return true;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+QString timerFile(const QString& dataflow) {
+    static const QRegularExpression others("[^a-z0-9]+");
+    const QString folder = realFolder(dataflow);
+    const QString name = QFileInfo(folder).completeBaseName().toLower().replace(others, "-").left(40);
+    const QByteArray hash = QCryptographicHash::hash(folder.toUtf8(), QCryptographicHash::Sha256).toHex().left(12);
+    return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/systemd/user/millrace-" + name +
+           '-' + hash + ".timer";
+}
+
+std::optional<Timetable> timetableOf(const QString& dataflow) {
+    QStringList calendar;
+    for (const QString& line : textOf(timerFile(dataflow)).split('\n')) {
+        if (line.startsWith(calendarKey)) {
+            calendar << line.mid(calendarKey.size());
+        }
+    }
+    return Timetable::fromCalendar(calendar);
+}
+
+void setTimer(const QString& dataflow, const Timetable& timetable, const QString& program) {
+    const QString heading = "[Unit]\nDescription=Refresh a Millrace dataflow\n\n";
+    // Persistent makes up for a time that passed while the machine was off. The colon keeps $ from being expanded.
+    activate(dataflow, {.timer = heading + "[Timer]\n" + calendarKey + timetable.calendar().join('\n' + calendarKey) +
+                                 "\nAccuracySec=1s\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
+                        .service = heading + "[Service]\nType=oneshot\nExecStart=:" + unitWord(program) + " refresh " +
+                                   unitWord(realFolder(dataflow)) + " --trigger schedule\n"});
+}
+
+void removeTimer(const QString& dataflow) {
+    if (const QFileInfo timer(timerFile(dataflow)); timer.exists()) {
+        systemctl({"disable", "--now", timer.fileName()});
+        store(dataflow, {});
+    }
+}
+
+void moveTimer(const QString& from, const QString& to) {
+    if (Units units = unitsOf(from); !units.timer.isEmpty()) {
+        units.service.replace(unitWord(realFolder(from)), unitWord(realFolder(to)));
+        activate(to, units);
+        removeTimer(from);
+    }
+}
+
+QString crontabLines(const QString& dataflow, const Timetable& timetable, const QString& program) {
+    // Without the logger, cron would mail the summary of every run.
+    const QString command = ' ' + cronWord(program) + " refresh " + cronWord(realFolder(dataflow)) +
+                            " --trigger schedule 2>&1 | logger -t millrace\n";
+    return timetable.cronTimes().join(command) + command;
+}
+
+} // namespace millrace::platform

@@ -1,0 +1,150 @@
+#include "runtime/workspace/samples.h"
+#include "tests/support/mock_systemd.h"
+#include "tests/support/postgres_server.h"
+#include "tests/support/suite.h"
+#include "tests/support/web_server.h"
+#include "tests/ui/forms/gestures.h"
+#include "tests/ui/sources/getting_data.h"
+
+#include <QTest>
+
+namespace millrace::test {
+namespace {
+
+constexpr int patience = 120'000;
+
+using Part = ui::ColumnHeader::Part;
+
+/// Does what docs/tour.md says, and opens the other screens that the manual shows.
+class TourTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir documents_;
+    std::optional<TestWindow> window_;
+
+    QString sample(const QString& name) const { return documents_.filePath("Millrace samples/" + name); }
+
+    /// Of the dialog, if one is open. installer/screenshots names the folder.
+    void takePicture(const QString& name) {
+        if (const QString folder = qEnvironmentVariable("MILLRACE_PICTURES"); !folder.isEmpty()) {
+            QTest::qWait(1500); // For badges and counts to arrive.
+            QWidget* dialog = window_->visible<QDialog>();
+            QVERIFY((dialog != nullptr ? dialog : &*window_)->grab().save(folder + '/' + name + ".png"));
+        }
+    }
+
+    void expect(const QString& text) const { QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains(text), patience); }
+
+    void getTheData() {
+        openSource(*window_, "Text/CSV", sample("data/airports.csv"));
+        expect("Checked 3,376 rows");
+        takePicture("import");
+        confirm(*window_);
+        getData(*window_, "Parquet", sample("data/flights-3m.parquet"));
+        window_->fill("Name of the query", "LateByState");
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Return);
+    }
+
+    void shapeIt() {
+        clickHeading(*window_, "delay", Part::Button);
+        window_->clickMenu("Number filters", {"Is greater than"});
+        window_->fill("Value 1", "15");
+        window_->click("OK");
+        rowsShown(*window_);
+        window_->clickMenu("Combine", {"Merge queries"});
+        window_->pick("Query to merge with", "airports");
+        selectColumns(*window_, {"origin"}, "First table");
+        selectColumns(*window_, {"iata"}, "Second table");
+        expect("599,055 of 599,055 rows");
+        takePicture("merge");
+        window_->click("OK");
+        clickHeading(*window_, "airports", Part::Button);
+        window_->click("OK");
+        selectColumns(*window_, {"state"});
+        window_->click("Group by");
+        window_->click("OK");
+        QVERIFY(rowsShown(*window_).startsWith("state Count / NV "));
+    }
+
+private slots:
+    void initTestCase() { writeSamples(sample({})); }
+    void cleanup() { window_.reset(); }
+
+    void fromAnEmptyWorkspaceToAReport() {
+        const MockSystemd systemd;
+        window_.emplace(QString());
+        window_->click("New workspace");
+        window_->fill("Name", "Tour");
+        window_->fill("Location", documents_.path());
+        window_->click("OK");
+        window_->click("New dataflow");
+        window_->fill("Name", "Delays");
+        window_->click("OK");
+        getTheData();
+        shapeIt();
+
+        window_->click("Add destination");
+        window_->fill("Name of the store", "Lake");
+        takePicture("destination");
+        confirm(*window_);
+        window_->click("Refresh");
+        expect("Run 1 succeeded");
+        takePicture("refreshed");
+
+        window_->click("Schedule");
+        takePicture("schedule");
+        window_->visible<QDialog>()->reject();
+        window_->click("Recent runs");
+        window_->clickMenu("Export", {"Report as a web page…"});
+        static_cast<QDialog*>(window_->visible<QFileDialog>())->accept();
+        expect("Exported to");
+        QVERIFY(contentsOf(documents_.filePath("Tour/Delays run 1.html")).contains("LateByState"));
+    }
+
+    void theSamples() {
+        window_.emplace(sample("Flights.Dataflow"));
+        window_->click("Refresh");
+        expect("Run 1 succeeded");
+        takePicture("window");
+
+        window_->clickRow("Workspace", "Flights by month");
+        window_->clickMenu("Destination", {"Partitions…"});
+        expect("3,000,000 rows in");
+        takePicture("partitions");
+        window_->visible<QDialog>()->reject();
+
+        window_->clickRow("Workspace", "Ten queries");
+        window_->click("Refresh");
+        expect("Run 2 succeeded");
+        window_->click("Recent runs");
+        takePicture("run");
+
+        window_->clickRow("Workspace", "Events");
+        window_->click("Run all");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->visible<QWidget>("Chart") != nullptr, patience);
+        takePicture("kql");
+    }
+
+    void aDatabase() {
+        const PostgresServer server;
+        const GivenCredential credential(server.source(), PostgresServer::credential());
+        server.run("CREATE TABLE customers (id int); CREATE TABLE products (id int);"
+                   "CREATE TABLE orders AS SELECT n id, date '2026-01-01' + n / 3 placed, n * 7 % 40 + 1 customer,"
+                   " (n * 13.37)::numeric(10, 2) amount FROM generate_series(1, 50) n");
+        window_.emplace(sample("Flights.Dataflow"));
+        window_->clickMenu("Get data", {"PostgreSQL database"});
+        window_->fill("Server", server.address());
+        window_->fill("Database", "postgres");
+        window_->click("Connect");
+        window_->clickRow("Navigator", "public.orders");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0, 3), "13.37", patience);
+        takePicture("connect");
+    }
+};
+
+const bool registered = registerSuite<TourTest>();
+
+} // namespace
+} // namespace millrace::test
+
+#include "tour_test.moc"
