@@ -33,6 +33,8 @@ millrace_tests(ui_tests FOLDERS ui LIBRARIES millrace_ui HEADERS <QtWidgets>
   LAUNCHER xvfb-run -a -s "-screen 0 1600x1000x24")
 target_compile_definitions(ui_tests PRIVATE MILLRACE_PROGRAM="$<TARGET_FILE:millrace>")
 add_dependencies(ui_tests millrace)
+set_source_files_properties(ui/charts/chart_plot_test.cpp PROPERTIES # What qcustomplot.h needs.
+  COMPILE_OPTIONS "-UQT_NO_FOREACH;-DQCUSTOMPLOT_USE_LIBRARY" SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(fuzz)
 add_subdirectory(bench)

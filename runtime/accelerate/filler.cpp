@@ -173,8 +173,9 @@ private:
     std::vector<Segment::File> write(const QStringList& paths, const QString& file) const {
         const auto statement = [] { return engine::Statement(m::host().engine, m::host().stop); };
         const QString alias = "draft_" + QUuid::createUuid().toString(QUuid::Id128);
+        // Later formats unpack a block's whole dictionary of texts to read one row, which slows lookups.
         statement().start("ATTACH " + engine::quoteText(file) + " AS " + alias +
-                          " (TYPE duckdb, STORAGE_VERSION 'v1.5.0')");
+                          " (TYPE duckdb, STORAGE_VERSION 'v1.2.0')");
         const auto detaching = qScopeGuard([&] { engine::detach(m::host().engine, alias); });
         {
             engine::Statement copying = statement();

@@ -142,7 +142,8 @@ std::shared_ptr<const TableReader::View> TableReader::viewOf(const std::shared_p
     }
     const QString stamp = cache.isEmpty() ? QString() : platform::changeStamp(Manifest::pathIn(cache));
     const Coverage coverage(*table, table->order, cache.isEmpty() ? Manifest() : Manifest::read(cache));
-    View fresh{table, stamp, coverage, StoredForm(*table, coverage.uncached), delta::Scan(*table, coverage.uncached, m::host().engine)};
+    View fresh{table, stamp, coverage, StoredForm(*table, coverage.uncached),
+               delta::Scan(*table, coverage.uncached, m::host().engine)};
     const auto open = view ? view->segments : decltype(view->segments)();
     for (const Coverage::Part& part : coverage.parts) {
         const QString path = cache + '/' + part.segment.name;

@@ -177,7 +177,8 @@ Snapshot Snapshot::read(const QString& folder, std::shared_ptr<Engine> engine) {
     const LogListing log = LogListing::of(folder);
     if (!log.checkpoints.isEmpty()) {
         table.version = table.checkpoint = log.checkpoints.lastKey();
-        replay.takeCheckpoint(log.checkpoints.last(), engine ? std::move(engine) : std::make_shared<Engine>());
+        engine = engine ? engine : std::make_shared<Engine>();
+        replay.takeCheckpoint(log.checkpoints.last(), engine);
     }
     // By number, because a listing can miss an entry that appears while it is made, and still show the next.
     while (!log.entries.isEmpty() && table.version < log.entries.lastKey()) {

@@ -87,7 +87,8 @@ void Session::run(const QString& script, const std::vector<Piece>& pieces, const
 
 Answer Session::recorded(const QString& text, History& history, const std::stop_token& stop) {
     constexpr qsizetype longestRecorded = 65'536;
-    QueryRecord record{QFileInfo(database_).completeBaseName(), text.left(longestRecorded), presentMoment(), 0, "Completed"};
+    QueryRecord record{QFileInfo(database_).completeBaseName(), text.left(longestRecorded), presentMoment(), 0,
+                       "Completed"};
     QElapsedTimer timer;
     timer.start();
     const std::scoped_lock lock(mutex_);

@@ -273,7 +273,8 @@ TableRef distinct(const m::Table& table, const std::vector<int>& keys) {
     return makeTable(table.schema(), {Distinct{keys}, {&table}, whyNotKeys(table, keys)});
 }
 
-TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates, bool sorted) {
+TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates,
+               bool sorted) {
     Computed computed(table, aggregates, Formula::Over::EachGroup);
     QStringList names;
     std::vector<Column> columns;

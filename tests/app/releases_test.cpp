@@ -29,7 +29,7 @@ public:
 private:
     QString rows(const QString& language, const QString& item, const QString& text) const {
         const Finished finished = runMillrace({language, path(item), "-e", text, "--format", "csv"});
-        return finished.errors + finished.output.trimmed().replace("\r\n", " / ");
+        return finished.errors + finished.output.trimmed().replace("\n", " / ");
     }
 };
 

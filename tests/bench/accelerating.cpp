@@ -15,8 +15,8 @@ class Events : public test::TestWorkspace {
 public:
     Events() {
         QDir().mkpath(path("Db.KQLDatabase"));
-        QDir().mkpath(path("events"));
-        QDir::setCurrent(path());
+        QDir::setCurrent(place_.path());
+        QDir().mkdir("events");
         constexpr int filesAtOnce = 100;
         for (int first = 0; first < fileCount; first += filesAtOnce) {
             QString sql;
@@ -33,8 +33,8 @@ public:
             duckdb(sql);
         }
         writeLog();
-        kql(".create external table Plain kind=delta ('events')\n\n.create external table Fast kind=delta "
-            "('events')\n\n"
+        const QString definition = " kind=delta ('" + place_.filePath("events") + "')\n\n";
+        kql(".create external table Plain" + definition + ".create external table Fast" + definition +
             R"(.alter external table Fast policy query_acceleration '{"IsEnabled": true, "Hot": "36500.00:00:00"}')");
     }
 
@@ -100,14 +100,17 @@ private:
         QByteArray log = line("protocol", {{"minReaderVersion", 1}, {"minWriterVersion", 2}}) +
                          line("metaData", {{"id", "events"}, {"schemaString", schema}});
         for (int file = 0; file < fileCount; ++file) {
-            const qint64 size = QFileInfo(path("events/" + nameOf(file))).size();
-            log += line(
-                "add",
-                {{"path", nameOf(file)}, {"size", size}, {"stats", statistics}, {"modificationTime", QDateTime::currentMSecsSinceEpoch()}});
+            const qint64 size = QFileInfo("events/" + nameOf(file)).size();
+            log += line("add", {{"path", nameOf(file)},
+                                {"size", size},
+                                {"stats", statistics},
+                                {"modificationTime", QDateTime::currentMSecsSinceEpoch()}});
             bytes += size;
         }
-        write("events/_delta_log/00000000000000000000.json", log);
+        write(place_.filePath("events/_delta_log/00000000000000000000.json"), log);
     }
+
+    QTemporaryDir place_; ///< Apart from the workspace, whose name has brackets that DuckDB reads as a pattern.
 };
 
 } // namespace

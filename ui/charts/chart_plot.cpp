@@ -18,9 +18,9 @@ constexpr std::array seriesTones{Tone::Accent, Tone::Critical, Tone::Violet, Ton
 
 QColor colorOf(size_t series) {
     const QColor first = color(seriesTones.at(series % seriesTones.size()));
+    const size_t round = series / seriesTones.size();
     return QColor::fromHslF(first.hslHueF(), first.hslSaturationF(),
-                            std::fmod(first.lightnessF() - 0.2F + (0.23F * float(series / seriesTones.size())), 0.6F) +
-                                0.2F);
+                            std::fmod(first.lightnessF() - 0.2F + (0.23F * float(round)), 0.6F) + 0.2F);
 }
 
 double leastStep(const Chart& chart) {
@@ -77,6 +77,12 @@ bool ChartPlot::event(QEvent* event) {
         return true;
     }
     return QCustomPlot::event(event);
+}
+
+/// A pass places the ticks before it sizes the panels, and how many ticks fit depends on that size.
+void ChartPlot::updateLayout() {
+    QCustomPlot::updateLayout();
+    QCustomPlot::updateLayout();
 }
 
 void ChartPlot::build() {

@@ -45,6 +45,7 @@ AnswerPane::AnswerPane(QString folder)
       pages_(new QStackedWidget), grid_(new PreviewGrid(tr("Result"))), plot_(new ChartPlot), notice_(new Notice) {
     tabs_->setAccessibleName(tr("Views of the result"));
     tabs_->setDrawBase(false);
+    tabs_->setExpanding(false);
     tabs_->addTab(tr("Table"));
     tabs_->addTab(tr("Chart"));
     setLook(export_, "compact");

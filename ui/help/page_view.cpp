@@ -75,6 +75,7 @@ void styleTable(QTextTable& table) {
     format.setBorderCollapse(true);
     format.setCellSpacing(0);
     format.setCellPadding(0.75 * gap);
+    format.setTopMargin(gap);
     format.setBottomMargin(2 * gap);
     format.setWidth(QTextLength(QTextLength::PercentageLength, 100));
     table.setFormat(format);

@@ -65,7 +65,7 @@ std::vector<Entry> ribbonPages() {
         {"Home",
          {},
          {GetData, EnterData, divider, columns, rows, combine, "groupBy", divider, ManageParameters, destination,
-          Options, divider, Refresh, CancelRefresh, RecentRuns, Schedule}},
+          Options, divider, Refresh, CancelRefresh, RecentRuns}},
         {"Transform",
          {},
          {"groupBy", table, menus::pivot(), divider, menus::dataType(), column, replace, menus::fill(), divider,

@@ -95,12 +95,13 @@ Ribbon::Ribbon(const Actions& actions) {
     QBoxLayout* top = row(nullptr, 0, gap / 2);
     top->addWidget(tabs, 1);
     for (const Entry& entry :
-         std::vector<Entry>{FindCommand, {}, AdvancedEditor, RefreshPreview, {}, Undo, Redo, Save}) {
+         std::vector<Entry>{FindCommand, {}, Schedule, AdvancedEditor, RefreshPreview, {}, Undo, Redo, Save}) {
         if (!entry.command) {
             addDivider(*top);
             continue;
         }
-        const bool labelled = entry.command == FindCommand || entry.command == AdvancedEditor;
+        const bool labelled =
+            entry.command == FindCommand || entry.command == Schedule || entry.command == AdvancedEditor;
         QToolButton* button =
             toolButton(entry.action(actions), labelled ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
         button->setFixedHeight(7 * gap / 2);

@@ -267,7 +267,8 @@ void WorkspaceView::renameDataflow(const Item& item) {
 
 void WorkspaceView::deleteDataflow(const Item& item) {
     if (decide(this, tr("Delete %1?").arg(item.name),
-               tr("It goes to the trash, and its staged data and schedule are removed. The tables that it has loaded stay."),
+               tr("It goes to the trash, and its staged data and schedule are removed. The tables that it has loaded "
+                  "stay."),
                tr("Delete")) != Decision::Yes) {
         return;
     }

@@ -70,7 +70,10 @@ public:
         });
         listing_.start([workspace, own = database.folder](const std::stop_token&) { return tablesOf(workspace, own); },
                        [this, listed](std::vector<Row> rows) {
-                           listed->setVisible(!rows.empty());
+                           if (rows.empty()) {
+                               folder_->setFocus();
+                               listed->hide();
+                           }
                            tables_->setRows(std::move(rows));
                            adjustSize();
                        });

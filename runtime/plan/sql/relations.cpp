@@ -189,9 +189,8 @@ public:
                                                           " IS NOT NULL)");
             }
         }
-        const QStringList order = group.sorted
-                                      ? valuesOf(keys)
-                                      : QStringList(add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")"));
+        const QStringList order =
+            group.sorted ? valuesOf(keys) : QStringList(add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")"));
         const QString whole = group.totals ? "GROUP BY ()" : "GROUP BY () HAVING count(*) > 0";
         Relation result{
             query_.define(query_.select(rows, items, false, by.isEmpty() ? whole : "GROUP BY " + by.join(", ")))};

@@ -42,7 +42,7 @@ class TourTest : public QObject {
         confirm(*window_);
         getData(*window_, "Parquet", sample("data/flights-3m.parquet"));
         window_->fill("Name of the query", "LateByState");
-        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Return);
+        QTest::keyClick(window_->visible<QLineEdit>("Name of the query"), Qt::Key_Return);
     }
 
     void shapeIt() {
