@@ -18,7 +18,7 @@ namespace {
 constexpr qint64 megabyte = 1'000'000;
 
 /// Of Parquet. Fewer segments make quicker queries, and smaller ones are of use sooner.
-constexpr qint64 segmentBytes = 256 * megabyte;
+constexpr qint64 segmentBytes = 512 * megabyte;
 
 QString lockOf(const QString& database) {
     const QFileInfo place(database);

@@ -60,8 +60,8 @@ private slots:
         QCOMPARE(workspace.kql(".show queries | project State"), "State / Completed");
         QCOMPARE(runMillrace({"accelerate", workspace.path("Events.KQLDatabase")}).status, 0);
         QCOMPARE(workspace.kql(".show external table Orders operations query_acceleration statistics"
-                               "| project CompletionPercentage"),
-                 "CompletionPercentage / 100");
+                               "| project AccelerationCompletePercentage"),
+                 "AccelerationCompletePercentage / 100");
         const QString tab = contentsOf(workspace.path("Events.KQLDatabase/Regions.kql"));
         QCOMPARE(workspace.kql(tab), "region,count_ / North,2 / South,1");
 

@@ -107,7 +107,7 @@ private:
                                 {"modificationTime", QDateTime::currentMSecsSinceEpoch()}});
             bytes += size;
         }
-        write(place_.filePath("events/_delta_log/00000000000000000000.json"), log);
+        write(QDir(path()).relativeFilePath(place_.filePath("events/_delta_log/00000000000000000000.json")), log);
     }
 
     QTemporaryDir place_; ///< Apart from the workspace, whose name has brackets that DuckDB reads as a pattern.
