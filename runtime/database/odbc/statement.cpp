@@ -202,7 +202,7 @@ bool Statement::next() {
 /// A long value comes in pieces, each but the last filling the buffer.
 std::optional<QByteArray> Statement::bytesOf(int column, short form, int terminator) {
     std::array<char, 8192> piece;
-    const SQLLEN room = std::ssize(piece) - terminator;
+    const SQLLEN room = SQLLEN(sizeof piece) - terminator;
     QByteArray bytes;
     for (SQLLEN left = 0;
          check(SQLGetData(statement_.get(), column + 1, form, piece.data(), piece.size(), &left)) != SQL_NO_DATA;) {
