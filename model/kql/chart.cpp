@@ -1,5 +1,7 @@
 #include "model/kql/chart.h"
 
+#include <QHash>
+
 #include <cmath>
 
 namespace millrace::kql {

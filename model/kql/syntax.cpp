@@ -1,5 +1,7 @@
 #include "model/kql/syntax.h"
 
+#include <QHash>
+
 namespace millrace::kql {
 namespace {
 

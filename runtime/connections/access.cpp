@@ -37,7 +37,9 @@ void Access::awaitFree(const DataSource& source, std::unique_lock<std::mutex>& l
 
 Access::Place Access::take(const DataSource& source) {
     ++taken_[source];
-    return {this, [source, alive = m::host().access](Access* access) {
+    return {this, [source, alive = m::host().access](Access* access) mutable {
+                // `readings_` keeps this function, which therefore must not keep the Access any longer.
+                const auto untilDone = std::move(alive);
                 const std::scoped_lock lock(access->mutex_);
                 --access->taken_[source];
                 access->freed_.notify_all();

@@ -31,6 +31,8 @@ CellDetail::CellDetail(SharedPreviewer previewer)
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     text_->setTabStopDistance(10 * gap);
     setLook(text_, "detail");
+    addBody(text_);
+    addBody(contents_);
     connect(button_, &QToolButton::clicked, this, [this] { std::invoke(std::function<void()>(action_)); });
 }
 

@@ -83,6 +83,7 @@ ProfilePane::ProfilePane(SharedPreviewer previewer)
     layout->setContentsMargins(2 * gap, gap / 2, 0, 0);
     layout->addLayout(figures_, 5);
     layout->addWidget(values_, 4);
+    addBody(body_);
     showBody(body_);
 
     connect(scopes, &QActionGroup::triggered, this, &ProfilePane::scopeChanged);

@@ -77,10 +77,11 @@ QToolButton* SubPane::addButton(QAction* action) {
     return button;
 }
 
+void SubPane::addBody(QWidget* body) {
+    bodies_->addWidget(body);
+}
+
 void SubPane::showBody(QWidget* body) {
-    if (bodies_->indexOf(body) < 0) {
-        bodies_->addWidget(body);
-    }
     bodies_->setCurrentWidget(body);
 }
 

@@ -25,7 +25,7 @@ protected:
     void setTitle(const Glyph& glyph, const QString& text);
     QToolButton* addButton(QAction* action);
 
-    /// Adopts `body`.
+    void addBody(QWidget* body);
     void showBody(QWidget* body);
     void showNote(const QString& text);
 

@@ -2,6 +2,8 @@
 #include "model/kql/moments.h"
 #include "model/kql/parser.h"
 
+#include <QJsonArray>
+
 #include <QJsonDocument>
 #include <QLocale>
 

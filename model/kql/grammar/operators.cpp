@@ -1,6 +1,8 @@
 #include "model/kql/grammar/grammar.h"
 #include "model/kql/parser.h"
 
+#include <QHash>
+
 namespace millrace::kql {
 namespace {
 
