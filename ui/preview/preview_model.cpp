@@ -1,5 +1,6 @@
 #include "ui/preview/preview_model.h"
 
+#include "ui/shell/hand_over.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/wording.h"
 
@@ -63,7 +64,7 @@ Glyph typeGlyph(const QString& type) {
 SharedPreview share(Preview preview) {
     const auto release = [](const Preview* old) {
         if (QThreadPool* pool = QThreadPool::globalInstance()) {
-            pool->start([old] { delete old; });
+            handToPool(*pool, [old] { delete old; });
         } else {
             delete old;
         }

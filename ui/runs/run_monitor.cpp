@@ -5,6 +5,7 @@
 #include "runtime/connections/credentials.h"
 #include "runtime/history/history.h"
 #include "runtime/platform/process.h"
+#include "ui/shell/hand_over.h"
 
 #include <QFileInfo>
 #include <QProcess>
@@ -206,7 +207,7 @@ void RunMonitor::follow(const std::stop_token& stop) {
     while (!stop.stop_requested() || requests.refresh || requests.cancel) {
         const Watch::News news = watch.poll(requests);
         if (std::exchange(first, false) || news.runsChanged || news.launchSettled || !news.error.isEmpty()) {
-            QMetaObject::invokeMethod(this, [this, news, view = watch.view()]() mutable {
+            handToThreadOf(this, [this, news, view = watch.view()]() mutable {
                 receive(std::move(view), news.launchSettled, news.error);
             });
         }

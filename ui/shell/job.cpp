@@ -1,5 +1,7 @@
 #include "ui/shell/job.h"
 
+#include "ui/shell/hand_over.h"
+
 #include <QCoreApplication>
 #include <QThreadPool>
 
@@ -44,7 +46,7 @@ void Job::launch(std::function<Delivery(const std::stop_token&)> work) {
     cancel();
     stop_ = std::stop_source();
     patience_.start();
-    workers().start([this, work = std::move(work), stop = stop_.get_token()] {
+    handToPool(workers(), [this, work = std::move(work), stop = stop_.get_token()] {
         Delivery deliver;
         try {
             deliver = work(stop);
@@ -54,7 +56,7 @@ void Job::launch(std::function<Delivery(const std::stop_token&)> work) {
             deliver = [this, message = QString::fromUtf8(error.what())] { emit failed(Failure(message)); };
         }
         // The token is stopped only on the GUI thread, so there it tells whether the job still exists.
-        QMetaObject::invokeMethod(QCoreApplication::instance(), [this, stop, deliver = std::move(deliver)] {
+        handToThreadOf(QCoreApplication::instance(), [this, stop, deliver = std::move(deliver)] {
             if (!stop.stop_requested()) {
                 patience_.stop();
                 deliver();
