@@ -39,7 +39,7 @@ const bool registered = registerSuite<RunsPageTest>();
 
 void RunsPageTest::adviceIsAppliedAndTheRunsAreCompared() {
     const TestWorkspace workspace;
-    const QString folder = workspace.addTenQueries(0.1);
+    const QString folder = workspace.addTenQueries(0.5); // Far longer than they compute, on any machine.
     refresh(folder, {.concurrency = 1}, {});
     const TestWindow window(folder);
     window.click("Recent runs");
@@ -47,22 +47,17 @@ void RunsPageTest::adviceIsAppliedAndTheRunsAreCompared() {
     window.visible<ui::TimelineView>()->select(9);
     QVERIFY(window.labels().contains(QRegularExpression("for a slot, until Query\\d+ ended")));
 
-    // The limit that is advised depends on how much of their time the queries computed.
-    int advised = 10;
-    while (advised > 2 && window.visible<QAbstractButton>(QString("Set the limit to %1").arg(advised)) == nullptr) {
-        --advised;
-    }
-    window.click(QString("Set the limit to %1").arg(advised));
+    window.click("Set the limit to 10");
     window.click("Refresh now");
     QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), patience);
-    QCOMPARE(Dataflow::load(folder).maxConcurrency(), advised);
+    QCOMPARE(Dataflow::load(folder).maxConcurrency(), 10);
     QVERIFY(!window.labels().contains("The limit is the bottleneck"));
 
     window.clickMenu("Compare", {"Another run…"});
     window.click("OK");
     QTRY_VERIFY(window.labels().contains("Run 2 succeeded, against run 1"));
     showTab(window, 2);
-    QCOMPARE(window.visible<QPlainTextEdit>()->toPlainText(), QString("Concurrency limit: 1 → %1").arg(advised));
+    QCOMPARE(window.visible<QPlainTextEdit>()->toPlainText(), "Concurrency limit: 1 → 10");
     QVERIFY(window.cell("Change per query", 9).startsWith("Query"));
 
     window.clickMenu("Export", {"Report as a web page…"});
