@@ -3,11 +3,19 @@
 #include "runtime/destinations/columns.h"
 #include "runtime/fastcopy/fast_copy.h"
 
+#include <QDateTime>
+
 namespace millrace {
 
 namespace database {
 struct Position;
 }
+
+/// Tells one load from all others. A run and its retries use the same one for a query's destination.
+struct LoadId {
+    QString key;     ///< 32 hexadecimal digits. Empty for a load that cannot be retried.
+    QDateTime since; ///< When the first of those runs started.
+};
 
 /// A table or a file that rows are going to. Until `commit` nothing shows, and without it nothing is left.
 class Target {
@@ -27,9 +35,14 @@ public:
     virtual void write(const Fitted& fitted, const std::optional<FastCopy>& fastCopy) = 0;
     virtual void commit() = 0;
 
+    /// Whether an earlier try has committed `loadId`. Asked only by a retry, before `fit`. Throws a Failure if the
+    /// place cannot tell. A place that is replaced whole need not remember, since loading it again does no harm.
+    virtual bool hasLoad() const { return false; }
+
     /// Where rows with errors go. Null if there are none to `add`, and no old ones to replace.
     virtual std::unique_ptr<Target> forErrors(bool add) const = 0;
 
+    LoadId loadId; ///< Set before `fit`. `commit` records it together with the rows.
     QString path;
     qint64 rows = 0;
     qint64 bytes = 0;
