@@ -3,6 +3,7 @@
 #include "runtime/m/library/library.h"
 #include "runtime/m/values/binary.h"
 #include "runtime/plan/sql/cells.h"
+#include "runtime/plan/whole_text.h"
 #include "runtime/text/code_pages.h"
 
 #include <QRegularExpression>
@@ -307,6 +308,7 @@ QByteArray toSqlText(const Value& value) {
     case Kind::Binary:
         return "\\x" + value.binary().bytes().toHex();
     default:
+        plan::checkWholeText(value);
         return value.text().toUtf8();
     }
 }

@@ -8,6 +8,7 @@
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/sql/cells.h"
+#include "runtime/plan/whole_text.h"
 
 #include <set>
 
@@ -186,7 +187,9 @@ plan::TableRef mapColumns(const m::Table& query, const std::vector<ColumnMapping
     if (!absent.isEmpty()) {
         throw Failure("The destination maps " + quoted(absent) + ", which the query does not have.");
     }
-    return mappings.empty() ? plan::TableRef(&query) : plan::project(query, outputs);
+    plan::TableRef mapped = mappings.empty() ? plan::TableRef(&query) : plan::project(query, outputs);
+    std::ranges::for_each(mapped->names()->list(), plan::checkWholeText);
+    return mapped;
 }
 
 bool hasUntypedColumns(const m::Table& table) {

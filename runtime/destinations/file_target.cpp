@@ -6,6 +6,7 @@
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
 #include "runtime/plan/rows.h"
+#include "runtime/plan/whole_text.h"
 #include "runtime/text/code_pages.h"
 
 namespace millrace {
@@ -133,8 +134,10 @@ private:
             m::checkCancelled();
             ++number;
             for (int column = 0; column < table.width(); ++column) {
-                if (const m::Error* error = row[column].error()) {
-                    throw plan::cellFailure(*error, names[column], number);
+                try {
+                    plan::checkWholeText(row[column].get());
+                } catch (const m::Error& error) {
+                    throw plan::cellFailure(error, names[column], number);
                 }
                 if (row[column].get().kind() > m::Kind::Binary) {
                     throw nested(table, column);

@@ -55,6 +55,7 @@ struct Engine::State {
         }
         engine::registerFeedFunction(connection);
         engine::registerTextOrderFunction(connection);
+        engine::registerDecimalFunction(connection);
     }
 
     QString spillFolder;

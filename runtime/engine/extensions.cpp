@@ -1,4 +1,5 @@
 #include "runtime/engine/instance.h"
+#include "runtime/m/values/number.h"
 
 #include <map>
 
@@ -110,6 +111,27 @@ void orderText(duckdb_function_info /*info*/, duckdb_data_chunk input, duckdb_ve
     }
 }
 
+// The engine's own cast can miss the nearest double, so that a decimal 1.14 differs from the number 1.14.
+void decimalToDouble(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+    duckdb_vector argument = duckdb_data_chunk_get_vector(input, 0);
+    const LogicalType type(duckdb_vector_get_column_type(argument));
+    if (duckdb_decimal_internal_type(type) != DUCKDB_TYPE_HUGEINT) {
+        duckdb_scalar_function_set_error(info, "m_double takes a decimal of 38 digits");
+        return;
+    }
+    const int scale = duckdb_decimal_scale(type);
+    const size_t rows = duckdb_data_chunk_get_size(input);
+    const Vector decimals(argument);
+    Vector doubles(output);
+    for (size_t row = 0; row < rows; ++row) {
+        if (decimals.isNull(row)) {
+            doubles.setNull(row);
+        } else {
+            doubles.set(row, m::Number::decimal(decimals.get<m::Int128>(row), scale).toDouble());
+        }
+    }
+}
+
 void finish(duckdb_connection connection, duckdb_scalar_function function, const QString& name) {
     duckdb_scalar_function_set_name(function, qUtf8Printable(name));
     duckdb_scalar_function_set_special_handling(function);
@@ -171,6 +193,14 @@ void registerTextOrderFunction(duckdb_connection connection) {
     duckdb_scalar_function_set_return_type(function, LogicalType(createType(plan::Storage::Binary)));
     duckdb_scalar_function_set_function(function, orderText);
     finish(connection, function, "m_ordinal");
+}
+
+void registerDecimalFunction(duckdb_connection connection) {
+    const ScalarFunction function(duckdb_create_scalar_function());
+    duckdb_scalar_function_add_parameter(function, LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_ANY)));
+    duckdb_scalar_function_set_return_type(function, LogicalType(createType(plan::Storage::Double)));
+    duckdb_scalar_function_set_function(function, decimalToDouble);
+    finish(connection, function, "m_double");
 }
 
 void registerKernelFunction(duckdb_connection connection, const QString& name, plan::Proven result) {

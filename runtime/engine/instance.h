@@ -59,6 +59,7 @@ std::pair<qint64, std::shared_ptr<void>> publish(Extension extension);
 
 void registerFeedFunction(duckdb_connection connection);
 void registerTextOrderFunction(duckdb_connection connection);
+void registerDecimalFunction(duckdb_connection connection);
 void registerKernelFunction(duckdb_connection connection, const QString& name, plan::Proven result);
 
 } // namespace millrace::engine

@@ -159,8 +159,9 @@ QString sqlType(plan::Proven type) {
 }
 
 QString quoteText(const QString& text) {
-    return text.contains(QChar(0)) ? "decode(" + quoteBytes(text.toUtf8()) + ")"
-                                   : "'" + QString(text).replace("'", "''") + "'";
+    // Half a surrogate pair stays in the SQL, where it can be noticed.
+    return text.contains(QChar(0)) && text.isValidUtf16() ? "decode(" + quoteBytes(text.toUtf8()) + ")"
+                                                          : "'" + QString(text).replace("'", "''") + "'";
 }
 
 QString quoteBytes(const QByteArray& bytes) {

@@ -1,6 +1,8 @@
 #include "runtime/plan/operations.h"
 
 #include "runtime/database/postgres/reading.h"
+#include "runtime/m/host.h"
+#include "runtime/plan/formula/converter.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/spine.h"
 #include "runtime/sources/csv/source.h"
@@ -99,17 +101,28 @@ m::Value commonType(const m::Value& left, const m::Value& right) {
     return left.type().admitsNull() || right.type().admitsNull() ? m::nullableType(common) : common;
 }
 
-/// An inner join with one row for each key of the other side, whose columns then become nulls.
-TableRef semiJoin(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,
-                  const std::vector<int>& rightKeys, bool keepsLeft) {
-    const TableRef joined = keepsLeft ? join(left, leftKeys, *distinct(right, rightKeys), rightKeys, JoinKind::Inner)
-                                      : join(right, rightKeys, *distinct(left, leftKeys), leftKeys, JoinKind::Inner);
-    std::vector<Output> outputs = outputsOf(*joined);
-    const auto other = outputs.begin() + (keepsLeft ? left : right).width();
-    for (Output& output : std::span(other, outputs.end())) {
-        output = {output.name, m::nullableType(output.type), constant({})};
+/// An inner join with one row for each key of the other side, whose columns are nulls.
+TableRef semiJoin(const m::Table& kept, const std::vector<int>& keptKeys, const m::Table& other,
+                  const std::vector<int>& otherKeys, bool keptIsLeft) {
+    std::vector<Output> keys;
+    std::vector<int> positions;
+    for (int i = 0; i < std::ssize(otherKeys); ++i) {
+        const Column& column = other.column(otherKeys[i]);
+        const ScalarPtr key = cell(otherKeys[i]);
+        // Several exact numbers can equal one double.
+        const bool rounds = kept.column(keptKeys[i]).proven == Storage::Double && column.proven != Storage::Double;
+        const m::Value toDouble = m::make<Converter>(m::Target::Number, *m::host().culture);
+        keys.push_back({QString::number(i), column.type, rounds ? call(toDouble, {key}) : key});
+        positions.push_back(i);
     }
-    std::ranges::rotate(outputs, keepsLeft ? outputs.begin() : other);
+    const TableRef joined =
+        join(kept, keptKeys, *distinct(*project(other, keys), positions), positions, JoinKind::Inner);
+    std::vector<Output> outputs = outputsOf(*joined);
+    outputs.resize(kept.width());
+    for (const Column& column : other.schema().columns) {
+        outputs.push_back({"Other" + QString::number(outputs.size()), m::nullableType(column.type), constant({})});
+    }
+    std::ranges::rotate(outputs, outputs.begin() + (keptIsLeft ? 0 : kept.width()));
     return project(*joined, outputs);
 }
 
@@ -297,14 +310,17 @@ TableRef totals(const m::Table& table, const std::vector<Output>& aggregates) {
 
 TableRef join(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,
               const std::vector<int>& rightKeys, JoinKind kind) {
-    if (kind >= JoinKind::LeftSemi) {
-        return semiJoin(left, leftKeys, right, rightKeys, kind == JoinKind::LeftSemi);
-    }
     const Join operation = makeJoin(leftKeys, rightKeys, kind, false);
+    const QString whyNot = whyNotJoin(operation, left, right);
+    if (kind >= JoinKind::LeftSemi && whyNot.isEmpty()) {
+        return kind == JoinKind::LeftSemi ? semiJoin(left, leftKeys, right, rightKeys, true)
+                                          : semiJoin(right, rightKeys, left, leftKeys, false);
+    }
     Schema schema = Schema::numbered(left.width() + right.width());
-    schema.columns = nullable(left.schema().columns, operation.keepsLoneRight());
-    std::ranges::copy(nullable(right.schema().columns, operation.keepsLoneLeft()), std::back_inserter(schema.columns));
-    return makeTable(schema, {operation, {&left, &right}, whyNotJoin(operation, left, right)});
+    schema.columns = nullable(left.schema().columns, operation.keepsLoneRight() || kind == JoinKind::RightSemi);
+    std::ranges::copy(nullable(right.schema().columns, operation.keepsLoneLeft() || kind == JoinKind::LeftSemi),
+                      std::back_inserter(schema.columns));
+    return makeTable(schema, {operation, {&left, &right}, whyNot});
 }
 
 TableRef nestedJoin(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,

@@ -25,6 +25,18 @@ m::Key keyOf(const Row& row, const std::vector<int>& columns) {
     return key;
 }
 
+/// Makes doubles of the numbers, and returns whether one of them had too many digits for that.
+bool roundNumbers(m::Key& key) {
+    bool rounded = false;
+    for (Value& value : key) {
+        if (value.is(m::Kind::Number) && value.number().isExact()) {
+            rounded = rounded || !value.number().fitsDouble();
+            value = value.real();
+        }
+    }
+    return rounded;
+}
+
 bool isNull(const Lazy& cell) {
     return !cell.error() && cell.get().isNull();
 }
@@ -55,10 +67,12 @@ RowCursor onFirstRow(std::function<RowCursor()> open) {
 
 /// Rows by key, in order of first appearance.
 struct Buckets {
-    Buckets(const m::Table& table, const std::vector<int>& keys) {
+    Buckets(const m::Table& table, const std::vector<int>& keys, bool asDoubles = false) {
         Row row;
         for (const RowCursor next = openRows(table); next(row);) {
-            const auto [entry, added] = positions.try_emplace(keyOf(row, keys), members.size());
+            m::Key key = keyOf(row, keys);
+            rounded = (asDoubles && roundNumbers(key)) || rounded;
+            const auto [entry, added] = positions.try_emplace(std::move(key), members.size());
             if (added) {
                 members.emplace_back();
             }
@@ -79,14 +93,17 @@ struct Buckets {
     std::vector<Row> rows;
     m::KeyMap<size_t> positions;
     std::vector<std::vector<size_t>> members;
+    bool rounded = false; ///< A bucket may hold keys that differ.
 };
 
+/// Rows match where their keys are equal. A double can equal several exact numbers that differ from each other, so the
+/// buckets go by doubles, and keys with more digits are then compared one by one.
 class Joiner {
 public:
     Joiner(const Join& join, TableRef left, TableRef right)
         : join_(join), leftWidth_(left->width()), right_(std::move(right)),
-          buckets_(std::make_shared<Buckets>(*right_, join.rightKeys)), matched_(buckets_->rows.size()),
-          nextLeft_(openRows(*left)) {}
+          buckets_(std::make_shared<Buckets>(*right_, join.rightKeys, true)), matched_(buckets_->rows.size()),
+          matchedWhole_(buckets_->members.size()), nextLeft_(openRows(*left)) {}
 
     bool operator()(Row& row) {
         while (ready_.empty() && nextLeft_) {
@@ -107,19 +124,39 @@ public:
 
 private:
     void probe(const Row& left) {
-        const auto found = buckets_->positions.find(keyOf(left, join_.leftKeys));
+        m::Key key = keyOf(left, join_.leftKeys);
+        const bool rounded = roundNumbers(key) || buckets_->rounded;
+        const auto found = buckets_->positions.find(key);
         if (found == buckets_->positions.end()) {
-            if (join_.keepsLoneLeft()) {
-                add(left, {});
-            }
-            return;
+            return pair(left, {});
         }
         const std::vector<size_t>& members = buckets_->members[found->second];
-        if (!matched_[members[0]]) {
+        if (rounded) {
+            return pair(left, equalAmong(members, keyOf(left, join_.leftKeys)));
+        }
+        if (!matchedWhole_[found->second]) {
+            matchedWhole_[found->second] = true;
             std::ranges::for_each(members, [&](size_t member) { matched_[member] = true; });
         }
-        if (join_.keepsPairs() || join_.kind == JoinKind::LeftSemi) {
-            add(left, join_.keepsPairs() ? members : std::vector<size_t>());
+        pair(left, members);
+    }
+
+    std::vector<size_t> equalAmong(const std::vector<size_t>& members, const m::Key& key) {
+        std::vector<size_t> equal;
+        for (const size_t member : members) {
+            if (m::KeyEqual()(key, keyOf(buckets_->rows[member], join_.rightKeys))) {
+                equal.push_back(member);
+                matched_[member] = true;
+            }
+        }
+        return equal;
+    }
+
+    void pair(const Row& left, const std::vector<size_t>& members) {
+        if (members.empty() ? join_.keepsLoneLeft() : join_.kind == JoinKind::LeftSemi) {
+            add(left, {});
+        } else if (!members.empty() && join_.keepsPairs()) {
+            add(left, members);
         }
     }
 
@@ -156,6 +193,7 @@ private:
     TableRef right_;
     std::shared_ptr<const Buckets> buckets_;
     std::vector<bool> matched_;
+    std::vector<bool> matchedWhole_; ///< For each bucket.
     RowCursor nextLeft_;
     std::deque<Row> ready_;
 };

@@ -4,6 +4,7 @@
 #include "runtime/m/host.h"
 #include "runtime/m/values/comparison.h"
 #include "runtime/m/values/list.h"
+#include "runtime/plan/fallback.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/row_operators.h"
@@ -79,9 +80,12 @@ RowCursor openRows(const m::Table& table, Demand demand) {
     m::noteRead(table.node().reads);
     checkScan(table.node(), demand);
     if (database::postgres::runsOnServer(table)) {
-        return database::postgres::openOnServer(table, demand);
+        return openWithFallback(table, demand, database::postgres::openOnServer);
     }
-    return paysToFold(table.node(), demand) ? openFolded(table, demand) : openRowWise(table, demand);
+    if (table.node().needsEngine()) {
+        return openFolded(table, demand);
+    }
+    return paysToFold(table.node(), demand) ? openWithFallback(table, demand, openFolded) : openRowWise(table, demand);
 }
 
 std::vector<Row> readRows(const m::Table& table, Demand demand) {
@@ -107,12 +111,18 @@ std::int64_t countRows(const m::Table& table) {
         return std::ssize(stored->rows);
     }
     checkScan(table.node(), allRows);
-    if (const auto count =
-            database::postgres::runsOnServer(table) ? database::postgres::countOnServer(table) : std::nullopt) {
-        return *count;
-    }
-    if (const TableRef bare = project(table, {}); table.node().folds() && paysToFold(bare->node(), allRows)) {
-        return countFolded(*bare);
+    try {
+        if (const auto count =
+                database::postgres::runsOnServer(table) ? database::postgres::countOnServer(table) : std::nullopt) {
+            return *count;
+        }
+        if (const TableRef bare = project(table, {}); table.node().folds() && paysToFold(bare->node(), allRows)) {
+            return countFolded(*bare);
+        }
+    } catch (...) {
+        if (!fallBack()) {
+            throw;
+        }
     }
     std::int64_t count = 0;
     Row row;

@@ -208,7 +208,9 @@ Connection::Result Connection::result() {
         if (parts[0].isEmpty()) {
             fail();
         }
-        throw databaseError(login_.source, parts[0] + ". " + parts[1] + ' ' + parts[2]);
+        m::Error::Fields fields = databaseError(login_.source, parts[0] + ". " + parts[1] + ' ' + parts[2]).fields();
+        fields.code = QString::fromUtf8(PQresultErrorField(next.get(), PG_DIAG_SQLSTATE));
+        throw m::Error(std::move(fields));
     }
     return next;
 }

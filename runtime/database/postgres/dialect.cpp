@@ -141,7 +141,7 @@ Folded aggregated(Scalar::Aggregate aggregate, const Terms& operands) {
     }
     Term term = operands[0];
     const QString value = '(' + term.sql + ')';
-    const QString sum = "sum(" + real(term).sql + ')';
+    const QString sum = "(0 + sum(" + real(term).sql + "))";
     switch (aggregate) {
     case CountValues:
         return whole("count" + value, false);
@@ -156,12 +156,20 @@ Folded aggregated(Scalar::Aggregate aggregate, const Terms& operands) {
     case Min:
     case Max:
         // Negating moves NaN from the server's end of the order to M's.
-        term.sql = term.type.form == Form::Double ? (aggregate == Min ? "(-max(-" : "(-min(-") + value + "))"
+        term.sql = term.type.form == Form::Double ? (aggregate == Min ? "(0 - max(-" : "(0 - min(-") + value + "))"
                                                   : (aggregate == Min ? "min" : "max") + value;
         return term.type.form > Form::Logical && term.type.form != Form::Text ? Folded(term) : std::nullopt;
     default:
         return std::nullopt;
     }
+}
+
+/// The server has values, such as the date `infinity`, that are errors only once they are here.
+bool mayReadError(const Scalar& scalar, const Terms& cells) {
+    if (const auto* read = scalar.as<Scalar::Cell>()) {
+        return cells[read->column].type.mayFail();
+    }
+    return std::ranges::any_of(scalar.operands, [&](const auto& operand) { return mayReadError(*operand, cells); });
 }
 
 /// Writes one operation, given the terms of its operands.
@@ -179,7 +187,9 @@ struct Writer {
     Folded operator()(const Scalar::Whole&) const { return std::nullopt; }
     Folded operator()(const Scalar::ListOf&) const { return std::nullopt; }
     Folded operator()(const Scalar::Sql&) const { return std::nullopt; }
-    Folded operator()(const Scalar::Try&) const { return operands.front(); }
+    Folded operator()(const Scalar::Try&) const {
+        return mayReadError(*scalar.operands.front(), cells) ? std::nullopt : Folded(operands.front());
+    }
     Folded operator()(const Scalar::Sequence&) const { return operands.back(); }
     Folded operator()(Scalar::Aggregate aggregate) const { return aggregated(aggregate, operands); }
 
@@ -261,9 +271,10 @@ struct Writer {
         }
         const Folded date = dateOf(operands[0]);
         if (date && dateParts.contains(name)) {
-            // The date `infinity` has an infinite year.
-            return whole("(CASE WHEN isfinite(" + date->sql + ") THEN date_part('" + dateParts[name] + "', " +
-                             date->sql + ")::int8 END)",
+            // For a date that M lacks it is out of range, so that the row-wise form takes over and gives the error.
+            return whole(QString("(CASE WHEN %1 BETWEEN '0001-01-01' AND '9999-12-31' THEN date_part('%2', %1) "
+                                 "ELSE date_part('year', %1) * 'Infinity' END)::int8")
+                             .arg(date->sql, dateParts[name]),
                          true);
         }
         if (operands[0].type.form == Form::Double && (name == "Number.Abs" || name == "Number.RoundDown")) {
@@ -371,6 +382,10 @@ Folded Dialect::term(const Scalar& scalar, const Terms& cells) const {
     }
     const Folded result = std::visit(writer, scalar.node);
     if (!result || result->sql.size() > longest) {
+        return std::nullopt;
+    }
+    // A choice between a double and an exact number would round the second.
+    if (result->type.form == Form::Double && scalar.proven != plan::Storage::Double) {
         return std::nullopt;
     }
     // A whole number that stands among doubles is stored as one.

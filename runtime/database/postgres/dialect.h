@@ -3,8 +3,9 @@
 #include "runtime/database/postgres/relation.h"
 #include "runtime/plan/formula/scalar.h"
 
-/// What M's values and operations are in PostgreSQL's SQL. Each form means exactly what M does, and cannot fail.
-/// Where there is no such form, the result is empty, and the step runs in Millrace.
+/// What M's values and operations are in PostgreSQL's SQL. Each form means exactly what M does, or fails as out of
+/// range, on which the row-wise form takes over. Where there is no such form, the result is empty, and the step runs in
+/// Millrace.
 namespace millrace::database::postgres {
 
 QString typeName(Type type);

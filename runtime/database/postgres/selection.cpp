@@ -30,6 +30,12 @@ QString withAlias(QString sql, const QString& alias) {
     return mark < 0 ? sql : sql.replace(mark, 3, alias);
 }
 
+/// 0 and -0 are one group, whose key is that of its first row.
+QString firstKey(const QString& key, const QString& order) {
+    return QString("(CASE WHEN min(%2) FILTER (WHERE %1 = 0 AND %1::text = '-0') = min(%2) THEN '-0' ELSE %1 + 0 END)")
+        .arg(key, order);
+}
+
 class Folder {
 public:
     Folded fold(const m::Table& table, bool ordered) {
@@ -94,7 +100,7 @@ private:
         if (!condition) {
             return std::nullopt;
         }
-        rows->conditions << condition->sql;
+        rows->conditions << (condition->type.form == Form::Null ? "false" : condition->sql);
         return rows;
     }
 
@@ -144,6 +150,9 @@ private:
     }
 
     Folded fold(const Group& group, const Node& node, bool ordered) {
+        ordered = ordered || std::ranges::any_of(group.keys, [&](int key) {
+                      return node.inputs[0]->column(key).proven == Storage::Double;
+                  });
         Folded rows = input(node, ordered);
         if (!rows || !areComparable(*rows, group.keys)) {
             return std::nullopt;
@@ -154,7 +163,11 @@ private:
         rows->order.resize(ordered ? 1 : 0);
         Selection plain = nested(*rows);
         const std::vector<Term> keys = chosen(plain, group.keys);
-        if (!compute(plain, group.aggregates, keys)) {
+        std::vector<Term> firstKeys = keys;
+        for (Term& key : firstKeys) {
+            key.sql = key.type.form == Form::Double ? firstKey(key.sql, plain.order[0].sql) : key.sql;
+        }
+        if (!compute(plain, group.aggregates, firstKeys)) {
             return std::nullopt;
         }
         for (Selection::Key& first : plain.order) {

@@ -3,6 +3,7 @@
 #include "runtime/m/values/binary.h"
 #include "runtime/m/values/list.h"
 #include "runtime/plan/rows.h"
+#include "runtime/plan/whole_text.h"
 
 namespace millrace::m {
 namespace {
@@ -76,7 +77,10 @@ QString csvLine(const std::vector<Lazy>& cells, const QString& delimiter) {
 }
 
 void writeCsv(const Value& value, const std::function<void(const QByteArray&)>& write) {
-    const auto line = [&](const std::vector<Lazy>& cells) { write(csvLine(cells, ",").toUtf8()); };
+    const auto line = [&](const std::vector<Lazy>& cells) {
+        std::ranges::for_each(cells, plan::checkWholeText, &Lazy::get);
+        write(csvLine(cells, ",").toUtf8());
+    };
     const auto header = [&](const Names& names) { line({names.list().begin(), names.list().end()}); };
     if (value.is(Kind::Table)) {
         header(*value.table().names());

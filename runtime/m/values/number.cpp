@@ -1,5 +1,7 @@
 #include "runtime/m/values/number.h"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -11,13 +13,14 @@ namespace {
 constexpr int maxDigits = 38;
 
 std::string digitsOf(Int128 value) {
-    std::string digits;
-    do {
-        digits += char('0' + std::abs(int(value % 10)));
-        value /= 10;
-    } while (value != 0);
-    std::ranges::reverse(digits);
-    return digits;
+    constexpr int lowDigits = 19;
+    const Int128 size = value < 0 ? -value : value;
+    const Int128 unit = powerOfTen(lowDigits);
+    if (size < unit) {
+        return std::to_string(std::uint64_t(size));
+    }
+    const std::string low = std::to_string(std::uint64_t(size % unit));
+    return std::to_string(std::uint64_t(size / unit)) + std::string(lowDigits - low.size(), '0') + low;
 }
 
 /// A finite number as `digits * 10^exponent`.
@@ -78,18 +81,26 @@ std::optional<Int128> shiftDigits(std::string_view digits, int shift) {
     return value + (up ? 1 : 0);
 }
 
-// The same steps as DuckDB's cast, so that folding cannot move the last bit.
+// The nearest double, so that equal numbers give the same one whatever their scales.
 double Number::exactToDouble() const {
+    static constexpr auto exactPowers = [] {
+        std::array<double, 23> table{1};
+        for (size_t i = 1; i < table.size(); ++i) {
+            table[i] = table[i - 1] * 10;
+        }
+        return table;
+    }();
     const Int128 value = unscaled();
+    if (value > -Int128(exactLimit) && value < Int128(exactLimit) && scale_ < exactPowers.size()) {
+        return double(std::int64_t(value)) / exactPowers[scale_];
+    }
     if (scale_ == 0) {
         return double(value);
     }
-    const Int128 unit = powerOfTen(scale_);
-    if (value > -Int128(exactLimit) && value < Int128(exactLimit)) {
-        return double(value) / double(unit);
-    }
-    const Int128 whole = value / unit;
-    return double(whole) + double(value % unit) / double(unit);
+    const std::string text = digitsOf(value) + "e-" + std::to_string(scale_);
+    double size = 0;
+    fast_float::from_chars(text.data(), text.data() + text.size(), size);
+    return value < 0 ? -size : size;
 }
 
 std::optional<std::int64_t> Number::toInteger() const {
@@ -110,7 +121,7 @@ std::optional<Int128> Number::rescaled(int scale) const {
     if (isExact() && scale == scale_) {
         return unscaled();
     }
-    if (!std::isfinite(toDouble())) {
+    if (!isExact() && !std::isfinite(toDouble())) {
         return std::nullopt;
     }
     const Scientific parts = scientific(*this);
@@ -163,7 +174,7 @@ std::partial_ordering compare(const Number& left, const Number& right) {
 bool Number::fitsDouble() const {
     static const Int128 tooLong = powerOfTen(15);
     Int128 digits = isExact() ? unscaled() : 0;
-    while (digits != 0 && digits % 10 == 0) {
+    while ((digits >= tooLong || digits <= -tooLong) && digits % 10 == 0) {
         digits /= 10;
     }
     return digits < tooLong && digits > -tooLong;

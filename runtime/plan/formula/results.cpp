@@ -111,7 +111,11 @@ Proven aggregated(Scalar::Aggregate aggregate, const std::vector<ScalarPtr>& ope
     if (aggregate == Min || aggregate == Max) {
         return operands[0]->proven;
     }
-    return aggregate == Sum || aggregate == Average || aggregate == Median ? Double : Integer;
+    if (aggregate == Median) {
+        // Of exact numbers it is one of them, or else a double between two.
+        return operands[0]->proven == Double ? Double : Opaque;
+    }
+    return aggregate == Sum || aggregate == Average ? Double : Integer;
 }
 
 } // namespace

@@ -4,6 +4,8 @@
 #include "runtime/m/values/list.h"
 #include "runtime/m/values/record.h"
 #include "runtime/m/values/type.h"
+#include "runtime/plan/fallback.h"
+#include "runtime/plan/whole_text.h"
 #include "runtime/text/code_pages.h"
 
 namespace millrace::plan {
@@ -256,6 +258,7 @@ void checkStorable(const Value& value, Proven type) {
     if (!value.isNull() && type.isNumber() && type != Storage::Double) {
         digitsOrError(value, type);
     }
+    checkWholeText(value);
 }
 
 void writeValue(engine::Vector& vector, size_t row, Proven type, const Value& value, Bridge& bridge) {
@@ -275,6 +278,9 @@ void writeValue(engine::Vector& vector, size_t row, Proven type, const Value& va
     case Storage::Decimal:
         return vector.set(row, digitsOrError(value, type));
     case Storage::Text:
+        if (!value.text().isValidUtf16()) {
+            throw HalfSurrogatePair();
+        }
         return copyBytes(vector, row, value.text().toUtf8());
     case Storage::Date:
         return vector.set(row, value.date().days - m::unixEpochDay);

@@ -17,10 +17,6 @@ using enum Storage;
 
 constexpr m::Ticks unixEpoch = m::unixEpochDay * m::ticksPerDay;
 
-QString real(const QString& operand, Proven type) {
-    return type == Double ? operand : operand + "::DOUBLE";
-}
-
 bool mayBeNaN(const Scalar& operand) {
     const m::Value* known = knownValue(operand);
     return operand.proven == Double && (!known || std::isnan(known->real()));
@@ -36,7 +32,7 @@ bool isAscii(const Scalar& operand) {
 std::optional<std::pair<QString, QString>> comparable(Proven left, Proven right) {
     constexpr int widestScaleBesideInteger = 18;
     if (left.isNumber() && right.isNumber() && (left == Double || right == Double)) {
-        return std::pair(real("{0}", left), real("{1}", right));
+        return std::pair(asDouble("{0}", left), asDouble("{1}", right));
     }
     const bool exact = left.isNumber() && right.isNumber() && (left == Integer || right == Integer) &&
                        std::max(left.scale, right.scale) <= widestScaleBesideInteger;
@@ -86,7 +82,8 @@ Pattern binary(Op op, const Scalar& left, const Scalar& right) {
     case Op::Multiply:
     case Op::Divide:
         if (left.proven.isNumber() && right.proven.isNumber()) {
-            return "(" + real("{0}", left.proven) + " " + syntax::spelling(op) + " " + real("{1}", right.proven) + ")";
+            return "(" + asDouble("{0}", left.proven) + " " + syntax::spelling(op) + " " +
+                   asDouble("{1}", right.proven) + ")";
         }
         if (op == Op::Subtract && left.proven == right.proven && (left.proven == Date || left.proven == DateTime)) {
             return left.proven == Date ? QString("(({0} - {1}) * %1)").arg(m::ticksPerDay) : "({0} - {1})";
@@ -127,7 +124,7 @@ Pattern conversion(m::Target target, Proven from, Proven to) {
         return nullOf(to);
     }
     if (target == Target::Number && from.isNumber()) {
-        return real("{0}", from);
+        return asDouble("{0}", from);
     }
     return target == Target::Date ? dateOf(from) : std::nullopt;
 }
@@ -221,11 +218,24 @@ std::optional<QString> pattern(const Scalar& scalar) {
                                   return "(NOT {0})";
                               }
                               const bool negates = operation.op == syntax::UnaryOperator::Minus && type.isNumber();
-                              return negates ? Pattern("(-" + real("{0}", type) + ")") : std::nullopt;
+                              return negates ? Pattern("(-" + asDouble("{0}", type) + ")") : std::nullopt;
                           },
                           [](const auto&) { return Pattern(); },
                       },
                       scalar.node);
+}
+
+QString asDouble(const QString& value, Proven type) {
+    return type == Double ? value : type.storage == Decimal ? "m_double(" + value + ")" : value + "::DOUBLE";
+}
+
+QString asKey(const QString& value, Proven type) {
+    return type == Double ? "(" + value + " + 0)" : value;
+}
+
+std::pair<QString, QString> middleValues(const QString& value) {
+    const QString both = "quantile_disc(" + value + ", [0.5, 0.500000000001])";
+    return {both + "[1]", "CASE WHEN count(" + value + ") % 2 = 0 THEN " + both + "[2] END"};
 }
 
 QString aggregateSql(Scalar::Aggregate aggregate, const QString& value, Proven type) {
@@ -240,22 +250,24 @@ QString aggregateSql(Scalar::Aggregate aggregate, const QString& value, Proven t
     case CountDistinct:
         return QString("(count(DISTINCT %1) + (count(%1) < count(*))::BIGINT)").arg(value);
     case Sum:
-        return "sum(" + real(value, type) + ")";
+        return "sum(" + asDouble(value, type) + ")";
     case Average:
-        return "avg(" + real(value, type) + ")";
+        return "avg(" + asDouble(value, type) + ")";
     // In the rest, negating moves NaN from the engine's end of the order to M's.
-    case Median:
-        return "(-median(-" + real(value, type) + "))";
+    case Median: {
+        const auto [first, second] = middleValues("-" + value);
+        return QString("coalesce((0 - %1 - %2) / 2, 0 - %1)").arg(first, second);
+    }
     default:
         const QString extreme = (aggregate == Min) == (type != Double) ? "min" : "max";
-        const char* form = type == Text ? "arg_%1(%2, m_ordinal(%2))" : type == Double ? "(-%1(-%2))" : "%1(%2)";
+        const char* form = type == Text ? "arg_%1(%2, m_ordinal(%2))" : type == Double ? "(0 - %1(-%2))" : "%1(%2)";
         return QString(form).arg(extreme, value);
     }
 }
 
 QStringList sortKeys(const QString& value, Proven type) {
     if (type == Double) {
-        return {"(NOT isnan(" + value + "))", value};
+        return {"(NOT isnan(" + value + "))", asKey(value, type)};
     }
     return {type == Text ? "m_ordinal(" + value + ")" : value};
 }

@@ -13,7 +13,16 @@ QString nullOf(Proven type);
 /// Empty if the engine has none for operands of these types.
 std::optional<QString> pattern(const Scalar& scalar);
 
-/// SQL for an aggregate of the column `value`.
+/// The number as the nearest double.
+QString asDouble(const QString& value, Proven type);
+
+/// The same value for comparing, in a column of its own where the engine would drop the sign of a zero from a key.
+QString asKey(const QString& value, Proven type);
+
+/// Aggregates for the two values in the middle of the column `value`. Of an odd count, the second is null.
+std::pair<QString, QString> middleValues(const QString& value);
+
+/// SQL for an aggregate of the column `value`. A median is only of doubles.
 QString aggregateSql(Scalar::Aggregate aggregate, const QString& value, Proven type);
 
 /// What to sort by, ascending with nulls first, to get M's order.

@@ -1,8 +1,10 @@
 #include "runtime/plan/sql/export.h"
 
+#include "runtime/plan/fallback.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/sql/query.h"
+#include "runtime/plan/whole_text.h"
 
 #include <QFile>
 
@@ -64,8 +66,8 @@ int partOf(const ExportedFile& file) {
     return QFileInfo(file.path).path().section('=', -1).toInt();
 }
 
-std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path,
-                                const QString& options, bool ordered) {
+std::vector<ExportedFile> writeOnce(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path,
+                                    const QString& options, bool ordered) {
     try {
         Query query;
         Relation relation = query.relation(table);
@@ -108,12 +110,32 @@ std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredC
     }
 }
 
-/// Adds a file to a staged table, which keeps only the columns of errors that some file has errors in.
-void addFile(StagedTable& staged, const ExportedFile& file, const ParquetScan& layout) {
-    for (size_t i = 0; i < layout.columns.size(); ++i) {
-        const QString& error = layout.columns[i].error;
-        if (file.statistics[engine::quoteName(error)]["null_count"] != QString::number(file.rows)) {
+std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path,
+                                const QString& options, bool ordered) {
+    return writeWithFallback(table, withCheckedText,
+                             [&](const m::Table& rows) { return writeOnce(rows, stored, path, options, ordered); });
+}
+
+/// A column of values in a staged file, and those beside it, which have no name if they are not needed.
+struct StagedColumn {
+    QString value;
+    QString error;
+    QString negativeZero; ///< The engine's dictionary of a column takes 0 and -0 for one value.
+};
+
+/// Adds a file to a staged table, which reads only those of the columns beside its values that some file has filled.
+void addFile(StagedTable& staged, const ExportedFile& file, const std::vector<StagedColumn>& layout) {
+    const auto isFilled = [&](const QString& name) {
+        return !name.isEmpty() && file.statistics[engine::quoteName(name)]["null_count"] != QString::number(file.rows);
+    };
+    for (size_t i = 0; i < layout.size(); ++i) {
+        const auto& [value, error, negativeZero] = layout[i];
+        if (isFilled(error)) {
             staged.scan.columns[i].error = error;
+        }
+        if (isFilled(negativeZero)) {
+            staged.scan.columns[i].value =
+                "CASE WHEN " + negativeZero + " THEN -abs(" + value + ") ELSE " + value + " + 0 END";
         }
     }
     staged.scan.files << file.path;
@@ -121,8 +143,8 @@ void addFile(StagedTable& staged, const ExportedFile& file, const ParquetScan& l
     staged.bytes += file.bytes;
 }
 
-std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QString& path, bool splits,
-                                                const std::vector<int>& asBytes = {}) {
+std::optional<std::map<int, StagedTable>> stageOnce(const m::Table& table, const QString& path, bool splits,
+                                                    const std::vector<int>& asBytes) {
     if (!hasPlainTypes(table)) {
         return std::nullopt;
     }
@@ -135,7 +157,7 @@ std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QSt
             relation.columns[i] = bytes;
             blank.schema.columns[i].proven = Storage::Binary;
         }
-        ParquetScan layout;
+        std::vector<StagedColumn> layout;
         QStringList items;
         const auto store = [&](const QString& sql) {
             QString name = "p" + QString::number(items.size());
@@ -144,8 +166,11 @@ std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QSt
         };
         QString order = ordinal(relation);
         for (const Fragment& column : std::span(relation.columns).first(blank.schema.size())) {
-            blank.scan.columns.push_back({store(column.value)});
-            layout.columns.push_back({{}, column.errors.isEmpty() ? QString() : store(firstError(column.errors))});
+            const QString negativeZero = QString("nullif(%1 = 0 AND signbit(%1), false)").arg(column.value);
+            layout.push_back({store(column.value),
+                              column.errors.isEmpty() ? QString() : store(firstError(column.errors)),
+                              column.type == Storage::Double ? store(negativeZero) : QString()});
+            blank.scan.columns.push_back({layout.back().value});
             if (column.type == Storage::Opaque) {
                 const QString leastNested = engine::quoteBytes(QByteArray(1, char(m::Kind::Binary)));
                 order = unless(column.value + " >= " + leastNested, nestedRow, order);
@@ -171,6 +196,12 @@ std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QSt
         }
         throw;
     }
+}
+
+std::optional<std::map<int, StagedTable>> stage(const m::Table& table, const QString& path, bool splits,
+                                                const std::vector<int>& asBytes = {}) {
+    return writeWithFallback(table, withOpaqueText,
+                             [&](const m::Table& rows) { return stageOnce(rows, path, splits, asBytes); });
 }
 
 } // namespace

@@ -102,7 +102,7 @@ private:
         const m::Value* known = knownValue(scalar);
         const QString value = fragment.type == Storage::Null ? nullOf(type)
                               : known                        ? literal(*known, type).value()
-                                                             : fragment.value + "::" + engine::sqlType(type);
+                                                             : asDouble(fragment.value, fragment.type);
         return {value, type, fragment.errors};
     }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/database/postgres/reading.h"
 #include "runtime/m/observer.h"
+#include "runtime/plan/fallback.h"
 
 #include <QRegularExpression>
 #include <QScopeGuard>
@@ -98,6 +99,9 @@ auto Query::insideEngine(Work work) {
 
 void Query::start(const QString& sql, qint64 bulkBytes) {
     constexpr qint64 heavyBytes = qint64(4) << 20;
+    if (!sql.isValidUtf16()) {
+        throw HalfSurrogatePair();
+    }
     for (const auto& feed : serverFeeds_) {
         feed->reserve();
     }

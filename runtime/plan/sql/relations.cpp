@@ -1,4 +1,5 @@
 #include "runtime/database/postgres/reading.h"
+#include "runtime/m/library/library.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/row_operators.h"
 #include "runtime/plan/sql/dialect.h"
@@ -156,7 +157,11 @@ public:
         Relation result = input();
         const std::vector<Fragment> keys = chosen(result, distinct.keys);
         addFault(result, errorsOf(keys));
-        const QString partition = keys.empty() ? "" : "PARTITION BY " + valuesOf(keys).join(", ") + " ";
+        QStringList by;
+        for (const Fragment& key : keys) {
+            by << asKey(key.value, key.type);
+        }
+        const QString partition = by.isEmpty() ? "" : "PARTITION BY " + by.join(", ") + " ";
         restrict(result, "QUALIFY " + orFaulted(result, "row_number() OVER (" + partition + orderBy(result) + ") = 1"));
         result.inOrder = false;
         return result;
@@ -175,6 +180,7 @@ public:
             collectAggregates(formula.folded, aggregates);
         }
         std::map<const Scalar*, Fragment> known;
+        std::map<const Scalar*, QString> upperMiddles;
         for (const ScalarPtr& shared : aggregates) {
             const Scalar* aggregate = shared.get();
             if (aggregate->as<Scalar::Sql>()) {
@@ -182,8 +188,14 @@ public:
                 continue;
             }
             const Fragment of = operandOf(*aggregate, rows);
-            known[aggregate] = {add(items, aggregateSql(*aggregate->as<Scalar::Aggregate>(), of.value, of.type)),
-                                aggregate->proven};
+            const Scalar::Aggregate function = *aggregate->as<Scalar::Aggregate>();
+            if (function == Scalar::Aggregate::Median && of.type != Storage::Double) {
+                const auto [lower, upper] = middleValues(of.value);
+                known[aggregate] = {add(items, lower), of.type};
+                upperMiddles[aggregate] = add(items, upper);
+            } else {
+                known[aggregate] = {add(items, aggregateSql(function, of.value, of.type)), aggregate->proven};
+            }
             if (const QString error = firstError(of.errors); !error.isEmpty()) {
                 known[aggregate].errors << add(items, "arg_min(" + error + ", " + ordinal(rows) + ") FILTER (" + error +
                                                           " IS NOT NULL)");
@@ -191,6 +203,11 @@ public:
         }
         const QStringList order =
             group.sorted ? valuesOf(keys) : QStringList(add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")"));
+        std::vector<Fragment> firstKeys;
+        for (const Fragment& key : keys) {
+            const bool hasTwoZeros = key.type == Storage::Double && !group.sorted;
+            firstKeys.push_back({hasTwoZeros ? add(items, firstKey(key.value, rows)) : key.value, key.type});
+        }
         const QString whole = group.totals ? "GROUP BY ()" : "GROUP BY () HAVING count(*) > 0";
         Relation result{
             query_.define(query_.select(rows, items, false, by.isEmpty() ? whole : "GROUP BY " + by.join(", ")))};
@@ -199,10 +216,11 @@ public:
         for (const QString& column : order) {
             result.order.push_back({column});
         }
-        const std::vector<Fragment> values = computed(result, group.aggregates, known);
-        for (const Fragment& key : keys) {
-            result.columns.push_back({key.value, key.type});
+        for (const auto& [median, upper] : upperMiddles) {
+            known[median] = medianOf(result, known[median], upper);
         }
+        const std::vector<Fragment> values = computed(result, group.aggregates, known);
+        result.columns = firstKeys;
         result.columns.insert(result.columns.end(), values.begin(), values.end());
         return result;
     }
@@ -216,8 +234,10 @@ public:
         addFault(right, errorsOf(rightKeys));
         QStringList conditions;
         for (size_t i = 0; i < leftKeys.size(); ++i) {
-            const QString cast = leftKeys[i].type == rightKeys[i].type ? "" : "::DOUBLE";
-            conditions << leftKeys[i].value + cast + " IS NOT DISTINCT FROM " + rightKeys[i].value + cast;
+            const auto side = [alike = leftKeys[i].type == rightKeys[i].type](const Fragment& key) {
+                return alike ? key.value : asDouble(key.value, key.type);
+            };
+            conditions << side(leftKeys[i]) + " IS NOT DISTINCT FROM " + side(rightKeys[i]);
         }
         const QString hasLeft = query_.keep(left, "true");
         const QString hasRight = query_.keep(right, "true");
@@ -382,6 +402,20 @@ private:
         std::ranges::transform(aggregate.operands, std::back_inserter(cells),
                                [&](const ScalarPtr& operand) { return query_.expression(rows, operand); });
         return cells.size() == 1 ? cells[0] : Fragment{"row(" + valuesOf(cells).join(", ") + ")", {}, errorsOf(cells)};
+    }
+
+    /// 0 and -0 are one group, whose key is that of its first row.
+    static QString firstKey(const QString& key, const Relation& rows) {
+        return QString("coalesce(arg_min(%1, CASE WHEN %1 = 0 THEN %2 END), %1)").arg(key, ordinal(rows));
+    }
+
+    /// The row-wise code finishes a median of exact numbers, since only it can give either form of number.
+    Fragment medianOf(Relation& groups, const Fragment& lower, const QString& upper) const {
+        const ScalarPtr first = cell(0, lower.type);
+        const ScalarPtr second = cell(1, lower.type);
+        const ScalarPtr both = makeScalar(Scalar::ListOf{}, {first, second});
+        return query_.expression(groups, call(m::Library::standard()["List.Median"], {both}),
+                                 {{first.get(), lower}, {second.get(), {upper, lower.type}}});
     }
 
     Relation scanOf(const std::shared_ptr<engine::Feed>& feed) const {

@@ -1,8 +1,11 @@
 #include "model/m/parser.h"
 #include "runtime/database/postgres/reading.h"
+#include "runtime/engine/statement.h"
 #include "runtime/m/evaluator/evaluator.h"
 #include "runtime/plan/sql/execution.h"
 #include "tests/runtime/evaluation.h"
+#include "tests/runtime/loading.h"
+#include "tests/runtime/plan/random_chain.h"
 #include "tests/support/postgres_server.h"
 #include "tests/support/suite.h"
 #include "tests/support/web_server.h"
@@ -30,6 +33,10 @@ private slots:
     void whatTheServerWouldRefuseRunsHere();
     void aFilterPassesAColumnThatIsComputedHere();
     void randomChainsAgree();
+    void hardValuesGiveWhatMDoes_data();
+    void hardValuesGiveWhatMDoes();
+    void aSumThatOverflowsIsLoaded();
+    void randomChainsOfHardValuesAgree();
 };
 
 // Every column has nulls, ties and the values on which M and PostgreSQL differ. The index tempts the server to give
@@ -49,6 +56,8 @@ CREATE TABLE a AS SELECT i AS id,
 FROM generate_series(60, 1, -1) i;
 ALTER TABLE a ADD PRIMARY KEY (id);
 CREATE TABLE b AS SELECT n::int8 AS k, t::varchar COLLATE "POSIX" AS s, x AS y FROM a WHERE id % 4 = 0 UNION ALL SELECT 9, 'z', 9;
+CREATE TABLE hard (id int, x float8, zero float8, day date, d numeric(38, 18));
+INSERT INTO hard VALUES (1, 1e308, '-0', '2020-01-31', 1.14), (2, 1e308, 0, 'infinity', 'NaN'), (3, -1e308, 0, NULL, 2);
 ALTER DATABASE postgres SET enable_seqscan = off; ALTER DATABASE postgres SET jit = off)";
 
 const QStringList conditions{"[id] > 20",
@@ -88,8 +97,48 @@ const QStringList conditions{"[id] > 20",
 
 const QStringList keys{"n", "x", "d", "t", "day", "f", "e"};
 
+/// The SQL type of each column of a random chain, and its values.
+const std::vector<std::pair<QString, QStringList>> hardColumns = {
+    {"int8",
+     {"0", "1", "2", "-3", "9007199254740992", "9007199254740993", "9223372036854775807", "-9223372036854775808"}},
+    {"float8",
+     {"0", "-0", "0.1", "1.14", "2", "9007199254740992", "1e308", "1.7e308", "-1e308", "5e-324", "NaN", "Infinity",
+      "-Infinity"}},
+    {"text",
+     {"", "a", "A", "a ", "12", "é", "～", "😀", "\uE000", "\uD7FF", "\U0010FFFF", "\U0010FFFFa", "\uFFFF", "?"}},
+    {"date", {"2020-01-31", "2020-02-29", "0001-01-01", "9999-12-31", "1582-10-10"}},
+    {"bool", {"t", "f"}},
+    {"numeric", {"1", "1.00", "2.5", "9007199254740993", "100000000000000000000.5"}},
+    {"numeric(19, 4)", {"0", "0.1", "0.2", "1.14", "2", "922337203685477.5807", "922337203685477.5806"}},
+    {"numeric(38, 18)", {"0.1", "1.14", "1.140000000000000001", "2", "9007199254740993.5", "-0.000000000000000001"}},
+    {"timestamp", {"2020-01-31", "2020-01-31 00:00:00.000001", "0001-01-01", "9999-12-31 23:59:59.999999"}},
+    {"timestamptz",
+     {"2020-01-31 12:00Z", "2020-01-31 17:30+05:30", "0001-01-01 00:00Z", "9999-12-31 23:59:59.999999Z"}},
+    {"interval", {"0", "0.000001 seconds", "-36 hours", "1 day", "24 hours"}},
+    {"time", {"00:00", "00:00:00.000001", "23:59:59.999999"}}};
+
+/// SQL that makes a table of such values, each column from a few neighbours among them.
+QString hardTable(const QString& name, QRandomGenerator& random) {
+    QStringList definitions;
+    QList<QStringList> rows(2 + random.bounded(7));
+    for (const auto& [type, values] : hardColumns) {
+        definitions << engine::quoteName(chainColumns[definitions.size()]) + ' ' + type;
+        const qsizetype first = random.bounded(values.size());
+        for (QStringList& row : rows) {
+            row << (random.bounded(7) == 0 ? "NULL"
+                                           : '\'' + values[(first + random.bounded(4)) % values.size()] + '\'');
+        }
+    }
+    QString sql = "CREATE TABLE " + name + " (" + definitions.join(", ") + ");";
+    for (const QStringList& row : std::as_const(rows)) {
+        sql += "INSERT INTO " + name + " VALUES (" + row.join(", ") + ");";
+    }
+    return sql;
+}
+
 QString ServerFoldingTest::document(const QString& m) const {
-    return "let Db = " + server_.m() + R"(, A = Db{[Item = "a"]}[Data], B = Db{[Item = "b"]}[Data] in )" + m;
+    return "let Db = " + server_.m() +
+           R"(, A = Db{[Item = "a"]}[Data], B = Db{[Item = "b"]}[Data], Hard = Db{[Item = "hard"]}[Data] in )" + m;
 }
 
 QString ServerFoldingTest::sqlOf(const QString& m, bool* wholly) const {
@@ -175,6 +224,77 @@ void ServerFoldingTest::randomChainsAgree() {
         }
         checkAlike(round % 2 == 0 ? m : "Table.Group(" + m + ", \"" + any(keys) + R"(", {"c", Table.RowCount}))");
     }
+}
+
+void ServerFoldingTest::hardValuesGiveWhatMDoes_data() {
+    QTest::addColumn<QString>("m");
+    QTest::addColumn<QString>("expected");
+    const auto add = [](const char* m, const char* expected) { QTest::newRow(m) << m << expected; };
+    add("Table.SelectRows(Hard, each null)[id]", "{}");
+    add("Table.RowCount(Table.SelectRows(Hard, each 1 > null))", "0");
+    add(R"(Table.Group(Hard, {}, {"s", each List.Sum([x])})[s])", "{#infinity}");
+    add(R"(Table.Group(Hard, {}, {"s", each List.Average([x])})[s])", "{#infinity}");
+    add(R"(Table.RowCount(Table.SelectRows(Table.Group(Hard, {}, {"s", each List.Sum([x])}), each [s] > 0)))", "1");
+    add(R"(1 / Table.Group(Hard, "zero", {"c", Table.RowCount})[zero]{0})", "-#infinity");
+    add(R"(1 / Table.Group(Table.Sort(Hard, {"id", Order.Descending}), "zero", {"c", Table.RowCount})[zero]{0})",
+        "#infinity");
+    add("Table.SelectRows(Table.FirstN(Hard, 1), each [d] = 1.14)[id]", "{1}");
+    add("Table.SelectRowsWithErrors(Hard)[id]", "{2}");
+    add("Table.RemoveRowsWithErrors(Hard)[id]", "{1, 3}");
+    add(R"(Table.ReplaceErrorValues(Hard, {"day", null})[day])", "{#date(2020, 1, 31), null, null}");
+    add(R"(List.Transform({0..2}, (i) => try Table.AddColumn(Hard, "y", each Date.Year([day]))[y]{i} otherwise "error"))",
+        R"({2020, "error", null})");
+}
+
+void ServerFoldingTest::hardValuesGiveWhatMDoes() {
+    QFETCH(QString, m);
+    QFETCH(QString, expected);
+    QCOMPARE(evaluate(document(m), m::Folding::Never), expected);
+    QCOMPARE(evaluate(document(m), m::Folding::Auto), expected);
+}
+
+void ServerFoldingTest::aSumThatOverflowsIsLoaded() {
+    const TestWorkspace workspace;
+    QCOMPARE(errorsOf(load(workspace, document(R"(Table.Group(Hard, {}, {"s", each List.Sum([x])}))"))), "");
+    QVERIFY2(stored(workspace, "T").contains("{{#infinity}}"), qPrintable(stored(workspace, "T")));
+}
+
+/// MILLRACE_SEEDS runs more of them, and MILLRACE_SEED is the first.
+void ServerFoldingTest::randomChainsOfHardValuesAgree() {
+    QRandomGenerator random(1);
+    QStringList names;
+    QString sql;
+    while (names.size() < 24) {
+        const QString name = "hard" + QString::number(names.size());
+        sql += hardTable(name, random);
+        names << "Db{[Item = \"" + name + "\"]}[Data]";
+    }
+    server_.run(sql);
+    const int first = qEnvironmentVariableIntValue("MILLRACE_SEED");
+    const int seeds = qEnvironmentVariableIsSet("MILLRACE_SEEDS") ? qEnvironmentVariableIntValue("MILLRACE_SEEDS") : 40;
+    int onServer = 0;
+    int differences = 0;
+    for (int seed = first; seed < first + seeds && differences < 5; ++seed) {
+        const auto [source, steps] = randomChain(seed, names);
+        const auto chain =
+            syntax::parse("section S; Db = " + server_.m() + "; Source = " + source + "; Result = " + steps + ';');
+        m::Evaluator rowWise(chain, testHost(m::Folding::Never));
+        const QStringList expected = exactRows(rowWise, "Result");
+        m::Evaluator folded(chain, testHost(m::Folding::Always));
+        const QStringList actual = exactRows(folded, "Result");
+        if (actual != expected) {
+            ++differences;
+            qWarning().noquote() << "seed" << seed << "\nlet Source =" << source << "in" << steps << "\nrow-wise:\n"
+                                 << expected.join('\n') << "\nfolded:\n"
+                                 << actual.join('\n');
+        }
+        onServer += actual.value(0).startsWith('[') && database::postgres::runsOnServer(folded.member("Result").table())
+                        ? 1
+                        : 0;
+    }
+    qInfo() << seeds << "chains," << onServer << "with rows and wholly on the server";
+    QCOMPARE(differences, 0);
+    QVERIFY2(onServer > seeds / 20, "Too few chains exercise the server");
 }
 
 const bool registered = registerSuite<ServerFoldingTest>();

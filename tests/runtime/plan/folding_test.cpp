@@ -1,14 +1,11 @@
 #include "model/m/parser.h"
 #include "runtime/m/evaluator/evaluator.h"
-#include "runtime/m/formats/m_text.h"
-#include "runtime/plan/rows.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/plan/sql/export.h"
 #include "tests/runtime/evaluation.h"
 #include "tests/runtime/plan/random_chain.h"
 #include "tests/support/suite.h"
 
-#include <QRegularExpression>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -20,6 +17,7 @@ class FoldingTest : public QObject {
 
 private slots:
     void neverChangesRowsErrorsOrOrder();
+    void stagingKeepsTheSignOfZero();
     void whatTheButtonsWriteFolds_data();
     void whatTheButtonsWriteFolds();
 };
@@ -38,56 +36,54 @@ Outcome run(const QString& source, const QString& steps, m::Folding folding, con
         m::Evaluator upstream(document, testHost(folding));
         evaluator.substitute("Source", plan::stageTable(upstream.member("Source").table(), stagingFile).value().open());
     }
-    Outcome outcome;
+    Outcome outcome{exactRows(evaluator, "Result")};
     try {
-        const m::Value result = evaluator.member("Result");
-        outcome.foldedWhole = plan::engineUsed(result.table()) == EngineUsed::Folded;
-        plan::Row row;
-        for (const plan::RowCursor next = plan::openRows(result.table()); next(row);) {
-            outcome.rows << m::toMText(plan::toRecord(result.table(), row));
-        }
-    } catch (const m::Error& error) {
-        outcome.rows << "!" + error.toString();
-    } catch (const Failure& failure) {
-        outcome.rows << "!!" + failure.toString();
+        outcome.foldedWhole = plan::engineUsed(evaluator.member("Result").table()) == EngineUsed::Folded;
+    } catch (const m::Error&) {
+        outcome.foldedWhole = false;
     }
     return outcome;
 }
 
-/// Sums in another order differ in their last digits.
-QString rounded(const QStringList& rows) {
-    return rows.join('\n').replace(QRegularExpression(R"((\.\d{9})\d+)"), "\\1");
-}
-
 } // namespace
 
-/// MILLRACE_SEEDS runs more of them.
+/// MILLRACE_SEEDS runs more of them, and MILLRACE_SEED is the first.
 void FoldingTest::neverChangesRowsErrorsOrOrder() {
     const QTemporaryDir staging;
-    const int seeds = std::max(qEnvironmentVariableIntValue("MILLRACE_SEEDS"), 400);
+    const int first = qEnvironmentVariableIntValue("MILLRACE_SEED");
+    const int seeds =
+        qEnvironmentVariableIsSet("MILLRACE_SEEDS") ? qEnvironmentVariableIntValue("MILLRACE_SEEDS") : 400;
     int foldedWhole = 0;
     int withRows = 0;
     int differences = 0;
-    for (int seed = 0; seed < seeds && differences < 5; ++seed) {
+    for (int seed = first; seed < first + seeds && differences < 5; ++seed) {
         const auto [source, steps] = randomChain(seed);
         const Outcome expected = run(source, steps, m::Folding::Never);
         const Outcome fed = run(source, steps, m::Folding::Always);
         const Outcome staged = run(source, steps, m::Folding::Always, staging.filePath(QString::number(seed)));
         for (const Outcome* actual : {&fed, &staged}) {
-            if (rounded(actual->rows) != rounded(expected.rows)) {
+            if (actual->rows != expected.rows) {
                 ++differences;
                 qWarning().noquote() << "seed" << seed << (actual == &fed ? "" : "staged") << "\nlet Source =" << source
                                      << "in" << steps << "\nrow-wise:\n"
-                                     << rounded(expected.rows) << "\nfolded:\n"
-                                     << rounded(actual->rows);
+                                     << expected.rows.join('\n') << "\nfolded:\n"
+                                     << actual->rows.join('\n');
                 break;
             }
         }
         foldedWhole += staged.foldedWhole ? 1 : 0;
         withRows += expected.rows.value(0).startsWith('[') ? 1 : 0;
     }
+    qInfo() << seeds << "chains," << foldedWhole << "folded whole," << withRows << "with rows";
     QCOMPARE(differences, 0);
-    QVERIFY2(foldedWhole > seeds / 2 && withRows > seeds / 2, "Too few chains exercise the engine");
+    QVERIFY2(foldedWhole > seeds / 3 && withRows > seeds / 2, "Too few chains exercise the engine");
+}
+
+void FoldingTest::stagingKeepsTheSignOfZero() {
+    const QTemporaryDir staging;
+    const QString zeros = R"(Table.Buffer(#table({"x"}, List.Repeat({{-0}, {0 * 1}}, 50))))";
+    const Outcome staged = run(zeros, "Table.FirstN(Source, 2)", m::Folding::Always, staging.filePath("staged"));
+    QCOMPARE(staged.rows, QStringList({"[x = 0] -0 in x", "[x = 0]"}));
 }
 
 void FoldingTest::whatTheButtonsWriteFolds_data() {

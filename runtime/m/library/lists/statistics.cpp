@@ -45,6 +45,11 @@ Value listOf(std::vector<Value> values) {
     return makeList(std::vector<Lazy>(std::make_move_iterator(values.begin()), std::make_move_iterator(values.end())));
 }
 
+/// 0 and -0 tie, and which of them wins must not depend on the order that the engine or a server reads them in.
+Value withoutNegativeZero(const Value& item) {
+    return item.is(Kind::Number) && item.real() == 0 && std::signbit(item.real()) ? Value(0.0) : item;
+}
+
 /// `direction` is 1 for the greatest item and -1 for the least.
 Value extreme(Arguments given, int direction) {
     const std::optional<Ordering> ordering = given[2].isNull() ? std::nullopt : std::optional(Ordering(given[2]));
@@ -63,7 +68,7 @@ Value extreme(Arguments given, int direction) {
             found = true;
         }
     });
-    return best;
+    return withoutNegativeZero(best);
 }
 
 Value leading(Arguments given, const Ordering& ordering) {
@@ -151,7 +156,7 @@ Value median(Arguments given) {
         kind == Kind::Number || kind == Kind::DateTime || kind == Kind::Duration || kind == Kind::Time;
     if (items.size() % 2 == 1 || !averaged ||
         !std::ranges::all_of(items, [&](const Value& item) { return item.is(kind); })) {
-        return lower;
+        return withoutNegativeZero(lower);
     }
     Total middle(Precision::Double);
     middle.add(lower);

@@ -57,8 +57,10 @@ public:
         const QString name = plan::builtinName(function_);
         const bool spreads = headings_.size() <= mostFolded && table_.column(value_).proven != plan::Storage::Opaque;
         const bool keepsType = function_.isNull() || name == "List.Sum" || name == "List.Min" || name == "List.Max";
-        const Value type = keepsType ? nullableType(table_.column(value_).type)
-                                     : primitiveType(function_.function().signature().result);
+        const bool isMedian = name == "List.Median" && table_.column(value_).proven.isNumber();
+        const Value type = keepsType  ? nullableType(table_.column(value_).type)
+                           : isMedian ? nullableType(primitiveType(Kind::Number))
+                                      : primitiveType(function_.function().signature().result);
         std::vector<plan::Output> aggregates;
         for (const QString& heading : std::as_const(headings_)) {
             const ScalarPtr aggregate = !spreads                     ? general(heading)
