@@ -24,6 +24,9 @@ std::optional<qint64> wholeNumber(const QString& text, Type type) {
 /// What `type(text)` stands for.
 std::optional<kql::Literal> typedLiteral(Type type, QString text) {
     static const QRegularExpression decimal(R"(^-?\d{1,20}(\.\d{1,18})?$)");
+    if (type == Type::DateTime && text.isEmpty()) {
+        return kql::Literal{type, presentMoment()};
+    }
     if (text.size() > 1 && (text[0] == '"' || text[0] == '\'') && text.back() == text[0]) {
         text = text.sliced(1).chopped(1);
     }

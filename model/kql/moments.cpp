@@ -23,6 +23,68 @@ std::optional<qint64> clockOf(const QRegularExpressionMatch& match) {
                           : std::nullopt;
 }
 
+std::vector<QRegularExpression> dateTimeForms() {
+    const QString weekday = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?";
+    const QString zone = R"((?: *(?<zone>[a-z]{1,3})?(?:(?<offset>[-+]\d\d?):?(?<offsetMinutes>[0-5]\d)?)?))";
+    const QString time = "(?:(?:T|,? +)" + clockForm + "(?: *(?<half>[ap]m))?" + zone + "|Z)?$";
+    const QStringList dates = {R"((?<year>\d{4})(?:[-/.](?<month>\d\d?)(?:[-/.](?<day>\d\d?))?)?)",
+                               R"((?<year>\d{4})(?<month>\d\d)(?<day>\d\d)?)",
+                               R"((?<month>\d\d?)[-/.](?<day>\d\d?)[-/.](?<year>\d{4}))",
+                               weekday + R"((?<day>\d\d?)[- ]+(?<name>[a-z]{3,9})[- ]+(?<year>\d{4}|\d\d))",
+                               weekday + R"((?<name>[a-z]{3,9}) +(?<day>\d\d?),? +(?<year>\d{4}))",
+                               weekday + R"((?<name>[a-z]{3}) +(?<day>\d\d?) +)" + clockForm + R"( (?<year>\d{4}))"};
+    std::vector<QRegularExpression> forms;
+    for (const QString& date : dates) {
+        forms.emplace_back('^' + date + (date.contains(clockForm) ? "$" : time),
+                           QRegularExpression::CaseInsensitiveOption);
+    }
+    return forms;
+}
+
+QDate dateOf(const QRegularExpressionMatch& match) {
+    constexpr int lastShortYear = 2049;
+    static const QStringList months = {"january", "february", "march",     "april",   "may",      "june",
+                                       "july",    "august",   "september", "october", "november", "december"};
+    const auto part = [&](const char* name) { return match.hasCaptured(name) ? match.captured(name).toInt() : 1; };
+    const int year =
+        match.captured("year").size() > 2 ? part("year") : lastShortYear - ((lastShortYear - part("year")) % 100);
+    if (!match.hasCaptured("name")) {
+        return {year, part("month"), part("day")};
+    }
+    const QString name = match.captured("name").toLower();
+    const auto month = std::ranges::find_if(months, [&](const QString& each) { return each.startsWith(name); });
+    return {year, int(month - months.begin()) + 1, part("day")};
+}
+
+/// In minutes. Empty for a zone that RFC 822 does not name.
+std::optional<int> offsetOf(const QRegularExpressionMatch& match) {
+    constexpr int mostHours = 14;
+    static const QHash<QString, int> zones = {{"", 0},     {"Z", 0},    {"UT", 0},   {"UTC", 0},  {"GMT", 0},
+                                              {"EST", -5}, {"EDT", -4}, {"CST", -6}, {"CDT", -5}, {"MST", -7},
+                                              {"MDT", -6}, {"PST", -8}, {"PDT", -7}};
+    const QString zone = match.captured("zone").toUpper();
+    const QString hours = match.captured("offset");
+    if (!zones.contains(zone) || std::abs(hours.toInt()) > mostHours) {
+        return std::nullopt;
+    }
+    return ((zones[zone] + hours.toInt()) * 60) +
+           (match.captured("offsetMinutes").toInt() * (hours.startsWith('-') ? -1 : 1));
+}
+
+std::optional<qint64> momentOf(const QRegularExpressionMatch& match) {
+    constexpr qint64 halfDay = ticksPerDay / 2;
+    const QDate date = dateOf(match);
+    const std::optional<int> offset = offsetOf(match);
+    const std::optional<qint64> clock = clockOf(match);
+    const QString half = match.captured("half").toLower();
+    if (!date.isValid() || !offset || !clock || (half == "am" && *clock >= halfDay + ticksPerHour)) {
+        return std::nullopt;
+    }
+    const qint64 time = half.isEmpty() ? *clock : (*clock % halfDay) + (half == "pm" ? halfDay : 0);
+    const qint64 ticks = (QDate(1, 1, 1).daysTo(date) * ticksPerDay) + time - (*offset * ticksPerMinute);
+    return ticks >= 0 && ticks <= lastMoment ? std::optional(ticks) : std::nullopt;
+}
+
 /// Writes each run of one letter of `format` as the part that it names.
 QString formatted(const QString& format, qint64 ticks, const QHash<QChar, qint64>& dateParts) {
     static const QRegularExpression run(R"((.)\1*)");
@@ -50,27 +112,14 @@ QString formatted(const QString& format, qint64 ticks, const QHash<QChar, qint64
 } // namespace
 
 std::optional<qint64> parseDateTime(const QString& text) {
-    static const QRegularExpression form(
-        R"(^(?:(?<year>\d{4})(?:[-/]?(?<month>\d\d?)(?:[-/]?(?<day>\d\d?))?)?|(?<us>\d\d?/\d\d?/\d{4}))(?:[T ]+)" +
-        clockForm + R"( ?(?:Z|UTC|GMT|(?<zone>[-+]\d\d):?(?<zoneMinutes>\d\d)?)?)?Z?$)");
-    const auto match = form.match(text.trimmed());
-    if (!match.hasMatch()) {
-        const QDateTime moment = QDateTime::fromString(text.trimmed().replace(" GMT", " +0000"), Qt::RFC2822Date);
-        return moment.isValid() ? std::optional(unixEpoch + (moment.toMSecsSinceEpoch() * ticksPerMillisecond))
-                                : std::nullopt;
+    static const std::vector<QRegularExpression> forms = dateTimeForms();
+    const QString trimmed = text.trimmed();
+    for (const QRegularExpression& form : forms) {
+        if (const auto match = form.match(trimmed); match.hasMatch()) {
+            return momentOf(match);
+        }
     }
-    const auto part = [&](const char* name) { return match.hasCaptured(name) ? match.captured(name).toInt() : 1; };
-    const QDate date = match.hasCaptured("us") ? QDate::fromString(match.captured("us"), "M/d/yyyy")
-                                               : QDate(part("year"), part("month"), part("day"));
-    const std::optional<qint64> clock = clockOf(match);
-    if (!date.isValid() || !clock) {
-        return std::nullopt;
-    }
-    const QString zone = match.captured("zone");
-    const qint64 offset =
-        (zone.toInt() * 60) + (match.captured("zoneMinutes").toInt() * (zone.startsWith('-') ? -1 : 1));
-    const qint64 ticks = (QDate(1, 1, 1).daysTo(date) * ticksPerDay) + *clock - (offset * ticksPerMinute);
-    return ticks >= 0 && ticks <= lastMoment ? std::optional(ticks) : std::nullopt;
+    return std::nullopt;
 }
 
 std::optional<qint64> parseTimespan(const QString& text) {

@@ -13,7 +13,7 @@ inline constexpr qint64 ticksPerDay = 86'400 * ticksPerSecond;
 inline constexpr qint64 unixEpoch = 719'162 * ticksPerDay;
 inline constexpr qint64 lastMoment = (3'652'059 * ticksPerDay) - 1;
 
-/// ISO 8601 with a T or a space, and its shorter forms; RFC 822; and month/day/year.
+/// ISO 8601 with a T or a space, and its shorter forms; RFC 822 and RFC 850; and month, day and year.
 std::optional<qint64> parseDateTime(const QString& text);
 
 /// "1.5h", "15 seconds", "2" days, or "1.02:03:04.5".

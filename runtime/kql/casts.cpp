@@ -1,5 +1,6 @@
 #include "model/kql/moments.h"
 #include "runtime/kql/term.h"
+#include "runtime/plan/sql/dialect.h"
 
 namespace millrace::kql {
 namespace {
@@ -83,7 +84,7 @@ Term cast(const Term& term, Type type) {
     case Int:
         return sql(Int, "TRY_CAST(" + whole + " AS INTEGER)", {term});
     case Real:
-        return sql(Real, "{0}", {term});
+        return sql(Real, plan::asDouble("{0}", term.scalar->proven), {term});
     case DateTime:
         return sql(type, QString("CASE WHEN {0} BETWEEN 0 AND %1 THEN {0} END").arg(lastMoment), {cast(term, Long)});
     case Dynamic:
@@ -97,10 +98,11 @@ Term boxed(const Term& term) {
     if (term.type == DateTime || term.type == Timespan) {
         return sql(Dynamic, "to_json(nullif({0}, ''))", {toString(term)});
     }
-    return term.type == Dynamic
-               ? term
-               : sql(Dynamic, term.type == Real ? "CASE WHEN isfinite({0}) THEN to_json({0}) END" : "to_json({0})",
-                     {term});
+    if (term.type == Real) {
+        return sql(Dynamic, "CASE isfinite({0}) WHEN true THEN to_json({0}) WHEN false THEN to_json({1}) END",
+                   {term, toString(term)});
+    }
+    return term.type == Dynamic ? term : sql(Dynamic, "to_json({0})", {term});
 }
 
 } // namespace millrace::kql

@@ -1,4 +1,5 @@
 #include "runtime/kql/columns.h"
+#include "runtime/kql/library/library.h"
 #include "runtime/plan/nodes.h"
 
 /// join, lookup and union.
@@ -79,6 +80,18 @@ struct Keys {
     }
 };
 
+/// Null and NaN equal nothing, where a plan's keys match them. So each side gets one more key, which is 0 for a row
+/// that can match, and otherwise `unmatched`.
+plan::TableRef withMatchKey(const m::Table& table, std::vector<int>& keys, qint64 unmatched) {
+    Terms missing;
+    for (const int key : keys) {
+        missing.push_back(isMissing(cellOf(table, key)));
+    }
+    const QString form = QString("CASE WHEN %1 THEN %2 ELSE 0 END").arg(places(missing.size(), " OR ")).arg(unmatched);
+    keys.push_back(table.width());
+    return checked(plan::withLastColumn(table, sql(Type::Long, form, missing).scalar));
+}
+
 /// The columns of all parts, each once. Those of one name and several types get the type after their name.
 Columns unitedColumns(const std::vector<Columns>& parts, bool onlyCommon) {
     Columns all;
@@ -125,17 +138,19 @@ Tabular Compiler::joined(const Operator& step, const Tabular& left, const Scope&
     for (const Item& key : step.keys) {
         keys.add(*key.value);
     }
-    const plan::TableRef first =
+    const plan::TableRef unique =
         kindName == "innerunique" ? checked(plan::distinct(*left.table, keys.left)) : left.table;
-    const plan::TableRef both = checked(plan::join(*first, keys.left, *right.table, keys.right, kind));
+    const plan::TableRef first = withMatchKey(*unique, keys.left, 1);
+    const plan::TableRef second = withMatchKey(*right.table, keys.right, 2);
+    const plan::TableRef both = checked(plan::join(*first, keys.left, *second, keys.right, kind));
     const bool keepsLeft = kind != JoinKind::RightAnti && kind != JoinKind::RightSemi;
     const bool keepsRight = kind != JoinKind::LeftAnti && kind != JoinKind::LeftSemi;
     const QStringList names = left.table->names()->list() + right.table->names()->list();
     Columns columns;
-    for (int i = 0; i < both->width(); ++i) {
-        const int inRight = i - first->width();
+    for (int i = 0; i < names.size(); ++i) {
+        const int inRight = i - unique->width();
         if (inRight < 0 ? keepsLeft : keepsRight && !(looksUp && std::ranges::count(keys.right, inRight) > 0)) {
-            const Term term = cellOf(*both, i);
+            const Term term = cellOf(*both, inRight < 0 ? i : first->width() + inRight);
             const QStringList taken = namesOf(columns);
             columns.push_back({taken.contains(names[i]) ? freeName(names[i], taken + names) : names[i],
                                term.type == Type::String ? sql(Type::String, "{0}", {term}) : term});

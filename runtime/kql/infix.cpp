@@ -159,7 +159,7 @@ Term membership(const QString& op, Terms operands) {
     QStringList literals;
     Terms tests;
     for (const Term& item : std::span(operands).subspan(1)) {
-        if (item.known && !item.known->isNull()) {
+        if (item.known && !item.known->isNull() && !(item.type == Real && std::isnan(item.known->real()))) {
             literals << plan::literal(*item.known, item.scalar->proven).value();
         } else {
             tests.push_back(comparison("==", {operands[0], item}));
@@ -177,9 +177,9 @@ Term indexed(const Terms& operands) {
         throw Failure("Only a dynamic value has parts, and a whole number or a string picks one. Here are " +
                       typesText(operands) + ".");
     }
-    const QString part = operands[1].isWhole()
-                             ? "(" + itemsSql + ")[CASE WHEN {1} < 0 THEN {1} ELSE {1} + 1 END]"
-                             : "json_extract({0}, '/' || replace(replace({1}, '~', '~0'), '/', '~1'))";
+    const QString part = operands[1].isWhole() ? "(" + itemsSql + ")[CASE WHEN {1} < 0 THEN {1} ELSE {1} + 1 END]"
+                                               : "CASE WHEN starts_with({0}, '{') THEN json_extract({0}, '/' || "
+                                                 "replace(replace({1}, '~', '~0'), '/', '~1')) END";
     return sql(Dynamic, "nullif((" + part + ")::VARCHAR, 'null')", operands);
 }
 

@@ -135,12 +135,11 @@ plan::TableRef Compiler::sorted(const Operator& step, const Tabular& input, cons
     std::vector<plan::SortKey> keys;
     for (const Item& key : step.keys) {
         const Term term = scalar(*key.value, {scope, &input, Sees::Cells});
-        if (term.type == Type::Dynamic) {
-            throw Mistake("A dynamic value has no order. Convert it first, as with tostring or tolong.", key.value->at);
-        }
-        // A plan's nulls are the least values.
+        at(*key.value, [&] { return ordered(term); });
+        // A plan's least values are null and then NaN.
         if (key.nullsFirst == key.descending) {
-            keys.push_back({sql(Type::Bool, "{0} IS NULL", {term}).scalar, key.nullsFirst});
+            const Term rank = sql(Type::Long, "({0} IS NULL)::INTEGER + {1}::INTEGER", {term, isMissing(term)});
+            keys.push_back({rank.scalar, key.nullsFirst});
         }
         keys.push_back({term.scalar, key.descending});
     }

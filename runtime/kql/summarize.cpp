@@ -106,7 +106,7 @@ Columns Compiler::aggregated(const Item& item, const Context& context, const QSt
     }
     Columns columns;
     for (size_t i = byValue || ofAnyRow ? 0 : 1; i < given.size(); ++i) {
-        const Terms both = {given[i].term, given[0].term};
+        const Terms both = {given[i].term, byValue ? ordered(given[0].term) : given[0].term};
         if (byValue || ofAnyRow) {
             const QString order = ofAnyRow ? "" : name == "arg_max" ? "{1} DESC NULLS LAST, " : "{1} NULLS LAST, ";
             const QString stem = name == "any"                                  ? "any_"

@@ -80,6 +80,9 @@ Term literal(Type type, const m::Value& value, int scale) {
     if (value.isNull() && type == String) {
         return literal(String, "");
     }
+    if (value.is(m::Kind::Text) && !value.text().isValidUtf16()) {
+        throw Failure("A string has half of a surrogate pair, which is no character.");
+    }
     return {value.isNull() ? spelt(type, scale, "NULL", {}).scalar : plan::constant(value), type, false, value};
 }
 
@@ -120,6 +123,17 @@ std::optional<Term> coerced(const Term& term, Type type) {
     }
     const bool widens = term.isNumber() && type == Real;
     return widens || term.type == Dynamic ? std::optional(cast(term, type)) : std::nullopt;
+}
+
+const Term& ordered(const Term& term) {
+    if (term.type == Dynamic) {
+        throw Failure("A dynamic value has no order. Convert it first, as with tostring or tolong.");
+    }
+    return term;
+}
+
+Term isMissing(const Term& term) {
+    return sql(Bool, term.type == Real ? "isnan({0}) IS NOT FALSE" : "{0} IS NULL", {term});
 }
 
 Terms unified(Terms terms, const QString& what) {

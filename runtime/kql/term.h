@@ -47,6 +47,12 @@ Term boxed(const Term& term);
 /// Empty unless KQL takes the term for that type unasked, as a long for a real.
 std::optional<Term> coerced(const Term& term, Type type);
 
+/// The term itself. Throws a Failure if its type has no order.
+const Term& ordered(const Term& term);
+
+/// Whether it is null or NaN, which equal nothing and sort together.
+Term isMissing(const Term& term);
+
 /// The terms in one type. Throws a Failure, which names `what`, if there is none.
 Terms unified(Terms terms, const QString& what);
 

@@ -1,3 +1,4 @@
+#include "runtime/kql/infix.h"
 #include "runtime/kql/library/library.h"
 
 namespace millrace::kql {
@@ -5,19 +6,39 @@ namespace {
 
 using enum Type;
 
-Library::Build ofSameType(const QString& form) {
-    return [form](const Terms& given) { return sql(given[0].type, form, given, Reads::Group); };
+Library::Build extreme(const QString& form) {
+    return [form](const Terms& given) { return sql(ordered(given[0]).type, form, given, Reads::Group); };
 }
 
-Library::Build collect(const QString& list) {
-    return [list](const Terms& given) {
-        const Term& value = given[0];
-        const QString most = given.size() > 1 ? QString::number(countOf(given[1], "The most items")) : "1048576";
-        return sql(Dynamic,
-                   "'[' || coalesce(array_to_string((" + list + " FILTER ({0} IS NOT NULL))[:" + most +
-                       "], ','), '') || ']'",
-                   {boxed(value)}, Reads::Group);
-    };
+/// `list` is SQL for a list of the JSON of values.
+Term arrayOf(const QString& list, const Terms& given) {
+    const QString most = given.size() > 1 ? QString::number(countOf(given[1], "The most items")) : "1048576";
+    return sql(Dynamic, "'[' || coalesce(array_to_string((" + list + ")[:" + most + "], ','), '') || ']'",
+               {boxed(given[0])}, Reads::Group);
+}
+
+Term makeList(const Terms& given) {
+    return arrayOf("list({0} ORDER BY {ordinal}) FILTER ({0} IS NOT NULL)", given);
+}
+
+/// An array gives its items.
+Term makeSet(const Terms& given) {
+    const QString items = "coalesce((" + itemsSql + ")::VARCHAR[], [{0}])";
+    return arrayOf(given[0].type == Dynamic ? "list_sort(list_distinct(flatten(list(DISTINCT " + items + "))))"
+                                            : "list(DISTINCT {0} ORDER BY {0}) FILTER ({0} IS NOT NULL)",
+                   given);
+}
+
+Term takeAny(const Terms& given) {
+    const QString present = given[0].type == String ? "{0} <> ''" : "{0} IS NOT NULL";
+    return sql(given[0].type, "first({0} ORDER BY {ordinal}) FILTER (" + present + ")", given, Reads::Group);
+}
+
+Term countRows(const Terms& given) {
+    if (given[0].type == Bool) {
+        throw Failure("count counts every row. To count those that pass a test, use countif.");
+    }
+    return sql(Long, "count(*)", {}, Reads::Group);
 }
 
 Term percentile(const Terms& given) {
@@ -64,8 +85,7 @@ Library::Build neighbour(const QString& function) {
 void addAggregates(Library& library) {
     library.begin(Library::aggregates);
     library.add("count(): long", "The number of rows.", "count(*)");
-    library.addUntyped("count(value)", 1, 1, "The number of values that are not null.",
-                       [](const Terms& given) { return sql(Long, "count({0})", given, Reads::Group); });
+    library.addUntyped("count(value)", 1, 1, "The number of rows, also those where the value is null.", countRows);
     library.add("countif(test: bool): long", "The number of rows that pass the test.",
                 "count(CASE WHEN {0} THEN 1 END)");
     const auto distinct = [](const Terms& given) { return sql(Long, "count(DISTINCT {0})", given, Reads::Group); };
@@ -81,8 +101,8 @@ void addAggregates(Library& library) {
     library.add("avg(value: real): real", "The mean.", "coalesce(avg({0}), 'nan'::DOUBLE)");
     library.add("avg(value: timespan): timespan", {}, "sum({0}) // count({0})");
     library.add("avg(value: datetime): datetime", {}, "sum({0}) // count({0})");
-    library.addUntyped("min(value)", 1, 1, "The least value.", ofSameType("min({0})"));
-    library.addUntyped("max(value)", 1, 1, "The greatest value.", ofSameType("max({0})"));
+    library.addUntyped("min(value)", 1, 1, "The least value.", extreme("min({0})"));
+    library.addUntyped("max(value)", 1, 1, "The greatest value.", extreme("max({0})"));
     library.add("stdev(value: real): real", "The standard deviation of a sample.", "coalesce(stddev_samp({0}), 0)");
     library.add("stdev(value: timespan): timespan", {}, "coalesce(stddev_samp({0}), 0)");
     library.add("stdevp(value: real): real", "The standard deviation of a population.", "coalesce(stddev_pop({0}), 0)");
@@ -93,13 +113,11 @@ void addAggregates(Library& library) {
     library.addUntyped("arg_max(value, column, ...)", 1, Library::many,
                        "The greatest value, and columns of its row. `*` is all of them.");
     library.addUntyped("arg_min(value, column, ...)", 1, Library::many, "The least value, and columns of its row.");
-    const auto any = ofSameType("first({0} ORDER BY {ordinal}) FILTER ({0} IS NOT NULL)");
-    library.addUntyped("take_any(column, ...)", 1, 1, "The columns of one row.", any);
-    library.addUntyped("any(column, ...)", 1, 1, {}, any);
-    library.addUntyped("make_list(value, most)", 1, 2, "An array of the values, in order.",
-                       collect("list({0} ORDER BY {ordinal})"));
-    library.addUntyped("make_set(value, most)", 1, 2, "An array of the different values.",
-                       collect("list(DISTINCT {0} ORDER BY {0})"));
+    library.addUntyped("take_any(column, ...)", 1, 1, "The columns of one row.", takeAny);
+    library.addUntyped("any(column, ...)", 1, 1, {}, takeAny);
+    library.addUntyped("make_list(value, most)", 1, 2, "An array of the values, in order.", makeList);
+    library.addUntyped("make_set(value, most)", 1, 2,
+                       "An array of the different values, or of the different items of arrays.", makeSet);
     for (const QString name :
          {"sum", "avg", "min", "max", "dcount", "count_distinct", "stdev", "variance", "take_any"}) {
         addConditional(library, name + "if", name);

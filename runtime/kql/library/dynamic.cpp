@@ -46,8 +46,10 @@ void addDynamicFunctions(Library& library) {
     library.addUntyped("array_index_of(array, value)", 2, 2, "The position of the value, or -1.", positionIn);
     library.addUntyped("set_has_element(array, value)", 2, 2, "Whether the array has the value.",
                        [](const Terms& given) { return sql(Bool, "{0} >= 0", {positionIn(given)}); });
-    library.add("strcat_array(array: dynamic, delimiter: string): string", "The items as one string.",
-                "list_reduce(json_extract_string({0}, '$[*]') || [NULL], lambda a, b: a || coalesce({1} || b, ''))");
+    library.add(
+        "strcat_array(array: dynamic, delimiter: string): string", "The items as one string.",
+        "list_reduce(list_transform(json_extract_string({0}, '$[*]'), lambda item: coalesce(item, '')) || [NULL], "
+        "lambda a, b: a || coalesce({1} || b, ''))");
     library.add("bag_keys(bag: dynamic): dynamic", "The keys, as an array.",
                 "CASE WHEN starts_with({0}, '{') THEN to_json(json_keys({0})) END");
 }

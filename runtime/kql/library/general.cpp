@@ -32,10 +32,11 @@ Library::Build ofOneType(const QString& name, const QString& function) {
     return [=](const Terms& given) {
         const Terms alike = unified(given, name);
         QString list = places(alike.size());
-        if (name == "coalesce" && alike[0].type == String) {
+        const Type type = name == "coalesce" ? alike[0].type : ordered(alike[0]).type;
+        if (name == "coalesce" && type == String) {
             list.replace('{', "nullif({").replace('}', "}, '')");
         }
-        return sql(alike[0].type, function + "(" + list + ")", alike);
+        return sql(type, function + "(" + list + ")", alike);
     };
 }
 
@@ -89,7 +90,8 @@ void addGeneralFunctions(Library& library) {
                    : sql(String,
                          "CASE json_type({0}) WHEN 'ARRAY' THEN 'array' WHEN 'OBJECT' THEN 'dictionary' "
                          "WHEN 'VARCHAR' THEN 'string' WHEN 'BOOLEAN' THEN 'bool' WHEN 'DOUBLE' THEN 'double' "
-                         "ELSE CASE WHEN {0} IS NULL THEN 'null' ELSE 'long' END END",
+                         "ELSE CASE WHEN {0} IS NULL THEN 'null' WHEN TRY_CAST({0} AS INTEGER) IS NULL THEN 'long' "
+                         "ELSE 'int' END END",
                          given);
     });
 }

@@ -19,6 +19,13 @@ QString ticksOf(const QString& date) {
     return "((" + date + ")::DATE - DATE '0001-01-01') * " + day;
 }
 
+/// The ticks of a time of day, or null if there is none such.
+QString clockSql(const QString& hour, const QString& minute, const QString& second) {
+    return QString("CASE WHEN %1 BETWEEN 0 AND 23 AND %2 BETWEEN 0 AND 59 AND %3 >= 0 AND %3 < 60 "
+                   "THEN (%1 * 60 + %2) * 600000000 + (%3 * 1e7)::BIGINT END")
+        .arg(hour, minute, second);
+}
+
 /// A period is a number of months, or else of ticks.
 struct Period {
     int months = 0;
@@ -137,16 +144,13 @@ void addTemporalFunctions(Library& library) {
     library.add("make_datetime(year: long, month: long, day: long, hour: long = 0, minute: long = 0, second: real = "
                 "0): datetime",
                 "The moment, or null if there is none such.", [](const Terms& given) {
-                    return moment(
-                        "CASE WHEN {3} BETWEEN 0 AND 23 AND {4} BETWEEN 0 AND 59 AND {5} >= 0 AND {5} < 60 THEN " +
-                            ticksOf("TRY(make_date({0}, {1}, {2}))") +
-                            " + ({3} * 60 + {4}) * 600000000 + ({5} * 1e7)::BIGINT END",
-                        given);
+                    return moment(ticksOf("TRY(make_date({0}, {1}, {2}))") + " + " + clockSql("{3}", "{4}", "{5}"),
+                                  given);
                 });
-    library.add("make_timespan(hours: long, minutes: long, seconds: real = 0): timespan", "The timespan.",
-                "({0} * 60 + {1}) * 600000000 + ({2} * 1e7)::BIGINT");
+    library.add("make_timespan(hours: long, minutes: long, seconds: real = 0): timespan",
+                "The timespan, or null if a part is out of range.", clockSql("{0}", "{1}", "{2}"));
     library.add("make_timespan(days: long, hours: long, minutes: long, seconds: real): timespan", {},
-                "(({0} * 24 + {1}) * 60 + {2}) * 600000000 + ({3} * 1e7)::BIGINT");
+                "{0} * " + day + " + " + clockSql("{1}", "{2}", "{3}"));
     for (const QString unit : {"second", "millisecond", "microsecond"}) {
         const QString form = QString("TRY(trunc({0})::BIGINT * %1 + (({0} - trunc({0})) * %1)::BIGINT + %2)")
                                  .arg(Period::named(unit).ticks)
