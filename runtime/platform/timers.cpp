@@ -82,15 +82,45 @@ void store(const QString& dataflow, const Units& units) {
     setText(timerFile(dataflow), units.timer);
 }
 
+/// Where systemd notes when a persistent timer last elapsed, as the file's time.
+QString stampFile(const QString& timer) {
+    return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/systemd/timers/stamp-" + timer;
+}
+
+bool systemctlSucceeds(const QStringList& arguments) {
+    try {
+        systemctl(arguments);
+        return true;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+/// A timer counts from its stamp, and elapses at once if one of its times lies between that and the present.
+void startFromNow(const QString& timer) {
+    // `clean` finds the stamp where the manager's environment differs from ours. Without any stamp, though, some
+    // versions count from the timer's previous start.
+    systemctlSucceeds({"clean", "--what=state", timer});
+    setText(stampFile(timer), "\n");
+    systemctl({"start", timer});
+}
+
 void activate(const QString& dataflow, const Units& units) {
     const QString timer = QFileInfo(timerFile(dataflow)).fileName();
     const Units before = unitsOf(dataflow);
+    // One that is running would take its new times as missed as soon as its file is read again.
+    if (!before.timer.isEmpty()) {
+        systemctl({"stop", timer});
+    }
     try {
         store(dataflow, units);
         systemctl({"enable", timer}); // It also has the files read again.
-        systemctl({"restart", timer});
+        startFromNow(timer);
     } catch (const Failure&) {
         store(dataflow, before);
+        if (!before.timer.isEmpty() && systemctlSucceeds({"daemon-reload"})) {
+            systemctlSucceeds({"start", timer});
+        }
         throw;
     }
 }
@@ -98,12 +128,7 @@ void activate(const QString& dataflow, const Units& units) {
 } // namespace
 
 bool hasTimers() {
-    try {
-        systemctl({"show", "--property=Version"});
-        return true;
-    } catch (const Failure&) {
-        return false;
-    }
+    return systemctlSucceeds({"show", "--property=Version"});
 }
 
 QString timerFile(const QString& dataflow) {
@@ -138,6 +163,7 @@ void removeTimer(const QString& dataflow) {
     if (const QFileInfo timer(timerFile(dataflow)); timer.exists()) {
         systemctl({"disable", "--now", timer.fileName()});
         store(dataflow, {});
+        QFile::remove(stampFile(timer.fileName()));
     }
 }
 

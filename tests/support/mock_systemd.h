@@ -6,6 +6,7 @@
 namespace millrace::test {
 
 /// Puts a `systemctl` of its own first on the PATH while it lives, so that no test schedules anything for real.
+/// It knows one timer, and when systemd would start its service at once.
 class MockSystemd {
 public:
     MockSystemd();
@@ -17,9 +18,16 @@ public:
     /// The arguments of each call since the last look.
     QStringList takeCalls() const;
 
+    /// Lets a day go by since the timer last elapsed.
+    void ageStamps() const;
+
+    /// Whether a timer has come to count its times from before they were set.
+    bool hasElapsedAtOnce() const;
+
 private:
     QTemporaryDir folder_;
     QByteArray path_ = qgetenv("PATH");
+    QByteArray dataHome_ = qgetenv("XDG_DATA_HOME");
 };
 
 } // namespace millrace::test

@@ -16,6 +16,7 @@ class TimersTest : public QObject {
 
 private slots:
     void setsAndRemovesATimer();
+    void changingATimerStartsNoRefresh();
     void aRefusalLeavesTheScheduleAsItWas();
     void followsARenamedDataflow();
     void aCrontabLineRefreshesWithItsTrigger();
@@ -42,7 +43,8 @@ void TimersTest::setsAndRemovesATimer() {
     QVERIFY(!timetableOf(dataflow));
 
     setTimer(dataflow, hourly, "/opt/my tools/millrace");
-    QCOMPARE(systemd.takeCalls(), QStringList({"--user enable " + timer, "--user restart " + timer}));
+    QCOMPARE(systemd.takeCalls(),
+             QStringList({"--user enable " + timer, "--user clean --what=state " + timer, "--user start " + timer}));
     QCOMPARE(timetableOf(dataflow + '/'), hourly);
     QVERIFY(serviceOf(dataflow).endsWith("ExecStart=:\"/opt/my tools/millrace\" refresh \"" + workspace.path() +
                                          "/100%% \\\"net\\\" $HOME.Dataflow\" --trigger schedule\n"));
@@ -50,6 +52,22 @@ void TimersTest::setsAndRemovesATimer() {
     removeTimer(dataflow);
     QCOMPARE(systemd.takeCalls(), QStringList{"--user disable --now " + timer});
     QVERIFY(QDir(QFileInfo(timerFile(dataflow)).path()).entryList({"millrace-100-*"}).isEmpty());
+}
+
+void TimersTest::changingATimerStartsNoRefresh() {
+    const MockSystemd systemd;
+    const TestWorkspace workspace;
+    const QString dataflow = workspace.addDataflow("A", "shared A = 1;");
+    setTimer(dataflow, hourly, "/usr/bin/millrace");
+    systemd.ageStamps();
+    setTimer(dataflow, {.everyMinutes = 5}, "/usr/bin/millrace");
+    QVERIFY(!systemd.hasElapsedAtOnce());
+
+    systemd.ageStamps();
+    removeTimer(dataflow);
+    setTimer(dataflow, hourly, "/usr/bin/millrace");
+    QVERIFY(!systemd.hasElapsedAtOnce());
+    QVERIFY(contentsOf(timerFile(dataflow)).contains("Persistent=true"));
 }
 
 void TimersTest::aRefusalLeavesTheScheduleAsItWas() {
