@@ -7,7 +7,8 @@ install_build_packages() {
         libqcustomplot-dev libqcustomplot2.1-qt6 libqscintilla2-qt6-dev \
         libspdlog-dev libcli11-dev libicu-dev libfast-float-dev zlib1g-dev rapidjson-dev libgumbo-dev \
         libsnappy-dev libzip-dev libexpat1-dev libxlsxwriter-dev libcurl4-openssl-dev libpq-dev libsqlite3-dev \
-        unixodbc-dev libsecret-1-dev libroaring-dev libcpp-httplib-dev pkgconf fonts-inter fonts-jetbrains-mono
+        unixodbc-dev libsecret-1-dev libroaring-dev libcpp-httplib-dev libssl-dev libbrotli-dev libzstd-dev \
+        pkgconf fonts-inter fonts-jetbrains-mono
     command -v npm >/dev/null || install_packages npm ca-certificates
 }
 

@@ -5,9 +5,9 @@
 
 namespace millrace::connections {
 
-Downloads::Content Downloads::once(const QByteArray& key, const std::function<Content()>& fetch) {
+std::shared_ptr<Downloads::Entry> Downloads::entryFor(const QByteArray& key) {
     constexpr qsizetype mostKept = 2000;
-    std::unique_lock lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!entries_.contains(key)) {
         if (ages_.size() == mostKept) {
             entries_.remove(ages_.dequeue());
@@ -15,14 +15,22 @@ Downloads::Content Downloads::once(const QByteArray& key, const std::function<Co
         entries_.insert(key, std::make_shared<Entry>());
         ages_.enqueue(key);
     }
-    const std::shared_ptr<Entry> entry = entries_[key];
-    lock.unlock();
+    return entries_[key];
+}
 
+Downloads::Content Downloads::once(const QByteArray& key, const std::function<Content()>& fetch) {
+    const std::shared_ptr<Entry> entry = entryFor(key);
     const auto fetching = lockUnlessCancelled(entry->fetching);
     if (!entry->content) {
-        entry->content = fetch();
+        entry->failure.attempt([&] { entry->content = fetch(); });
     }
     return entry->content;
+}
+
+void Downloads::attempt(const QByteArray& key, const std::function<void()>& request) {
+    const std::shared_ptr<Entry> entry = entryFor(key);
+    const auto fetching = lockUnlessCancelled(entry->fetching);
+    entry->failure.attempt(request);
 }
 
 void Downloads::forget(const QByteArray& key) {

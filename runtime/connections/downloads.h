@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/connections/failure_memo.h"
 #include "runtime/m/values/binary.h"
 
 #include <QHash>
@@ -22,6 +23,9 @@ public:
     /// Calls `fetch` unless the key has content already. Whoever asks for it meanwhile waits.
     Content once(const QByteArray& key, const std::function<Content()>& fetch);
 
+    /// For a request whose answer is not kept. In both functions, one that has failed in this run fails again unsent.
+    void attempt(const QByteArray& key, const std::function<void()>& request);
+
     void forget(const QByteArray& key);
     void clear();
 
@@ -32,7 +36,10 @@ private:
     struct Entry {
         std::timed_mutex fetching;
         Content content;
+        FailureMemo failure;
     };
+
+    std::shared_ptr<Entry> entryFor(const QByteArray& key);
 
     QString folder_;
     std::mutex mutex_;

@@ -2,6 +2,7 @@
 
 #include "runtime/connections/access.h"
 #include "runtime/connections/credentials.h"
+#include "runtime/connections/downloads.h"
 
 #include <QBuffer>
 #include <QLocale>
@@ -19,34 +20,66 @@ QDateTime momentOf(QString text) {
     return QDateTime::fromString(text.replace("GMT", "+0000"), Qt::RFC2822Date);
 }
 
+m::Error notAzure(const QUrl& url) {
+    return {"DataSource.Error", "'" + shown(url) + "' does not answer as Azure storage does."};
+}
+
+/// A size that is missing must not pass for an empty blob.
+qint64 sizeIn(const QString& text, const QUrl& url) {
+    bool isNumber = false;
+    const qint64 size = text.toLongLong(&isNumber);
+    if (!isNumber || size < 0) {
+        throw notAzure(url);
+    }
+    return size;
+}
+
+BlobEntry readEntry(QXmlStreamReader& xml, const QUrl& url) {
+    BlobEntry entry{.isFolder = xml.name() == u"Container"};
+    QHash<QString, QString> texts; // By their paths, since a blob's own metadata can have any names.
+    while (xml.readNextStartElement()) {
+        const QString part = xml.name().toString();
+        if (part == "Properties" || part == "Metadata") {
+            while (xml.readNextStartElement()) {
+                const QString path = part + '/' + xml.name().toString().toLower();
+                texts.insert(path, xml.readElementText(QXmlStreamReader::SkipChildElements));
+            }
+        } else {
+            const bool isEncoded = xml.attributes().value("Encoded") == u"true";
+            const QString text = xml.readElementText(QXmlStreamReader::SkipChildElements);
+            texts.insert(part, isEncoded ? QUrl::fromPercentEncoding(text.toUtf8()) : text);
+        }
+    }
+    entry.name = texts["Name"];
+    entry.isFolder =
+        entry.isFolder || texts["Metadata/hdi_isfolder"] == "true" || texts["Properties/resourcetype"] == "directory";
+    entry.size = entry.isFolder ? 0 : sizeIn(texts["Properties/content-length"], url);
+    entry.isFolder = entry.isFolder || (entry.size == 0 && entry.name.endsWith('/'));
+    entry.etag = texts["Properties/etag"].toLatin1().replace('"', "");
+    entry.modified = momentOf(texts["Properties/last-modified"]);
+    entry.created = momentOf(texts["Properties/creation-time"]);
+    return entry;
+}
+
 /// Reads one page of a listing, and returns the marker of the next.
 QString readPage(const QUrl& url, const QByteArray& page, std::vector<BlobEntry>& entries) {
     QXmlStreamReader xml(page);
-    QHash<QString, QString> texts;
-    QString text;
-    bool isListing = false;
+    QString marker;
+    const bool isListing = xml.readNextStartElement() && xml.name() == u"EnumerationResults";
     while (!xml.atEnd()) {
-        xml.readNext();
-        if (xml.isStartElement()) {
-            text.clear();
-            isListing = isListing || xml.name() == u"EnumerationResults";
-        } else if (xml.isCharacters()) {
-            text += xml.text();
-        } else if (xml.isEndElement() && (xml.name() == u"Blob" || xml.name() == u"Container")) {
-            if (texts["hdi_isfolder"] != "true" && texts["ResourceType"] != "directory") {
-                entries.push_back({texts["Name"], texts["Content-Length"].toLongLong(), texts["Etag"].toLatin1(),
-                                   momentOf(texts["Last-Modified"]), momentOf(texts["Creation-Time"]),
-                                   texts["Content-Type"]});
-            }
-            texts.clear();
-        } else if (xml.isEndElement() && !texts.contains(xml.name().toString())) {
-            texts.insert(xml.name().toString(), text); // A blob's own metadata comes last, under any names.
+        if (xml.readNext() != QXmlStreamReader::StartElement) {
+            continue;
+        }
+        if (xml.name() == u"Blob" || xml.name() == u"Container") {
+            entries.push_back(readEntry(xml, url));
+        } else if (xml.name() == u"NextMarker") {
+            marker = xml.readElementText();
         }
     }
     if (xml.hasError() || !isListing) {
-        throw m::Error("DataSource.Error", "'" + shown(url) + "' does not answer as Azure storage does.");
+        throw notAzure(url);
     }
-    return texts["NextMarker"];
+    return marker;
 }
 
 } // namespace
@@ -83,7 +116,7 @@ Response AzureAccount::ask(Request request, const Parameters& parameters, QIODev
         query << name + '=' + QString::fromLatin1(QUrl::toPercentEncoding(value));
     }
     if (credential_.method == Method::Sas) {
-        query << credential_.secret.trimmed().section('?', -1);
+        query << withStrayPercentsEncoded(credential_.secret.trimmed().section('?', -1));
     } else if (credential_.method == Method::AccountKey) {
         request.headers.insert("authorization",
                                "SharedKey " + place_.account.toUtf8() + ':' + signature(request, parameters));
@@ -103,6 +136,13 @@ Response AzureAccount::ask(Request request, const Parameters& parameters, QIODev
     return response;
 }
 
+Response AzureAccount::askUnlessFailed(const Request& request, const Parameters& parameters, QIODevice& body) const {
+    Response response;
+    connections::access().downloads->attempt(request.url.toEncoded() + '?' + parameters.values().join('&').toUtf8(),
+                                             [&] { response = ask(request, parameters, body); });
+    return response;
+}
+
 std::vector<BlobEntry> AzureAccount::list(const QUrl& url, Parameters parameters) const {
     parameters.insert("comp", "list");
     parameters.insert("maxresults", "1000");
@@ -110,7 +150,7 @@ std::vector<BlobEntry> AzureAccount::list(const QUrl& url, Parameters parameters
     do {
         QBuffer page;
         page.open(QIODevice::WriteOnly);
-        ask({url}, parameters, page);
+        askUnlessFailed({url}, parameters, page);
         parameters.insert("marker", readPage(url, page.data().left(page.pos()), entries));
     } while (!parameters["marker"].isEmpty());
     return entries;
@@ -133,8 +173,15 @@ std::vector<BlobEntry> AzureAccount::blobs(const QString& container, const QStri
 BlobEntry AzureAccount::describe(const QString& container, const QString& name) const {
     QBuffer none;
     none.open(QIODevice::WriteOnly);
-    const Response response = ask({.url = urlOf(container, name), .onlyHeaders = true}, {}, none);
-    return {name, response.headers["content-length"].toLongLong(), response.headers["etag"].replace('"', "")};
+    const QUrl url = urlOf(container, name);
+    const auto headers = askUnlessFailed({.url = url, .onlyHeaders = true}, {}, none).headers;
+    const auto text = [&](const char* header) { return QString::fromLatin1(headers[header]); };
+    return {name,
+            sizeIn(text("content-length"), url),
+            headers["etag"].replace('"', ""),
+            momentOf(text("last-modified")),
+            momentOf(text("x-ms-creation-time")),
+            text("x-ms-meta-hdi_isfolder") == "true" || text("x-ms-resource-type") == "directory"};
 }
 
 void AzureAccount::read(const QString& container, const BlobEntry& blob, qint64 offset, qint64 count,
@@ -144,7 +191,8 @@ void AzureAccount::read(const QString& container, const BlobEntry& blob, qint64 
     QBuffer part;
     part.open(QIODevice::WriteOnly);
     const Response response = ask({url, {{"x-ms-range", range}, {"if-match", '"' + blob.etag + '"'}}}, {}, part);
-    if (part.pos() != count) {
+    const QByteArray sent = response.headers.value("content-range", "bytes 0-");
+    if (part.pos() != count || !sent.startsWith("bytes " + QByteArray::number(offset) + '-')) {
         throw statusError(url, response.status, "it sent other bytes than were asked for");
     }
     if (!to.seek(offset) || to.write(part.data().constData(), count) != count) {

@@ -13,7 +13,7 @@ struct BlobEntry {
     QByteArray etag;
     QDateTime modified;
     QDateTime created;
-    QString contentType;
+    bool isFolder = false; ///< One of a data lake, or the empty blob that stands for one in blob storage.
 };
 
 /// The requests of Azure's blob service. Any thread may make them, on behalf of its current host.
@@ -24,9 +24,10 @@ public:
 
     QStringList containers() const;
 
-    /// Those whose names start with `prefix`, by name. The folders of a data lake are left out.
+    /// Those whose names start with `prefix`, by name.
     std::vector<BlobEntry> blobs(const QString& container, const QString& prefix) const;
 
+    /// Raises DataSource.NotFound if there is none.
     BlobEntry describe(const QString& container, const QString& name) const;
 
     /// Writes part of a blob to `to`. Raises an error if the blob is no longer the one that was listed.
@@ -38,6 +39,7 @@ private:
     using Parameters = QMap<QString, QString>;
 
     Response ask(Request request, const Parameters& parameters, QIODevice& body) const;
+    Response askUnlessFailed(const Request& request, const Parameters& parameters, QIODevice& body) const;
     QByteArray signature(const Request& request, const Parameters& parameters) const;
     std::vector<BlobEntry> list(const QUrl& url, Parameters parameters) const;
 

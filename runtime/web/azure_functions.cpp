@@ -16,10 +16,14 @@ using m::Value;
 
 const QStringList pacingOptions{"BlockSize", "RequestSize", "ConcurrentRequests"};
 
-/// A container, or a folder in one.
+/// An account, a container, or a folder or a file in one.
 struct Shelf {
     Shelf(const Value& address, const m::Options& options)
-        : place(m::raisingFailures([&] { return AzurePlace::of(address.text().trimmed()); })), account(place) {
+        : place(m::raisingFailures([&] { return AzurePlace::of(withStrayPercentsEncoded(address.text().trimmed())); })),
+          account(place), shownEndpoint(place.endpoint) {
+        if (QUrl(address.text().trimmed()).host().contains(".dfs.")) {
+            shownEndpoint.replace(".blob.", ".dfs.");
+        }
         const auto setting = [&](const char* name, qint64 usual, qint64 least, qint64 most) {
             return options[name].isNull() ? usual : std::clamp<qint64>(m::countOf(options[name]), least, most);
         };
@@ -34,14 +38,19 @@ struct Shelf {
         return inner;
     }
 
-    void requireContainer() const {
-        if (place.container.isEmpty()) {
-            throw m::expressionError("The address must name a container after the account.");
-        }
-    }
-
     QString prefix() const { return place.path.isEmpty() ? QString() : place.path + '/'; }
-    QString url() const { return account.urlOf(place.container).toString() + '/'; }
+    QString shownFolder() const { return shownEndpoint + '/' + place.container + '/'; }
+
+    /// All that lies below the path, or else the one file that it names. A path that names nothing is an error.
+    std::vector<BlobEntry> entries() const {
+        std::vector<BlobEntry> found = account.blobs(place.container, prefix());
+        if (found.empty() && !place.path.isEmpty()) {
+            if (BlobEntry named = account.describe(place.container, place.path); !named.isFolder) {
+                found.push_back(std::move(named));
+            }
+        }
+        return found;
+    }
 
     /// Blobs go by their whole names, and the files of a data lake by their last.
     ListedFile fileOf(const BlobEntry& entry, bool inFolders) const {
@@ -51,48 +60,71 @@ struct Shelf {
         };
         return {.content = m::Lazy::defer(content),
                 .name = entry.name.mid(cut),
-                .folder = url() + entry.name.left(cut),
+                .folder = shownFolder() + entry.name.left(cut),
                 .size = entry.size,
                 .modified = entry.modified,
                 .created = entry.created};
     }
 
-    m::Stamps stampOf(const std::vector<BlobEntry>& entries) const {
+    m::Stamps stampOf(const std::vector<ListedFile>& listed, const std::vector<BlobEntry>& entries) const {
         QCryptographicHash hash(QCryptographicHash::Sha256);
+        for (const ListedFile& file : listed) {
+            hash.addData((file.folder + file.name).toUtf8());
+        }
         for (const BlobEntry& entry : entries) {
             hash.addData(entry.name.toUtf8() + '\n' + entry.etag);
         }
-        return remoteStamp(Readable::Tree, (url() + prefix()).chopped(1), QString::fromLatin1(hash.result().toHex()));
+        const QString folder = place.container.isEmpty() ? place.endpoint + '/'
+                                                         : account.urlOf(place.container).toString() + '/' + prefix();
+        return remoteStamp(Readable::Tree, folder.chopped(1), QString::fromLatin1(hash.result().toHex()));
     }
 
     Value files(bool inFolders) const {
-        const std::vector<BlobEntry> entries = account.blobs(place.container, prefix());
+        std::vector<BlobEntry> all;
         std::vector<ListedFile> listed;
-        std::ranges::transform(entries, std::back_inserter(listed),
-                               [&](const BlobEntry& entry) { return fileOf(entry, inFolders); });
-        return fileListing(listed, stampOf(entries));
+        for (const QString& container :
+             place.container.isEmpty() ? account.containers() : QStringList(place.container)) {
+            const Shelf inner = at(container, place.path);
+            for (const BlobEntry& entry : inner.entries()) {
+                if (!entry.isFolder) {
+                    listed.push_back(inner.fileOf(entry, inFolders));
+                    all.push_back(entry);
+                }
+            }
+        }
+        return fileListing(listed, stampOf(listed, all));
+    }
+
+    ListedFile asFolder(const QString& name, const QString& parent) const {
+        return {m::Lazy::defer([shelf = *this] { return shelf.level(); }), name, parent};
     }
 
     Value level() const {
-        const std::vector<BlobEntry> entries = account.blobs(place.container, prefix());
         std::vector<ListedFile> listed;
+        if (place.container.isEmpty()) {
+            for (const QString& container : account.containers()) {
+                listed.push_back(at(container, {}).asFolder(container, shownEndpoint + '/'));
+            }
+            return fileListing(listed, stampOf(listed, {}), m::Kind::Any);
+        }
+        const std::vector<BlobEntry> all = entries();
         QSet<QString> folders;
-        for (const BlobEntry& entry : entries) {
+        for (const BlobEntry& entry : all) {
             const QString rest = entry.name.mid(prefix().size());
             const QString name = rest.section('/', 0, 0);
-            if (name == rest) {
+            if (name == rest && !entry.isFolder) {
                 listed.push_back(fileOf(entry, true));
-            } else if (!folders.contains(name)) {
+            } else if (!rest.isEmpty() && !folders.contains(name)) {
                 folders << name;
-                const auto content = [inner = at(place.container, prefix() + name)] { return inner.level(); };
-                listed.push_back({m::Lazy::defer(content), name, url() + prefix()});
+                listed.push_back(at(place.container, prefix() + name).asFolder(name, shownFolder() + prefix()));
             }
         }
-        return fileListing(listed, stampOf(entries), m::Kind::Any);
+        return fileListing(listed, stampOf(listed, all), m::Kind::Any);
     }
 
     AzurePlace place;
     AzureAccount account;
+    QString shownEndpoint; ///< With the host that the M names, which may be that of the data lake.
     Pacing pacing;
 };
 
@@ -119,16 +151,20 @@ Value blobs(m::Arguments given) {
 Value dataLake(m::Arguments given) {
     const m::Options options(given[1], "AzureStorage.DataLake", pacingOptions + QStringList("HierarchicalNavigation"));
     const Shelf shelf(given[0], options);
-    shelf.requireContainer();
     return options.flag("HierarchicalNavigation") ? shelf.level() : shelf.files(true);
 }
 
 auto contentsAs(const QString& function) {
     return [function](m::Arguments given) {
         const Shelf shelf(given[0], m::Options(given[1], function, pacingOptions));
-        shelf.requireContainer();
-        const QString& container = shelf.place.container;
-        return blobContent(shelf.account, container, shelf.account.describe(container, shelf.place.path), shelf.pacing);
+        if (shelf.place.path.isEmpty()) {
+            throw m::expressionError("The address must name a container and a file after the account.");
+        }
+        const BlobEntry entry = shelf.account.describe(shelf.place.container, shelf.place.path);
+        if (entry.isFolder) {
+            throw m::Error("DataSource.Error", "'" + shelf.shownFolder() + entry.name + "' is a folder, not a file.");
+        }
+        return blobContent(shelf.account, shelf.place.container, entry, shelf.pacing);
     };
 }
 

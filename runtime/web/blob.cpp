@@ -34,6 +34,11 @@ public:
             return;
         }
         const std::vector<qint64> ranges = missingIn(first, last + std::min<qint64>(first, pacing_.requestsAtOnce - 1));
+        failure_.attempt([&] { download(ranges); });
+    }
+
+private:
+    void download(const std::vector<qint64>& ranges) const {
         std::atomic<size_t> next = 0;
         m::runCrew(std::min(int(ranges.size()), pacing_.requestsAtOnce), [&](const std::stop_token& stop) {
             QFile copy(*path_);
@@ -46,7 +51,6 @@ public:
         });
     }
 
-private:
     std::vector<qint64> missingIn(qint64 first, qint64 last) const {
         std::vector<qint64> ranges;
         for (qint64 range = first; range <= last && range < std::ssize(present_); ++range) {
@@ -63,6 +67,7 @@ private:
     Pacing pacing_;
     std::shared_ptr<const QString> path_;
     mutable std::timed_mutex fetching_;
+    mutable connections::FailureMemo failure_;
     mutable std::vector<char> present_; ///< Not bits, since threads set them side by side.
 };
 

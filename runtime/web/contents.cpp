@@ -76,13 +76,14 @@ void forEachField(const Value& record, const std::function<void(const QString&, 
 }
 
 QUrl addressOf(const QString& text, const m::Options& options) {
-    QUrl url(text.trimmed());
+    QUrl url(withStrayPercentsEncoded(text.trimmed()));
     if (const Value relative = options["RelativePath"]; !relative.isNull() && !relative.text().isEmpty()) {
-        const QString path = relative.text().section('?', 0, 0);
+        const QString rest = withStrayPercentsEncoded(relative.text());
+        const QString path = rest.section('?', 0, 0);
         const QString base = url.path(QUrl::FullyEncoded);
         url.setPath((base.endsWith('/') ? base : base + '/') + path.mid(path.startsWith('/') ? 1 : 0),
                     QUrl::TolerantMode);
-        if (const QString query = relative.text().section('?', 1); !query.isEmpty()) {
+        if (const QString query = rest.section('?', 1); !query.isEmpty()) {
             url.setQuery(url.hasQuery() ? url.query(QUrl::FullyEncoded) + '&' + query : query);
         }
     }
@@ -156,7 +157,8 @@ std::shared_ptr<const Page> fetch(const Call& call, const DataSource& source) {
     bool hasLeft = false;
     for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
         body.seek(0);
-        page->response = send(source, hasLeft ? request : signedIn(request, call.keyName, source), body);
+        page->response =
+            send(DataSource::web(request.url), hasLeft ? request : signedIn(request, call.keyName, source), body);
         const int status = page->response.status;
         if (page->response.succeeded() || request.ownStatuses.contains(status)) {
             page->size = body.pos();
@@ -169,7 +171,8 @@ std::shared_ptr<const Page> fetch(const Call& call, const DataSource& source) {
         if (!QList{301, 302, 303, 307, 308}.contains(status) || !page->response.headers.contains("location")) {
             throw statusError(request.url, status);
         }
-        QUrl next = request.url.resolved(QUrl::fromEncoded(page->response.headers["location"]));
+        const QString location = QString::fromUtf8(page->response.headers["location"]);
+        QUrl next = request.url.resolved(QUrl(withStrayPercentsEncoded(location)));
         removeFromQuery(next, call.keyName); // A server that redirects often repeats the query that it was sent.
         hasLeft = hasLeft || DataSource::web(next) != source;
         follow(request, page->response, hasLeft);

@@ -3,29 +3,22 @@
 #include "runtime/connections/access.h"
 #include "runtime/m/host.h"
 #include "runtime/m/observer.h"
+#include "runtime/web/connection_pool.h"
+#include "runtime/web/content_decoder.h"
 
 #include <QElapsedTimer>
 #include <QFileDevice>
+#include <QRegularExpression>
 #include <QScopeGuard>
-
-#include <curl/curl.h>
 
 namespace millrace::web {
 namespace {
 
-constexpr int mostRetries = 3;
+constexpr std::array secondsBeforeRetry{1, 3, 9};
 constexpr qint64 longestRetryAfter = 120;
 
 m::Error requestError(const QUrl& url, const QString& cause) {
     return {"DataSource.Error", "Could not get '" + shown(url) + "': " + cause + '.', shown(url)};
-}
-
-/// Each thread keeps its connections open for its next request.
-CURLM* connections() {
-    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    thread_local const std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi(
-        started == CURLE_OK ? curl_multi_init() : nullptr, curl_multi_cleanup);
-    return multi.get();
 }
 
 /// One attempt.
@@ -42,12 +35,19 @@ public:
         set(CURLOPT_NOSIGNAL, 1L);
         set(CURLOPT_NOBODY, long(request.onlyHeaders));
         set(CURLOPT_HTTPHEADER, headers_.get());
-        set(CURLOPT_ACCEPT_ENCODING, request.unpacks ? "" : nullptr);
+        set(CURLOPT_ACCEPT_ENCODING, request.unpacks ? ContentDecoder::accepted : nullptr);
+        set(CURLOPT_HTTP_CONTENT_DECODING, 0L);
+        set(CURLOPT_HEADERDATA, this);
+        set(
+            CURLOPT_HEADERFUNCTION, +[](char* bytes, size_t, size_t count, void* self) {
+                static_cast<Transfer*>(self)->noteHeader({bytes, qsizetype(count)});
+                return count;
+            });
         set(CURLOPT_ERRORBUFFER, message_.data());
         set(CURLOPT_WRITEDATA, this);
         set(
             CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t, size_t count, void* self) {
-                return static_cast<Transfer*>(self)->write(bytes, qint64(count)) ? count : 0;
+                return static_cast<Transfer*>(self)->receive({bytes, qsizetype(count)}) ? count : 0;
             });
         if (request.content) {
             set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(request.content->size()));
@@ -55,8 +55,7 @@ public:
         }
     }
 
-    CURLcode run() {
-        CURLM* multi = connections();
+    CURLcode run(CURLM* multi) {
         curl_multi_add_handle(multi, easy_.get());
         const auto leaving = qScopeGuard([&] { curl_multi_remove_handle(multi, easy_.get()); });
         const std::stop_callback waking(m::host().stop, [multi] { curl_multi_wakeup(multi); });
@@ -79,7 +78,8 @@ public:
         }
         int left = 0;
         const CURLMsg* ended = curl_multi_info_read(multi, &left);
-        return ended != nullptr ? ended->data.result : CURLE_FAILED_INIT;
+        const CURLcode code = ended != nullptr ? ended->data.result : CURLE_FAILED_INIT;
+        return code == CURLE_OK && isCutShort() ? CURLE_PARTIAL_FILE : code;
     }
 
     Response response() const {
@@ -88,7 +88,9 @@ public:
         Response response{int(status)};
         for (curl_header* header = nullptr;
              (header = curl_easy_nextheader(easy_.get(), CURLH_HEADER, -1, header)) != nullptr;) {
-            response.headers.insert(QByteArray(header->name).toLower(), header->value);
+            const QByteArray name = QByteArray(header->name).toLower();
+            const bool goesOn = header->index > 0 && name.endsWith("-encoding");
+            response.headers.insert(name, (goesOn ? response.headers[name] + ", " : QByteArray()) + header->value);
         }
         return response;
     }
@@ -100,6 +102,9 @@ public:
     }
 
     QString cause(CURLcode code) const {
+        if (code == CURLE_PARTIAL_FILE) {
+            return "the answer was cut short";
+        }
         return QString::fromUtf8(message_[0] != 0 ? message_.data() : curl_easy_strerror(code));
     }
 
@@ -109,20 +114,64 @@ private:
         curl_easy_setopt(easy_.get(), option, value);
     }
 
-    bool write(const char* bytes, qint64 count) {
-        constexpr qint64 harmless = qint64(256) << 20;
-        constexpr qint64 greatestRatio = 200;
-        written_ += count;
-        if (written_ > harmless && written_ > greatestRatio * amount(CURLINFO_SIZE_DOWNLOAD_T)) {
-            refusal_ = "it unpacks to more than 256 MB and 200 times its size";
-        } else if (body_.write(bytes, count) != count) {
-            refusal_ = "a temporary file cannot be written: " + body_.errorString();
+    void noteHeader(QByteArrayView line) {
+        hasAllHeaders_ = !line.startsWith("HTTP/") && (hasAllHeaders_ || line == "\r\n" || line == "\n");
+    }
+
+    /// Only the status of any other answer counts.
+    bool wantsBody(int status) const { return status / 100 == 2 || request_.ownStatuses.contains(status); }
+
+    void startBody() {
+        const Response head = response();
+        QByteArrayList codings;
+        if (wantsBody(head.status)) {
+            codings << head.headers.value(request_.unpacks ? "content-encoding" : "").split(',')
+                    << head.headers.value("transfer-encoding").split(',');
+        }
+        decoder_.emplace(codings, [this](QByteArrayView bytes) { write(bytes); });
+    }
+
+    /// No exception may pass through libcurl.
+    bool receive(QByteArrayView bytes) {
+        try {
+            if (!decoder_) {
+                startBody();
+            }
+            decoder_->write(bytes);
+        } catch (const std::exception& failure) {
+            refusal_ = QString::fromUtf8(failure.what());
         }
         return refusal_.isEmpty();
     }
 
+    void write(QByteArrayView bytes) {
+        constexpr qint64 harmless = qint64(256) << 20;
+        constexpr qint64 greatestRatio = 200;
+        written_ += bytes.size();
+        if (written_ > harmless && written_ > greatestRatio * amount(CURLINFO_SIZE_DOWNLOAD_T)) {
+            throw Failure("it unpacks to more than 256 MB and 200 times its size");
+        }
+        if (!bytes.isEmpty() && body_.write(bytes.data(), bytes.size()) != bytes.size()) {
+            throw Failure("a temporary file cannot be written: " + body_.errorString());
+        }
+    }
+
+    /// In the ways that libcurl lets pass.
+    bool isCutShort() {
+        const Response head = response();
+        if (!hasAllHeaders_ ||
+            (head.status == 206 && !request_.headers.contains("range") && !request_.headers.contains("x-ms-range"))) {
+            return true;
+        }
+        const bool isEmpty = request_.onlyHeaders || head.status == 204 || head.status == 304 ||
+                             head.headers.value("content-length") == "0";
+        return !isEmpty && receive({}) && !decoder_->isComplete();
+    }
+
     const Request& request_;
     QIODevice& body_;
+    bool hasAllHeaders_ = false;
+    std::optional<ContentDecoder> decoder_;
     qint64 written_ = 0;
     QString refusal_;
     std::array<char, CURL_ERROR_SIZE> message_{};
@@ -145,16 +194,19 @@ bool isWorthRetrying(const Request& request, CURLcode code, int status) {
 
 Response send(const DataSource& source, const Request& request, QIODevice& body) {
     const qint64 start = body.pos();
-    for (int retries = 0;; ++retries) {
+    for (size_t retries = 0;; ++retries) {
         body.seek(start);
+        auto place = connections::access().takeBriefly(source);
+        auto connection = borrowConnection(source);
         Transfer transfer(request, body);
         const CURLcode code = [&] {
-            const auto place = connections::access().takeBriefly(source);
             const m::Idling idling;
-            return transfer.run();
+            return transfer.run(connection.get());
         }();
+        connection.reset(); // Before the place, so that whoever gets that finds it in the pool.
+        place.reset();
         Response response = transfer.response();
-        if (retries == mostRetries || !isWorthRetrying(request, code, response.status)) {
+        if (retries == secondsBeforeRetry.size() || !isWorthRetrying(request, code, response.status)) {
             if (code != CURLE_OK) {
                 throw requestError(request.url, transfer.cause(code));
             }
@@ -166,9 +218,16 @@ Response send(const DataSource& source, const Request& request, QIODevice& body)
                 request.url, response.status,
                 QString("it asks to wait %1 seconds, and the most is %2").arg(asked).arg(longestRetryAfter));
         }
+        const bool isTold = asked > 0 || response.headers.value("retry-after") == "0";
         const m::SourceWait waiting(source.name);
-        m::pause({std::max<m::Ticks>(asked * m::ticksPerSecond, (m::ticksPerSecond / 4) << retries)});
+        m::pause({std::max<m::Ticks>((isTold ? asked : secondsBeforeRetry.at(retries)) * m::ticksPerSecond,
+                                     m::ticksPerSecond / 10)});
     }
+}
+
+QString withStrayPercentsEncoded(QString address) {
+    static const QRegularExpression stray("%(?![0-9A-Fa-f]{2})");
+    return address.replace(stray, "%25");
 }
 
 QString shown(const QUrl& url) {

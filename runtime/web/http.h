@@ -29,8 +29,11 @@ struct Response {
 
 /// Sends a request within the source's connection limit, and writes the answer's body to `body` from its present
 /// position on. Follows no redirect. It tries again a few times if the server is busy or the connection breaks, and
-/// raises an error if it still breaks.
+/// raises an error if it still breaks. An answer that is cut short counts as a broken connection.
 Response send(const DataSource& source, const Request& request, QIODevice& body);
+
+/// With each % that begins no escape written as one. QUrl would otherwise encode all the others a second time.
+QString withStrayPercentsEncoded(QString address);
 
 /// An address for messages. Its query is left out, since that may hold a key.
 QString shown(const QUrl& url);

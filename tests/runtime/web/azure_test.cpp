@@ -74,6 +74,38 @@ private slots:
             R"({"deep", "é 100%+#.csv"})");
     }
 
+    /// libcurl takes every name under localhost for loopback, and Azurite reads the account from such a host.
+    void folderPathsHaveTheHostThatTheQueryNames() {
+        const QString lake = azure_.url().section('/', 0, 2).replace("127.0.0.1", "millrace.dfs.localhost");
+        const GivenCredential given("azure:" + lake, "'sas': '" + Azurite::sas() + '\'');
+        const QString m = "Text.FromBinary(AzureStorage.DataLake(\"%1/shut\")"
+                          "{[#\"Folder Path\" = \"%1/shut/in/deep/\", Name = \"c.csv\"]}[Content])";
+        QCOMPARE(run(m.arg(lake)), "\"n#(lf)3#(lf)\"");
+    }
+
+    void anAddressNamesAFileAFolderOrAnAccount() {
+        const GivenCredential given = key();
+        azure_.upload("shut/in/bare", "", true);
+        const auto paths = [&](const QString& address, const QString& options = "null") {
+            return run("Text.Combine(Table.TransformRows(AzureStorage.DataLake(\"@" + address + "\", " + options +
+                       "), each [Folder Path] & [Name]), \" \")");
+        };
+        const QString levels = "[HierarchicalNavigation = true]";
+        QCOMPARE(paths("/shut/in/deep/c.csv"), at("\"@/shut/in/deep/c.csv\""));
+        QCOMPARE(paths("/shut/in/deep/c.csv", levels), at("\"@/shut/in/deep/c.csv\""));
+        QCOMPARE(paths("/shut/in/%C3%A9 100%+%23.csv"), at("\"@/shut/in/é 100%+#.csv\""));
+        QCOMPARE(run("Binary.ToList(AzureStorage.DataLake(\"@/open/a.csv\"){0}[Content])"), "{110, 10, 49, 10}");
+        QCOMPARE(paths("/shut/in/bare"), "\"\"");
+        QCOMPARE(paths("/shut/in", levels), at("\"@/shut/in/bare @/shut/in/deep @/shut/in/é 100%+#.csv\""));
+        QCOMPARE(paths("", levels), at("\"@/open @/shut\""));
+        QVERIFY(paths("").startsWith(at("\"@/open/a.csv @/shut/empty.csv @/shut/in/deep/c.csv")));
+        for (const QString function : {"DataLake", "Blobs"}) {
+            QVERIFY(run("AzureStorage." + function + "(\"@/shut/in/dee\")")
+                        .startsWith(at("!DataSource.NotFound: Could not get '@/shut/in/dee'")));
+        }
+        QVERIFY(run("AzureStorage.DataLakeContents(\"@/shut/in\")").contains("is a folder"));
+    }
+
     void followsAListingOverItsPages() {
         azure_.addContainer("many", true);
         for (int i = 0; i < 1005; ++i) {

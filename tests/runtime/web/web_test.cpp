@@ -96,7 +96,7 @@ void WebTest::waitsAsLongAsItIsAskedTo() {
 }
 
 void WebTest::retriesAreBounded() {
-    const WebServer busy([](const Asked&) { return Answer{"", 503}; });
+    const WebServer busy([](const Asked&) { return Answer{"", 503, {{"Retry-After", "0"}}}; });
     QVERIFY(get(busy.url()).contains("answered 503"));
     QCOMPARE(busy.asked().size(), 4);
 
@@ -124,7 +124,7 @@ void WebTest::aDroppedConnectionLeavesTheTableWhole() {
     const TestWorkspace workspace;
     std::atomic<bool> breaks = false;
     const WebServer server(
-        [&](const Asked&) { return Answer{.body = breaks ? "3\n4\n5\n6\n" : "1\n2\n", .breaks = breaks}; });
+        [&](const Asked&) { return Answer{breaks ? "3\n4\n5\n6\n" : "1\n2\n", 200, {{"Retry-After", "0"}}, breaks}; });
     const QString m = "Csv.Document(Web.Contents(\"" + server.url() + "\"))";
     QCOMPARE(errorsOf(load(workspace, m)), "");
     breaks = true;

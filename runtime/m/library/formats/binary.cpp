@@ -179,7 +179,8 @@ private:
     bool startNextMember() {
         source_->seek(source_->pos() - stream_.avail_in);
         stream_.avail_in = 0;
-        return gzip_ && source_->peek(2) == "\x1F\x8B" && inflateReset(&stream_) == Z_OK;
+        const QByteArray next = source_->peek(2); // One byte alone is a member that was cut short.
+        return gzip_ && (next == "\x1F\x8B" || next == "\x1F") && inflateReset(&stream_) == Z_OK;
     }
 
     bool compresses_;

@@ -1,0 +1,30 @@
+#include "runtime/connections/failure_memo.h"
+
+#include "runtime/m/host.h"
+#include "runtime/m/values/error.h"
+
+namespace millrace::connections {
+
+void FailureMemo::attempt(const std::function<void()>& request) {
+    if (raise_ && failedIn_.lock() == m::host().access) {
+        raise_();
+    }
+    raise_ = nullptr;
+    failedIn_ = m::host().access;
+    try {
+        request();
+    } catch (const m::Error& error) {
+        // Only its texts are kept, since a value belongs to one evaluator.
+        const auto textOf = [](const m::Value& value) { return value.is(m::Kind::Text) ? value.text() : QString(); };
+        raise_ = [reason = textOf(error.fields().reason), message = textOf(error.fields().message),
+                  detail = textOf(error.fields().detail)] {
+            throw m::Error(reason, message, detail.isEmpty() ? m::Value() : m::Value(detail));
+        };
+        throw;
+    } catch (const Failure& failure) {
+        raise_ = [failure] { throw Failure(failure.message(), m::currentSite.locate()).wanting(failure.want()); };
+        throw;
+    }
+}
+
+} // namespace millrace::connections
