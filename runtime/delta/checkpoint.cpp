@@ -4,6 +4,7 @@
 #include "runtime/engine/statement.h"
 #include "runtime/platform/files.h"
 
+#include <QCryptographicHash>
 #include <QJsonDocument>
 
 namespace millrace::delta {
@@ -27,13 +28,25 @@ QByteArray actionsOf(const Snapshot& table) {
     for (const QString& path : table.order) {
         lines += actionLine("add", table.files[path]);
     }
-    const qint64 expiry = retentionCutoff(table);
-    for (const QJsonObject& tombstone : table.tombstones) {
-        if (tombstone["deletionTimestamp"].toInteger() >= expiry) {
-            lines += actionLine("remove", tombstone);
-        }
+    for (const QJsonObject& tombstone : tombstonesToKeep(table)) {
+        lines += actionLine("remove", tombstone);
     }
     return lines;
+}
+
+const QString digestTag = "millrace.sha1";
+
+QString lastCheckpointPath(const QString& table) {
+    return logFolder(table) + "/_last_checkpoint";
+}
+
+QString digestOf(const QString& path) {
+    QFile file(path);
+    QCryptographicHash hash(QCryptographicHash::Sha1);
+    if (!file.open(QIODevice::ReadOnly) || !hash.addData(&file)) {
+        throw Failure("Could not read '" + path + "': " + file.errorString() + ".");
+    }
+    return QString::fromLatin1(hash.result().toHex());
 }
 
 void writeFile(const QString& path, const QByteArray& content) {
@@ -63,6 +76,18 @@ std::vector<QStringList> readCheckpoint(const QStringList& parts, std::shared_pt
     }
 }
 
+void checkDigest(const QString& table, qint64 version, const QStringList& parts) {
+    QFile file(lastCheckpointPath(table));
+    const QJsonDocument last = QJsonDocument::fromJson(file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray());
+    const QString digest = last["tags"][digestTag].toString();
+    const bool isOfIt =
+        last["version"].toInteger(-1) == version && parts[0] == pathInLog(table, version, ".checkpoint.parquet");
+    if (isOfIt && !digest.isEmpty() && digest != digestOf(parts[0])) {
+        throw Failure("This checkpoint of a Delta log is damaged. It does not match its digest in _last_checkpoint.",
+                      {.file = parts[0]});
+    }
+}
+
 bool needsCheckpoint(const Snapshot& base) {
     // A checkpoint lists every file, so a table of many has fewer checkpoints.
     constexpr qint64 leastInterval = 10;
@@ -79,10 +104,12 @@ void writeCheckpoint(const Snapshot& table, const std::shared_ptr<Engine>& engin
         .start("COPY (FROM read_ndjson(" + engine::quoteFiles({draft + "-actions"}) +
                ", hive_partitioning = false, columns = " + columns + ")) TO " +
                engine::quoteText(draft + "-checkpoint") + " (FORMAT parquet)");
+    const QJsonObject last = {{"version", table.version},
+                              {"size", qint64(actions.count('\n'))},
+                              {"tags", QJsonObject{{digestTag, digestOf(draft + "-checkpoint")}}}};
     publish(draft + "-checkpoint", pathInLog(table.folder, table.version, ".checkpoint.parquet"));
-    const QJsonObject last = {{"version", table.version}, {"size", qint64(actions.count('\n'))}};
     writeFile(draft + "-last", QJsonDocument(last).toJson(QJsonDocument::Compact));
-    publish(draft + "-last", logFolder(table.folder) + "/_last_checkpoint");
+    publish(draft + "-last", lastCheckpointPath(table.folder));
 }
 
 } // namespace millrace::delta

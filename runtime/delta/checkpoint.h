@@ -8,6 +8,10 @@ namespace millrace::delta {
 /// A row for each action, with its JSON.
 std::vector<QStringList> readCheckpoint(const QStringList& parts, std::shared_ptr<Engine> engine);
 
+/// Throws a Failure if `_last_checkpoint` has a digest of this checkpoint, and it differs. Parquet with a changed byte
+/// often still reads.
+void checkDigest(const QString& table, qint64 version, const QStringList& parts);
+
 /// Whether the version after `base` should have one.
 bool needsCheckpoint(const Snapshot& base);
 

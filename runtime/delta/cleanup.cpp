@@ -1,26 +1,13 @@
 #include "runtime/delta/cleanup.h"
 
+#include "runtime/delta/properties.h"
+
 #include <QDirIterator>
-#include <QRegularExpression>
 
 namespace millrace::delta {
 namespace {
 
 constexpr qint64 day = 86'400'000;
-
-/// The moment that lies a property's interval before now. One that cannot be read keeps everything.
-qint64 cutoff(const Snapshot& table, const QString& property, qint64 fallback) {
-    static const QRegularExpression form(R"(^(?:interval +)?(\d{1,9}) +(second|minute|hour|day|week)s?$)");
-    static const QHash<QString, qint64> units = {
-        {"second", 1000}, {"minute", 60'000}, {"hour", 3'600'000}, {"day", day}, {"week", 7 * day}};
-    const qint64 now = QDateTime::currentMSecsSinceEpoch();
-    const QString interval = table.property(property).trimmed().toLower();
-    const auto match = form.match(interval);
-    if (!match.hasMatch()) {
-        return interval.isEmpty() ? now - fallback : 0;
-    }
-    return now - match.captured(1).toLongLong() * units[match.captured(2)];
-}
 
 qint64 ago(qint64 milliseconds) {
     return QDateTime::currentMSecsSinceEpoch() - milliseconds;
@@ -43,10 +30,44 @@ QSet<QString> namesOf(const Snapshot& table, const QStringList& paths) {
     return names;
 }
 
+/// Files that left the table before this moment may go. A retention that cannot be read keeps everything.
+qint64 retentionCutoff(const Snapshot& table) {
+    return cutoffOf(table, "delta.deletedFileRetentionDuration", ago(7 * day)).value_or(0);
+}
+
+/// A writer need not say when a file left.
+bool hasExpired(const QJsonObject& tombstone, qint64 cutoff) {
+    return tombstone[u"deletionTimestamp"].toInteger(cutoff) < cutoff;
+}
+
+/// The Parquet files right in the table's folder that are not in its newest version.
+QSet<QString> spareFiles(const Snapshot& table) {
+    const QSet<QString> live = namesOf(table, table.order);
+    QSet<QString> spare;
+    for (QDirIterator files(table.folder, QDir::Files); files.hasNext();) {
+        const QString path = files.next();
+        if (path.endsWith(".parquet") && !live.contains(files.fileName())) {
+            spare << QDir::cleanPath(path);
+        }
+    }
+    return spare;
+}
+
+QString fileOf(const Snapshot& table, const QJsonObject& tombstone) {
+    const QString path = tombstone[u"path"].toString();
+    return isRemote(path) ? path : QDir::cleanPath(table.locate(path));
+}
+
 } // namespace
 
-qint64 retentionCutoff(const Snapshot& table) {
-    return cutoff(table, "delta.deletedFileRetentionDuration", 7 * day);
+std::vector<QJsonObject> tombstonesToKeep(const Snapshot& table) {
+    const qint64 cutoff = retentionCutoff(table);
+    const QSet<QString> spare = spareFiles(table);
+    std::vector<QJsonObject> kept;
+    std::ranges::copy_if(table.tombstones, std::back_inserter(kept), [&](const QJsonObject& tombstone) {
+        return !hasExpired(tombstone, cutoff) || spare.contains(fileOf(table, tombstone));
+    });
+    return kept;
 }
 
 QSet<QString> knownFileNames(const Snapshot& table) {
@@ -57,33 +78,22 @@ void removeOldFiles(const Snapshot& table) {
     if (!table.exists()) {
         return;
     }
-    const qint64 expiry = retentionCutoff(table);
-    const QSet<QString> live = namesOf(table, table.order);
-    QHash<QString, qint64> removedAt;
+    const qint64 cutoff = retentionCutoff(table);
+    const QSet<QString> spare = spareFiles(table);
     for (const QJsonObject& tombstone : table.tombstones) {
-        removedAt.insert(nameOf(table, tombstone["path"].toString()), tombstone["deletionTimestamp"].toInteger());
-    }
-    // A file that the log does not name may be one that another program is about to commit.
-    const qint64 unnamedExpiry = std::min(expiry, ago(7 * day));
-    for (QDirIterator files(table.folder, QDir::Files); files.hasNext();) {
-        const QString path = files.next();
-        const QString name = files.fileName();
-        if (live.contains(name) || !name.endsWith(".parquet")) {
-            continue;
-        }
-        if (removedAt.contains(name) ? removedAt[name] < expiry
-                                     : name.startsWith("part-") && modified(path) < unnamedExpiry) {
-            QFile::remove(path);
+        if (hasExpired(tombstone, cutoff) && spare.contains(fileOf(table, tombstone))) {
+            QFile::remove(fileOf(table, tombstone));
         }
     }
 }
 
 void removeOldLog(const Snapshot& table) {
-    if (table.property("delta.enableExpiredLogCleanup") == "false") {
+    if (flagOf(table, "delta.enableExpiredLogCleanup", true) != true) {
         return;
     }
     // Never sooner: a writer that began before an entry was removed could take its version a second time.
-    const qint64 expiry = std::min(cutoff(table, "delta.logRetentionDuration", 30 * day), ago(30 * day));
+    const qint64 latest = ago(30 * day);
+    const qint64 expiry = std::min(cutoffOf(table, "delta.logRetentionDuration", latest).value_or(0), latest);
     const LogListing log = LogListing::of(table.folder);
     qint64 oldestKept = 0;
     for (const auto [version, parts] : log.checkpoints.asKeyValueRange()) {

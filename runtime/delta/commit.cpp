@@ -14,11 +14,22 @@ QString compact(const QJsonObject& object) {
     return QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact));
 }
 
-QJsonObject metadataFor(const Snapshot& base, const std::vector<Field>& fields, qint64 now) {
+/// A column that keeps its name and type keeps what others have noted of it, such as a comment.
+QJsonArray schemaFor(const Snapshot& base, const std::vector<Field>& fields) {
+    const QJsonArray before = base.schema();
     QJsonArray schema;
-    for (const auto& [name, type, nullable] : fields) {
-        schema.append(QJsonObject{{"name", name}, {"type", type}, {"nullable", nullable}, {"metadata", QJsonObject()}});
+    for (const auto& [name, type, nullable, mType] : fields) {
+        const auto old = std::ranges::find(base.fields, name, &Field::name);
+        QJsonObject metadata = old != base.fields.end() && old->type == type
+                                   ? before[old - base.fields.begin()][u"metadata"].toObject()
+                                   : QJsonObject();
+        metadata.insert(mTypeKey, mType.isEmpty() ? QJsonValue(QJsonValue::Undefined) : mType);
+        schema.append(QJsonObject{{"name", name}, {"type", type}, {"nullable", nullable}, {"metadata", metadata}});
     }
+    return schema;
+}
+
+QJsonObject metadataFor(const Snapshot& base, const std::vector<Field>& fields, qint64 now) {
     QJsonObject metadata =
         base.exists() ? base.metadata
                       : QJsonObject{{"id", QUuid::createUuid().toString(QUuid::WithoutBraces)},
@@ -26,7 +37,7 @@ QJsonObject metadataFor(const Snapshot& base, const std::vector<Field>& fields, 
                                     {"partitionColumns", QJsonArray()},
                                     {"configuration", QJsonObject()},
                                     {"createdTime", now}};
-    metadata["schemaString"] = compact({{"type", "struct"}, {"fields", schema}});
+    metadata["schemaString"] = compact({{"type", "struct"}, {"fields", schemaFor(base, fields)}});
     return metadata;
 }
 
@@ -35,9 +46,14 @@ QByteArray entryFor(const Snapshot& base, const Change& change) {
     const bool replaces = change.mode == Change::Mode::Replace;
     const bool merges = change.mode == Change::Mode::Upsert;
     const QJsonObject parameters = merges ? QJsonObject() : QJsonObject{{"mode", replaces ? "Overwrite" : "Append"}};
+    QStringList removed = replaces ? base.order : change.rewritten;
+    removed.removeIf([&](const QString& path) { return change.kept.contains(path); });
+    // These come first and the files last, so that a reader can tell an entry that is cut short.
+    const QJsonObject counts{{"num_added_files", qint64(change.files.size())}, {"num_removed_files", removed.size()}};
     QByteArray entry = actionLine("commitInfo", {{"timestamp", now},
                                                  {"operation", merges ? "MERGE" : "WRITE"},
                                                  {"operationParameters", parameters},
+                                                 {"operationMetrics", counts},
                                                  {"engineInfo", "Millrace"}});
     if (!base.exists()) {
         entry += actionLine("protocol", {{"minReaderVersion", readerVersion}, {"minWriterVersion", writerVersion}});
@@ -45,10 +61,10 @@ QByteArray entryFor(const Snapshot& base, const Change& change) {
     if (!base.exists() || base.fields != change.fields) {
         entry += actionLine("metaData", metadataFor(base, change.fields, now));
     }
-    for (const QString& path : replaces ? base.order : change.rewritten) {
-        if (change.kept.contains(path)) {
-            continue;
-        }
+    if (!change.transaction.isEmpty()) {
+        entry += actionLine("txn", change.transaction);
+    }
+    for (const QString& path : std::as_const(removed)) {
         entry += actionLine("remove", {{"path", path},
                                        {"deletionTimestamp", now},
                                        {"dataChange", true},

@@ -19,8 +19,9 @@ struct Change {
     Mode mode = Mode::Replace;
     std::vector<Field> fields;
     std::vector<DataFile> files;
-    QStringList rewritten; ///< The paths that an upsert removes.
-    QSet<QString> kept;    ///< The paths that a replace does not remove.
+    QStringList rewritten;   ///< The paths that an upsert or an append removes.
+    QSet<QString> kept;      ///< The paths that a replace does not remove.
+    QJsonObject transaction; ///< A `txn` action, if there is one.
 };
 
 /// Flushes the files, and makes them visible as the version after `base`. False if another writer took that version.

@@ -1,7 +1,7 @@
 #include "runtime/delta/log.h"
 
-#include "runtime/delta/checkpoint.h"
-#include "runtime/engine/engine.h"
+#include "runtime/delta/properties.h"
+#include "runtime/delta/replay.h"
 
 #include <QDirIterator>
 #include <QJsonDocument>
@@ -13,10 +13,6 @@ namespace {
 
 constexpr int versionDigits = 20;
 
-bool isRemote(const QString& path) {
-    return path.contains("://") && !path.startsWith("file:");
-}
-
 const QStringList knownReaderFeatures = {"columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint",
                                          "vacuumProtocolCheck"};
 
@@ -24,86 +20,21 @@ QStringList featuresOf(const Snapshot& table, const char* key) {
     return table.protocol[QLatin1String(key)].toVariant().toStringList();
 }
 
-/// Builds a snapshot from actions, oldest first.
-class Replay {
-public:
-    explicit Replay(Snapshot& table) : table_(table) {}
+bool hasInvariants(const QJsonValue& type) {
+    const auto isBound = [](const QJsonValue& field) {
+        return field[u"metadata"].toObject().contains(u"delta.invariants") || hasInvariants(field[u"type"]);
+    };
+    const QJsonArray fields = type[u"fields"].toArray();
+    return type.isObject() &&
+           (std::any_of(fields.begin(), fields.end(), isBound) || hasInvariants(type[u"elementType"]) ||
+            hasInvariants(type[u"keyType"]) || hasInvariants(type[u"valueType"]));
+}
 
-    void takeCheckpoint(const QStringList& parts, const std::shared_ptr<Engine>& engine) {
-        if (parts[0].endsWith(".json")) {
-            takeEntry(parts[0]);
-        } else {
-            takeParquet(parts, engine);
-        }
-        if (!sidecars_.isEmpty()) {
-            takeParquet(QStringList(sidecars_), engine);
-        }
-    }
-
-    void takeEntry(const QString& path) {
-        QFile file(path);
-        if (!file.open(QIODevice::ReadOnly)) {
-            if (!file.exists()) {
-                throw table_.refusal(QString("is damaged: it has no log entry for version %1").arg(table_.version));
-            }
-            throw Failure("Could not read '" + path + "': " + file.errorString() + ".");
-        }
-        for (int line = 1; !file.atEnd(); ++line) {
-            take(file.readLine().trimmed(), {.file = path, .line = line, .column = 1});
-        }
-    }
-
-private:
-    void takeParquet(const QStringList& files, const std::shared_ptr<Engine>& engine) {
-        for (const QStringList& row : readCheckpoint(files, engine)) {
-            take(row[0].toUtf8(), {.file = files[0]});
-        }
-    }
-
-    /// Writers spell the path of one file in several ways. The first spelling stands for all.
-    QString pathOf(const QJsonObject& action) {
-        const QString path = action[u"path"].toString();
-        QString& first = spellings_[isRemote(path) ? path : table_.locate(path)];
-        return first = first.isNull() ? path : first;
-    }
-
-    void take(const QByteArray& line, const Location& location) {
-        const QJsonObject action = QJsonDocument::fromJson(line).object();
-        if (action.isEmpty() && !line.isEmpty()) {
-            throw Failure("This entry of a Delta log is damaged.", location);
-        }
-        table_.protocol = action[u"protocol"].toObject(table_.protocol);
-        table_.metadata = action[u"metaData"].toObject(table_.metadata);
-        if (const QJsonObject added = action[u"add"].toObject(); !added.isEmpty()) {
-            const QString path = pathOf(added);
-            table_.files.insert(path, added);
-            table_.tombstones.remove(path);
-            table_.order << path;
-        }
-        if (const QJsonObject removed = action[u"remove"].toObject(); !removed.isEmpty()) {
-            remove(removed);
-        }
-        if (const QJsonObject transaction = action[u"txn"].toObject(); !transaction.isEmpty()) {
-            table_.transactions.insert(transaction[u"appId"].toString(), transaction);
-        }
-        if (const QJsonValue sidecar = action[u"sidecar"][u"path"]; sidecar.isString()) {
-            sidecars_ << table_.locate("_delta_log/_sidecars/" + sidecar.toString().section('/', -1));
-        }
-    }
-
-    /// A file that gets a new deletion vector is added with it and removed with the old one, in either order.
-    void remove(const QJsonObject& action) {
-        const QString path = pathOf(action);
-        if (!table_.files.contains(path) || deletionVectorId(table_.files[path]) == deletionVectorId(action)) {
-            table_.files.remove(path);
-            table_.tombstones.insert(path, action);
-        }
-    }
-
-    Snapshot& table_;
-    QHash<QString, QString> spellings_;
-    QStringList sidecars_;
-};
+/// Another writer may have changed a column's type and kept its metadata.
+QString mTypeOf(const QJsonValue& field) {
+    const QString marked = field[u"metadata"][QLatin1String(mTypeKey)].toString();
+    return !marked.isEmpty() && storedTypeOf(marked) == field[u"type"].toString("nested") ? marked : QString();
+}
 
 void checkReadable(const Snapshot& table) {
     constexpr int newest = 3;
@@ -127,6 +58,16 @@ void checkReadable(const Snapshot& table) {
 }
 
 } // namespace
+
+bool isRemote(const QString& path) {
+    return path.contains("://") && !path.startsWith("file:");
+}
+
+QString storedTypeOf(const QString& mType) {
+    static const QHash<QString, QString> types = {
+        {"time", "string"}, {"duration", "long"}, {"datetimezone", "timestamp"}};
+    return types.value(mType);
+}
 
 QString deletionVectorId(const QJsonObject& action) {
     const QJsonValue vector = action[u"deletionVector"];
@@ -172,28 +113,24 @@ LogListing LogListing::of(const QString& table) {
 }
 
 Snapshot Snapshot::read(const QString& folder, std::shared_ptr<Engine> engine) {
-    Snapshot table{folder};
-    Replay replay(table);
-    const LogListing log = LogListing::of(folder);
-    if (!log.checkpoints.isEmpty()) {
-        table.version = table.checkpoint = log.checkpoints.lastKey();
-        engine = engine ? engine : std::make_shared<Engine>();
-        replay.takeCheckpoint(log.checkpoints.last(), engine);
-    }
-    // By number, because a listing can miss an entry that appears while it is made, and still show the next.
-    while (!log.entries.isEmpty() && table.version < log.entries.lastKey()) {
-        replay.takeEntry(pathInLog(folder, ++table.version, ".json"));
-    }
-    table.order.removeIf([&](const QString& path) { return !table.files.contains(path); });
-    table.order.removeDuplicates();
+    Snapshot table = replayLog(folder, std::move(engine));
     for (const QJsonValue field : table.schema()) {
         table.fields.push_back({field["name"].toString(), field["type"].toString(field["type"]["type"].toString()),
-                                field["nullable"].toBool()});
+                                field["nullable"].toBool(true), mTypeOf(field)});
     }
     if (table.exists()) {
         checkReadable(table);
     }
     return table;
+}
+
+QString Snapshot::property(const QString& key) const {
+    const QJsonObject all = metadata["configuration"].toObject();
+    QJsonValue value = all[key];
+    for (auto each = all.begin(); value.isUndefined() && each != all.end(); ++each) {
+        value = each.key().compare(key, Qt::CaseInsensitive) == 0 ? each.value() : value;
+    }
+    return value.toVariant().toString().trimmed();
 }
 
 QJsonArray Snapshot::schema() const {
@@ -244,13 +181,19 @@ void Snapshot::checkWritable(bool removesRows) const {
     if (!partitionColumns().isEmpty()) {
         throw refusal("has partition columns, which Millrace reads but does not write");
     }
-    if (removesRows && property("delta.appendOnly") == "true") {
-        throw refusal("is append-only, so its rows cannot be replaced");
+    if (const std::optional<bool> appendOnly = flagOf(*this, "delta.appendOnly", false);
+        removesRows && appendOnly != false) {
+        throw refusal(appendOnly ? "is append-only, so its rows cannot be replaced"
+                                 : "has '" + property("delta.appendOnly") +
+                                       "' for delta.appendOnly, so it is not clear that its rows may be replaced");
     }
-    for (const QJsonValue field : schema()) {
-        if (field["metadata"].toObject().contains("delta.invariants")) {
-            throw refusal("has column invariants, which Millrace cannot check");
+    for (const QString& key : metadata["configuration"].toObject().keys()) {
+        if (key.startsWith("delta.constraints.", Qt::CaseInsensitive)) {
+            throw refusal("has the constraint '" + key.section('.', 2) + "', which Millrace cannot check");
         }
+    }
+    if (hasInvariants(QJsonObject{{"fields", schema()}})) {
+        throw refusal("has column invariants, which Millrace cannot check");
     }
 }
 

@@ -19,10 +19,14 @@ namespace millrace::delta {
 inline constexpr int readerVersion = 1;
 inline constexpr int writerVersion = 2;
 
+/// The key of a column's metadata that holds `Field::mType`.
+inline constexpr auto mTypeKey = "millrace.type";
+
 struct Field {
     QString name;
     QString type; ///< As Delta spells it: "long", "decimal(19,4)", "struct".
     bool nullable = true;
+    QString mType; ///< "time", "duration" or "datetimezone", which Delta lacks. Empty if `type` tells all.
 
     bool operator==(const Field&) const = default;
 };
@@ -39,21 +43,24 @@ struct LogListing {
 struct Snapshot {
     QString folder;
     qint64 version = -1;    ///< -1 if there is no table yet.
-    qint64 checkpoint = -1; ///< The version of the newest one, if there is any.
+    qint64 checkpoint = -1; ///< The version of the newest sound one, if there is any.
     QJsonObject protocol;
     QJsonObject metadata;
     std::vector<Field> fields;
     QHash<QString, QJsonObject> files;        ///< The `add` actions, by path.
     QHash<QString, QJsonObject> tombstones;   ///< The `remove` actions, by path.
-    QHash<QString, QJsonObject> transactions; ///< Other writers' `txn` actions, which a checkpoint must keep.
+    QHash<QString, QJsonObject> transactions; ///< The `txn` actions, by application id.
     QStringList order;                        ///< The keys of `files`, oldest first.
 
     /// Throws a Failure that names what is damaged, or the feature that Millrace cannot read.
+    /// A damaged checkpoint is passed over if the rest of the log can stand in for it.
     /// Reading a checkpoint takes an engine, and starts one if none is given.
     static Snapshot read(const QString& folder, std::shared_ptr<Engine> engine = {});
 
     bool exists() const { return version >= 0; }
-    QString property(const QString& key) const { return metadata["configuration"][key].toString(); }
+
+    /// Without white space around it. The key's case does not matter.
+    QString property(const QString& key) const;
 
     /// The columns, as the log spells them.
     QJsonArray schema() const;
@@ -79,6 +86,12 @@ struct Snapshot {
 
     Failure refusal(const QString& why) const { return Failure("The Delta table '" + folder + "' " + why + "."); }
 };
+
+/// The Delta type that holds the values of a `Field::mType`. Empty for any other word.
+QString storedTypeOf(const QString& mType);
+
+/// Whether a path of the log is on a server.
+bool isRemote(const QString& path);
 
 /// Tells apart the deletion vectors that one file has had. Empty if the action has none.
 QString deletionVectorId(const QJsonObject& action);

@@ -2,6 +2,7 @@
 
 #include "runtime/delta/checkpoint.h"
 #include "runtime/delta/cleanup.h"
+#include "runtime/delta/transactions.h"
 #include "runtime/destinations/upsert.h"
 #include "runtime/m/host.h"
 
@@ -9,6 +10,9 @@ namespace millrace {
 namespace {
 
 using Mode = delta::Change::Mode;
+
+/// On the files that a load adds to a table of errors, with the load's key.
+const QString loadTag = "millrace.load";
 
 /// A bound as Delta's statistics spell it. Undefined where a reader could take it for a tighter one than it is.
 QJsonValue bound(const QString& text, const QString& type) {
@@ -30,7 +34,7 @@ QJsonObject statisticsOf(const plan::ExportedFile& file, const std::vector<delta
     QJsonObject least;
     QJsonObject greatest;
     QJsonObject nulls;
-    for (const auto& [name, type, nullable] : fields) {
+    for (const auto& [name, type, nullable, mType] : fields) {
         const QHash<QString, QString> known = file.statistics[name];
         const QJsonValue low = bound(known["min"], type);
         const QJsonValue high = bound(known["max"], type);
@@ -165,13 +169,26 @@ void TableTarget::commit() {
     }
 }
 
+bool TableTarget::hasLoad() const {
+    const std::optional<bool> has = loadId.key.isEmpty() ? false : delta::hasLoad(base_, loadId.key, loadId.since);
+    // Only an append does harm when it is repeated.
+    if (!has && change_.mode == Mode::Append) {
+        throw base_.refusal("does not remember loads as old as that run, so a retry might append its rows twice. See "
+                            "whether the table has them, and if not, refresh the query without a retry");
+    }
+    return has.value_or(false);
+}
+
 std::unique_ptr<TableTarget> TableTarget::tableForErrors(bool add) const {
     const QString folder = path + "_errors";
-    if (!add && !(replaces() && QFileInfo::exists(delta::logFolder(folder)))) {
+    if (!add && !QFileInfo::exists(delta::logFolder(folder))) {
         return nullptr;
     }
-    return std::make_unique<TableTarget>(
+    auto errors = std::make_unique<TableTarget>(
         folder, Destination{.method = replaces() ? UpdateMethod::Replace : UpdateMethod::Append});
+    errors->loadId = loadId;
+    errors->holdsErrors_ = true;
+    return add || replaces() || !errors->filesOfEarlierTry().isEmpty() ? std::move(errors) : nullptr;
 }
 
 delta::Snapshot TableTarget::snapshot() const {
@@ -195,13 +212,32 @@ QStringList TableTarget::loadedPaths() const {
     return paths;
 }
 
+/// Errors are committed before the rows, so a try that failed may have left its own. The next try's replace them.
+QStringList TableTarget::filesOfEarlierTry() const {
+    QStringList paths = holdsErrors_ && !loadId.key.isEmpty() ? base_.order : QStringList();
+    paths.removeIf([this](const QString& each) { return base_.files[each][u"tags"][loadTag] != loadId.key; });
+    return paths;
+}
+
 /// An upsert rewrites each file of the base that has one of the new keys, without those rows.
 void TableTarget::planChange() {
     std::vector<Tagged> pieces = loaded_;
+    if (!loadId.key.isEmpty()) {
+        change_.transaction = delta::transactionFor(base_, loadId.key, loadId.since);
+    }
     if (change_.mode == Mode::Upsert) {
         change_.rewritten = filesWithKeys(base_, loadedPaths(), destination_.upsertKeys);
+    } else if (change_.mode == Mode::Append && holdsErrors_ && !loadId.key.isEmpty()) {
+        change_.rewritten = filesOfEarlierTry();
+        base_.checkWritable(!change_.rewritten.isEmpty());
+        for (Tagged& piece : pieces) {
+            piece.tags.insert(loadTag, loadId.key);
+        }
+    } else if (change_.mode == Mode::Append && !loadId.key.isEmpty() &&
+               delta::hasLoad(base_, loadId.key, loadId.since) == true) {
+        throw base_.refusal("has these rows already, from another try of the same run");
     }
-    if (!change_.rewritten.isEmpty()) {
+    if (change_.mode == Mode::Upsert && !change_.rewritten.isEmpty()) {
         const Fitted rest = rowsWithoutKeys(base_, change_.rewritten, loadedPaths(), destination_.upsertKeys);
         std::ranges::copy_if(writeFiles(rest, std::nullopt), std::back_inserter(pieces.emplace_back().files),
                              [](const auto& file) { return file.rows > 0; });

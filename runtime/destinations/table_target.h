@@ -24,6 +24,7 @@ public:
     Fitted fit(const m::Table& table, const KnownTypes& known) const override;
     void write(const Fitted& fitted, const std::optional<FastCopy>& fastCopy) override;
     void commit() override;
+    bool hasLoad() const override;
     std::unique_ptr<Target> forErrors(bool add) const override { return tableForErrors(add); }
     std::unique_ptr<TableTarget> tableForErrors(bool add) const;
 
@@ -44,6 +45,7 @@ private:
     delta::Snapshot snapshot() const;
     void readBase();
     QStringList loadedPaths() const;
+    QStringList filesOfEarlierTry() const;
     void planChange();
     void keepUp();
 
@@ -51,6 +53,7 @@ private:
     delta::Snapshot base_;
     delta::Change change_;
     bool buildsOnBase_ = false;
+    bool holdsErrors_ = false;
     std::mutex drafting_;
     std::optional<Draft> draft_;
     std::vector<Tagged> loaded_;
