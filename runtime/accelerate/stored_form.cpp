@@ -27,6 +27,8 @@ StoredForm::StoredForm(const delta::Snapshot& table, const QStringList& paths) {
         } else if (reading.proven == plan::Storage::Date) {
             type = Type::DateTime;
             value = QString("(%1 - DATE '0001-01-01') * %2").arg(value).arg(kql::ticksPerDay);
+        } else if (reading.proven == plan::Storage::Time) {
+            type = Type::Timespan;
         } else {
             type = reading.type == "Int8" || reading.type == "Int16" ? Type::Int : kql::typeOf(reading.column());
         }

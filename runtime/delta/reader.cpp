@@ -3,10 +3,8 @@
 #include "runtime/delta/log.h"
 #include "runtime/delta/scan.h"
 #include "runtime/delta/types.h"
-#include "runtime/m/conversion.h"
 #include "runtime/m/host.h"
 #include "runtime/m/library/library.h"
-#include "runtime/m/values/list.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/spine.h"
@@ -17,31 +15,6 @@ namespace millrace::delta {
 namespace {
 
 using m::Value;
-
-/// Gives the dates and bytes inside a nested value, which JSON carries as text, their types back.
-Value restored(const Value& value, const QJsonValue& type) {
-    static const QHash<QString, m::Target> targets = {{"date", m::Target::Date},
-                                                      {"timestamp", m::Target::DateTime},
-                                                      {"timestamp_ntz", m::Target::DateTime},
-                                                      {"binary", m::Target::Binary}};
-    if (value.is(m::Kind::List)) {
-        std::vector<m::Lazy> items;
-        for (const Value& item : value.list().values()) {
-            items.emplace_back(restored(item, type[u"elementType"]));
-        }
-        return m::makeList(std::move(items));
-    }
-    if (value.is(m::Kind::Record)) {
-        std::vector<m::Lazy> fields;
-        for (const m::Lazy& field : value.record().fields()) {
-            const QJsonValue inner = type[u"fields"][std::ssize(fields)][u"type"];
-            fields.emplace_back(restored(field.get(), inner.isUndefined() ? type[u"valueType"] : inner));
-        }
-        return m::make<m::Record>(value.record().names(), std::move(fields));
-    }
-    const auto target = targets.find(type.toString());
-    return target == targets.end() ? value : m::convert(value, *target, text::Culture::named("en-US"));
-}
 
 /// Then the data files are the table as they stand, which lets Fast Copy and partitions work on them directly.
 bool isPlain(const Snapshot& table) {
@@ -55,7 +28,7 @@ plan::TableRef readAny(const Snapshot& table) {
     QStringList names;
     QStringList items;
     std::vector<plan::Column> columns;
-    const std::vector<Reading> readings = readingsOf(table);
+    const std::vector<Reading> readings = typedReadingsOf(table);
     for (const Reading& reading : readings) {
         const int position = int(columns.size());
         names << table.fields[position].name;
@@ -67,18 +40,7 @@ plan::TableRef readAny(const Snapshot& table) {
     };
     const plan::TableRef rows =
         plan::makeTable(plan::Schema(names, columns), {plan::EngineScan{select}, {}, {}, scan->bytes()});
-    std::vector<plan::Output> outputs = plan::outputsOf(*rows);
-    const QJsonArray schema = table.schema();
-    for (int i = 0; i < rows->width(); ++i) {
-        const auto parse = [type = schema[i][u"type"]](m::Arguments json) {
-            return json[0].isNull() ? json[0]
-                                    : restored(m::Library::standard()["Json.Document"].function()(json[0]), type);
-        };
-        if (readings[i].isNested()) {
-            outputs[i].value = plan::call(m::makeFunction(m::Signature::of({"json"}), parse), {plan::cell(i)});
-        }
-    }
-    return plan::project(*rows, outputs);
+    return finished(*rows, readings);
 }
 
 } // namespace
@@ -114,12 +76,12 @@ plan::TableRef readTable(const QString& folder) {
 }
 
 plan::TableRef readFiles(const Snapshot& table, const QStringList& files, bool alike) {
-    const plan::TableRef stored =
-        files.isEmpty() ? plan::makeTable(plan::Schema(), std::vector<plan::Row>()) : readParquet(files, alike);
+    const plan::TableRef stored = files.isEmpty() ? plan::makeTable(plan::Schema(), std::vector<plan::Row>())
+                                                  : readDataFiles(files, alike, table.fields);
     std::vector<plan::Output> outputs;
     for (const Field& field : table.fields) {
         plan::Output& output = outputs.emplace_back(plan::nullOutput(field.name));
-        if (const auto mapping = mappingOf(field.type)) {
+        if (const auto mapping = mappingOf(field)) {
             output.type = m::nullableType(m::Library::standard()[mapping->mType]);
         }
         // Delta's names ignore case, and other writers' files may spell one differently.

@@ -3,6 +3,7 @@
 #include "runtime/delta/types.h"
 #include "runtime/engine/statement.h"
 #include "runtime/m/host.h"
+#include "runtime/sources/nested_values.h"
 
 namespace millrace::delta {
 namespace {
@@ -24,18 +25,20 @@ public:
         return mapping_ == "id" ? QString::number(mapped(field, "id").toInt()) : quoteText(physicalName(field));
     }
 
-    QString typeOf(const QJsonValue& type) const {
+    /// With `presents`, the fields inside have their own names.
+    QString typeOf(const QJsonValue& type, bool presents = false) const {
         const QString kind = type.toString(type[u"type"].toString());
         if (kind == "array") {
-            return typeOf(type[u"elementType"]) + "[]";
+            return typeOf(type[u"elementType"], presents) + "[]";
         }
         if (kind == "map") {
-            return "MAP(" + typeOf(type[u"keyType"]) + ", " + typeOf(type[u"valueType"]) + ")";
+            return "MAP(" + typeOf(type[u"keyType"], presents) + ", " + typeOf(type[u"valueType"], presents) + ")";
         }
         if (kind == "struct") {
             QStringList members;
             for (const QJsonValue field : type[u"fields"].toArray()) {
-                members << quoteName(physicalName(field)) + ' ' + typeOf(field[u"type"]);
+                members << quoteName(presents ? field[u"name"].toString() : physicalName(field)) + ' ' +
+                               typeOf(field[u"type"], presents);
             }
             return "STRUCT(" + members.join(", ") + ")";
         }
@@ -193,7 +196,21 @@ std::vector<Reading> readingsOf(const Snapshot& table) {
     const Layout layout(table);
     std::vector<Reading> readings;
     for (const QJsonValue field : table.schema()) {
-        readings.push_back(readingOf(layout.typeOf(field[u"type"])));
+        readings.push_back(readingOf(layout.typeOf(field[u"type"]), table.fields[readings.size()].mType));
+    }
+    return readings;
+}
+
+std::vector<Reading> typedReadingsOf(const Snapshot& table) {
+    const auto readLeaf = [](const QString& type) {
+        return type == "BLOB" ? Reading{"Binary", plan::Storage::Binary, "from_base64(%1)"} : readingOf(type);
+    };
+    const QJsonArray schema = table.schema();
+    std::vector<Reading> readings = readingsOf(table);
+    for (int i = 0; i < schema.size(); ++i) {
+        if (readings[i].isNested()) {
+            readings[i] = nestedReading(Layout(table).typeOf(schema[i][u"type"], true), readLeaf);
+        }
     }
     return readings;
 }

@@ -36,4 +36,7 @@ QString physicalName(const Snapshot& table, const QString& column);
 /// How each column of a Scan becomes one of a plan. Throws a Failure for a type that Millrace lacks.
 std::vector<Reading> readingsOf(const Snapshot& table);
 
+/// The same, but nested columns give lists and records of typed values, and not plain JSON.
+std::vector<Reading> typedReadingsOf(const Snapshot& table);
+
 } // namespace millrace::delta

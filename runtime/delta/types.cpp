@@ -1,6 +1,7 @@
 #include "runtime/delta/types.h"
 
 #include "runtime/plan/sql/dialect.h"
+#include "runtime/sources/engine_types.h"
 
 #include <QRegularExpression>
 
@@ -26,13 +27,32 @@ std::optional<TypeMapping> mappingOf(const QString& deltaType) {
     };
     if (const auto match = decimal.match(deltaType); match.hasMatch()) {
         const int scale = match.captured(2).toInt();
-        return TypeMapping{scale == 4 ? "Currency.Type" : "Decimal.Type",
+        return TypeMapping{decimalTypeOf(match.captured(1).toInt(), scale) + ".Type",
                            {Decimal, scale},
                            deltaType,
                            "%1::" + deltaType,
                            match.captured(1).toInt()};
     }
     return plain.contains(deltaType) ? std::optional(plain[deltaType]) : std::nullopt;
+}
+
+std::optional<TypeMapping> mappingOf(const Field& field) {
+    static const QString timeText =
+        "(printf('%02d:%02d:%02d', %1 // 36000000000, %1 // 600000000 % 60, %1 // 10000000 % 60) || "
+        "rtrim(rtrim(printf('.%07d', %1 % 10000000), '0'), '.'))";
+    static const QHash<QString, TypeMapping> marked = {
+        {"time", {"Time.Type", Time, "VARCHAR", timeText}},
+        {"duration", {"Duration.Type", Duration, "BIGINT"}},
+        {"datetimezone", {"DateTimeZone.Type", DateTime, "TIMESTAMP", mappingOf("timestamp").value().sql}},
+    };
+    return field.mType.isEmpty() ? mappingOf(field.type) : marked[field.mType];
+}
+
+QString mTypeFor(const plan::Column& column) {
+    const m::Kind declared = column.type.type().kind;
+    const m::Kind kind = declared > m::Kind::Null ? declared : column.proven.kind();
+    const bool lacking = kind == m::Kind::Time || kind == m::Kind::Duration || kind == m::Kind::DateTimeZone;
+    return lacking ? m::kindName(kind).toLower() : QString();
 }
 
 std::optional<QString> typeFor(const plan::Column& column) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/delta/log.h"
 #include "runtime/plan/table.h"
 
 namespace millrace::delta {
@@ -16,8 +17,14 @@ struct TypeMapping {
 /// Empty for a type that Millrace cannot write.
 std::optional<TypeMapping> mappingOf(const QString& deltaType);
 
+/// The same, but a time, a duration or a date/time/zone is held as one. The last has the storage of its UTC moment.
+std::optional<TypeMapping> mappingOf(const Field& field);
+
 /// The Delta type for a column, by its declared type or else by what is proven. Empty if neither tells, or it is
 /// nested.
 std::optional<QString> typeFor(const plan::Column& column);
+
+/// The `Field::mType` for a column.
+QString mTypeFor(const plan::Column& column);
 
 } // namespace millrace::delta

@@ -10,6 +10,7 @@
 #include "runtime/plan/sql/cells.h"
 #include "runtime/plan/whole_text.h"
 
+#include <charconv>
 #include <set>
 
 namespace millrace {
@@ -52,26 +53,44 @@ struct Contents {
     QStringList mixedKinds; ///< Set if there is more than one.
 };
 
+/// Its kind. For an exact number also its digits before the point, and for a decimal its scale.
+QString sortOf(const Value& value) {
+    if (!value.is(Kind::Number) || !value.number().isExact()) {
+        return QString::number(int(value.kind()));
+    }
+    static const QString whole = QString::number(int(Kind::Number)) + " 19";
+    const m::Number& number = value.number();
+    if (number.form() == m::Number::Form::Integer) {
+        return whole;
+    }
+    int digits = 0;
+    for (m::Int128 rest = number.unscaled() / m::powerOfTen(number.scale()); rest != 0; rest /= 10) {
+        ++digits;
+    }
+    return QString("%1 %2 %3").arg(int(Kind::Number)).arg(digits).arg(number.scale());
+}
+
 /// A column that declares and proves nothing is read to see.
 Contents contentsOf(const m::Table& table, int position) {
     if (!isUntyped(table.column(position))) {
         return {table.column(position)};
     }
-    const QString whole = "whole";
     m::Signature signature = m::Signature::of({"value"});
     signature.result = {Kind::Text};
-    const Value sortOf = m::makePureFunction(signature, [whole](m::Arguments cell) {
-        return plan::Proven::of(cell[0]) == Storage::Integer ? whole : QString::number(int(cell[0].kind()));
-    });
+    const Value sorter = m::makePureFunction(signature, [](m::Arguments cell) { return sortOf(cell[0]); });
     const plan::ScalarPtr sort =
-        makeScalar(plan::Scalar::Try{}, {plan::call(sortOf, {plan::cell(position)}), plan::constant({})});
+        makeScalar(plan::Scalar::Try{}, {plan::call(sorter, {plan::cell(position)}), plan::constant({})});
     std::set<Kind> kinds;
-    bool allWhole = true;
+    bool allExact = true;
+    int digits = 0;
+    int scale = -1;
     for (const plan::Row& row :
          plan::readRows(*plan::distinct(*plan::project(table, {{"Sort", m::primitiveType(Kind::Text), sort}}), {0}))) {
-        const Value& seen = row[0].get();
-        const Kind kind = seen.isNull() ? Kind::Null : seen.text() == whole ? Kind::Number : Kind(seen.text().toInt());
-        allWhole = allWhole && (kind == Kind::Null || seen.text() == whole);
+        const QStringList seen = row[0].get().isNull() ? QStringList() : row[0].get().text().split(' ');
+        const Kind kind = seen.isEmpty() ? Kind::Null : Kind(seen[0].toInt());
+        allExact = allExact && (kind == Kind::Null || seen.size() > 1);
+        digits = std::max(digits, seen.value(1).toInt());
+        scale = std::max(scale, seen.value(2, "-1").toInt());
         kinds.insert(kind);
     }
     kinds.erase(Kind::Null);
@@ -80,8 +99,13 @@ Contents contentsOf(const m::Table& table, int position) {
         std::ranges::transform(kinds, std::back_inserter(names), m::kindName);
         return {{}, names};
     }
-    if (kinds.empty() || allWhole) {
-        return {{.proven = kinds.empty() ? Storage::Null : Storage::Integer}};
+    if (kinds.empty()) {
+        return {{.proven = Storage::Null}};
+    }
+    if (allExact) {
+        constexpr int mostDigits = 38;
+        return {{.proven = scale < 0 ? plan::Proven(Storage::Integer)
+                                     : plan::Proven(Storage::Decimal, std::min(scale, mostDigits - digits))}};
     }
     return {{m::primitiveType(*kinds.begin())}};
 }
@@ -94,6 +118,18 @@ QString difference(const Contents& contents, const delta::Field& field) {
         return {};
     }
     const QString own = delta::typeFor(column).value_or("nested");
+    const QString ownMType = delta::mTypeFor(column);
+    const auto differs = [&](const QString& inQuery, const QString& inTable) {
+        return quoted({field.name}) + " is " + inQuery + " in the query and " + inTable + " in the table";
+    };
+    // A column without an M type may hold such values all the same, from a writer that records none.
+    if (ownMType.isEmpty() != field.mType.isEmpty() && own == field.type &&
+        (field.mType.isEmpty() || own == "timestamp")) {
+        return {};
+    }
+    if (ownMType != field.mType) {
+        return differs(ownMType.isEmpty() ? own : ownMType, field.mType.isEmpty() ? field.type : field.mType);
+    }
     const auto from = delta::mappingOf(own);
     const auto to = delta::mappingOf(field.type);
     if (from && to && from->storage.isNumber() && to->storage.isNumber()) {
@@ -102,9 +138,7 @@ QString difference(const Contents& contents, const delta::Field& field) {
             return {};
         }
     }
-    return own == field.type
-               ? QString()
-               : quoted({field.name}) + " is " + own + " in the query and " + field.type + " in the table";
+    return own == field.type ? QString() : differs(own, field.type);
 }
 
 /// What the size of a number must stay under in a type that is narrower than the engine's.
@@ -113,11 +147,15 @@ std::optional<m::Number> boundOf(const delta::Field& field, const delta::TypeMap
     if (bits.contains(field.type)) {
         return m::Number::integer(std::int64_t(1) << bits[field.type]);
     }
-    // A fixed decimal number always fits its own type.
-    if (mapping.precision > 0 && mapping.precision < 38 && field.type != currencyType) {
+    if (mapping.precision > 0 && mapping.precision < 38) {
         return m::Number::decimal(m::powerOfTen(mapping.precision - mapping.storage.scale), 0);
     }
     return std::nullopt;
+}
+
+m::Error doesNotFit(const m::Number& number, const delta::Field& field, const QString& advice = {}) {
+    return m::expressionError("The value " + number.toString() + " does not fit the type " + field.type + "." + advice,
+                              number);
 }
 
 void checkRange(const m::Number& number, const m::Number& bound, const delta::Field& field, plan::Proven storage) {
@@ -125,51 +163,92 @@ void checkRange(const m::Number& number, const m::Number& bound, const delta::Fi
     const m::Int128 digits = number.rescaled(scale).value();
     const m::Int128 limit = bound.rescaled(scale).value();
     if (digits >= limit || digits < (storage == Storage::Integer ? -limit : 1 - limit)) {
-        throw m::expressionError("The value " + number.toString() + " does not fit the type " + field.type + ".",
-                                 number);
+        throw doesNotFit(number, field);
     }
 }
 
-/// Delta has no type for a time, a duration or an offset. A fixed decimal number has four places by definition.
-Value storable(const Value& value, plan::Proven storage, const delta::Field& field) {
-    if (value.isNull() && !field.nullable) {
-        throw m::expressionError("The destination does not allow null in this column.");
-    }
-    if (value.is(Kind::Time) && storage == Storage::Text) {
-        return m::toPlainText(value);
-    }
-    if (value.is(Kind::Duration) && storage == Storage::Integer) {
-        return value.ticks();
-    }
-    if (value.is(Kind::DateTimeZone) && storage == Storage::DateTime) {
-        return m::DateTime::checked(value.ticks());
-    }
-    if (value.is(Kind::Number) && field.type == currencyType) {
-        return m::convert(value, m::Target::Currency, *m::host().culture);
-    }
-    plan::checkStorable(value, storage);
-    return value;
+/// Whether it is that double, or the shortest text of that double.
+bool survivesAsDouble(const m::Number& number) {
+    const double real = number.toDouble();
+    return number.fitsDouble() || m::Number(real).rescaled(number.scale()) == number.unscaled() ||
+           (number.scale() == 0 && m::Int128(real) == number.unscaled());
 }
+
+bool survivesAsFloat(double real) {
+    if (!std::isfinite(real) || std::abs(real) > std::numeric_limits<float>::max()) {
+        return !std::isfinite(real);
+    }
+    std::array<char, 32> text{};
+    double shortest = 0;
+    std::from_chars(text.data(), std::to_chars(text.data(), text.data() + text.size(), float(real)).ptr, shortest);
+    return double(float(real)) == real || shortest == real;
+}
+
+/// How the cells of one column go into a field.
+struct Fitting {
+    delta::Field field;
+    plan::Proven storage;
+    std::optional<m::Number> bound;
+    bool rounds = false;   ///< The column is declared of the field's own type, which has fewer digits by definition.
+    bool isStored = false; ///< It may hold times and durations as a table without M types does.
+
+    Value converted(const Value& value) const {
+        if (value.is(Kind::Time) && storage == Storage::Text) {
+            return m::toPlainText(value);
+        }
+        if (value.is(Kind::Duration) && storage == Storage::Integer) {
+            return value.ticks();
+        }
+        if (value.is(Kind::DateTimeZone) && storage == Storage::DateTime) {
+            return m::DateTime::checked(value.ticks());
+        }
+        if (isStored && !value.isNull()) {
+            return storage == Storage::Time ? m::convert(value, m::Target::Time, *m::host().culture)
+                                            : m::Duration{value.integer()};
+        }
+        return value.is(Kind::Number) && rounds && storage.storage == Storage::Decimal
+                   ? m::convert(value, m::Target::Currency, *m::host().culture)
+                   : value;
+    }
+
+    Value operator()(m::Arguments given) const {
+        if (given[0].isNull() && !field.nullable) {
+            throw m::expressionError("The destination does not allow null in this column.");
+        }
+        Value value = converted(given[0]);
+        plan::checkStorable(value, storage);
+        if (bound && !value.isNull()) {
+            checkRange(value.number(), *bound, field, storage);
+        }
+        if (storage == Storage::Double && !value.isNull() && !rounds &&
+            !(survivesAsDouble(value.number()) && (field.type != "float" || survivesAsFloat(value.real())))) {
+            throw doesNotFit(value.number(), field, " It would lose digits.");
+        }
+        return value;
+    }
+};
 
 plan::ScalarPtr fittedCell(const m::Table& table, const delta::Field& field, const delta::TypeMapping& mapping,
                            bool known) {
     const int position = table.names()->find(field.name);
+    const plan::Column column = position < 0 ? plan::Column{.proven = Storage::Null} : table.column(position);
     const plan::Proven storage = mapping.storage;
-    const plan::Proven proven = position < 0 ? Storage::Null : table.column(position).proven;
+    const plan::Proven proven = column.proven;
     const plan::ScalarPtr cell = position < 0 ? plan::constant({}) : plan::cell(position, proven);
-    const std::optional<m::Number> bound = known ? std::nullopt : boundOf(field, mapping);
-    if (field.nullable && ((proven == storage && !bound) || proven == Storage::Null ||
-                           (proven.isNumber() && storage == Storage::Double))) {
+    const m::Type& declared = column.type.type();
+    const bool rounds = field.type == "float"
+                            ? declared.claim == "Single.Type"
+                            : declared.kind == Kind::Number && (field.type == "double" || field.type == currencyType) &&
+                                  delta::typeFor(column) == field.type;
+    const bool isStored = (storage == Storage::Time && proven == Storage::Text) ||
+                          (storage == Storage::Duration && proven == Storage::Integer);
+    const Fitting fitting{field, storage, known || rounds ? std::nullopt : boundOf(field, mapping), rounds, isStored};
+    const bool isNarrow = fitting.bound || (field.type == "float" && !known && !rounds);
+    if (field.nullable && ((proven == storage && !isNarrow) || proven == Storage::Null ||
+                           (proven.isNumber() && storage == Storage::Double && rounds))) {
         return cell;
     }
-    const auto convert = [storage, field, bound](m::Arguments given) {
-        Value value = storable(given[0], storage, field);
-        if (bound && !value.isNull()) {
-            checkRange(value.number(), *bound, field, storage);
-        }
-        return value;
-    };
-    return plan::call(m::makePureFunction(m::Signature::of({"value"}), convert), {cell});
+    return plan::call(m::makePureFunction(m::Signature::of({"value"}), fitting), {cell});
 }
 
 } // namespace
@@ -204,6 +283,7 @@ std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& kno
     for (const QString& name : table.names()->list()) {
         const Contents contents = contentsOf(table, table.position(name));
         const auto type = delta::typeFor(contents.column);
+        const QString mType = delta::mTypeFor(contents.column);
         if (!contents.mixedKinds.isEmpty()) {
             problems << "The column '" + name + "' holds values of the types " + contents.mixedKinds.join(" and ") +
                             ". Change it to one type.";
@@ -213,13 +293,22 @@ std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& kno
         } else if (const auto old = std::ranges::find(existing, name, &delta::Field::name);
                    old != existing.end() && isUntyped(table.column(table.position(name))) &&
                    difference(contents, *old).isEmpty()) {
-            fields.push_back({name, old->type});
+            fields.push_back({name, old->type, true, mType.isEmpty() ? old->mType : mType});
         } else {
-            fields.push_back({name, known.value(name, *type)});
+            fields.push_back({name, known.value(name, *type), true, mType});
         }
     }
     if (!problems.isEmpty()) {
         throw Failure(problems.join(' '));
+    }
+    return keepingConstraints(std::move(fields), existing);
+}
+
+std::vector<delta::Field> keepingConstraints(std::vector<delta::Field> fields,
+                                             const std::vector<delta::Field>& existing) {
+    for (delta::Field& field : fields) {
+        const auto old = std::ranges::find(existing, field.name, &delta::Field::name);
+        field.nullable = old == existing.end() || old->nullable;
     }
     return fields;
 }
@@ -251,10 +340,10 @@ Fitted fitColumns(const m::Table& table, const std::vector<delta::Field>& fields
     Fitted fitted{{}, fields};
     std::vector<plan::Output> outputs;
     for (const delta::Field& field : fields) {
-        const delta::TypeMapping mapping = delta::mappingOf(field.type).value();
+        const delta::TypeMapping mapping = delta::mappingOf(field).value();
         outputs.push_back({field.name, m::nullableType(m::Library::standard()[mapping.mType]),
                            fittedCell(table, field, mapping, known.value(field.name) == field.type)});
-        fitted.stored.push_back({mapping.storage, mapping.sql});
+        fitted.stored.push_back({mapping.storage, mapping.sql, field.mType});
     }
     fitted.rows = plan::project(table, outputs);
     return fitted;

@@ -27,6 +27,10 @@ bool hasUntypedColumns(const m::Table& table);
 std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& known,
                                     const std::vector<delta::Field>& existing = {});
 
+/// A column that allows no null in `existing` still allows none.
+std::vector<delta::Field> keepingConstraints(std::vector<delta::Field> fields,
+                                             const std::vector<delta::Field>& existing);
+
 /// For a fixed schema. With `allowsAbsent`, the table may have columns that the rows lack.
 void checkSchema(const m::Table& table, const delta::Snapshot& existing, bool allowsAbsent);
 

@@ -74,7 +74,7 @@ TableTarget::~TableTarget() {
 Fitted TableTarget::fit(const m::Table& table, const KnownTypes& known) const {
     checkKeys(table, destination_.upsertKeys);
     if (!hasFixedSchema()) {
-        return fitColumns(table, fieldsFor(table, known), known);
+        return fitColumns(table, keepingConstraints(fieldsFor(table, known), base_.fields), known);
     }
     checkSchema(table, base_, !destination_.mappings.empty());
     return fitColumns(table, base_.fields, known);

@@ -68,8 +68,12 @@ QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFi
     return paths;
 }
 
-Fitted rowsWithoutKeys(const delta::Snapshot& table, const QStringList& paths, const QStringList& newFiles,
+Fitted rowsWithoutKeys(delta::Snapshot table, const QStringList& paths, const QStringList& newFiles,
                        const QStringList& keys) {
+    // Values pass on as they are stored, which is also how `filesWithKeys` compares them.
+    for (delta::Field& field : table.fields) {
+        field.mType.clear();
+    }
     QStringList oldFiles;
     std::ranges::transform(paths, std::back_inserter(oldFiles),
                            [&](const QString& path) { return table.locate(path); });

@@ -15,7 +15,7 @@ void refuseRepeatedKeys(const QStringList& newFiles, const QStringList& keys);
 /// As the log spells their paths.
 QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFiles, const QStringList& keys);
 
-Fitted rowsWithoutKeys(const delta::Snapshot& table, const QStringList& paths, const QStringList& newFiles,
+Fitted rowsWithoutKeys(delta::Snapshot table, const QStringList& paths, const QStringList& newFiles,
                        const QStringList& keys);
 
 } // namespace millrace

@@ -85,7 +85,8 @@ QStringList unchangedFiles(const m::Table& table) {
             return column->as<Scalar::Cell>() && column->as<Scalar::Cell>()->column == position++;
         };
         if (!scan || !scan->order.isEmpty() || source->width() != table.width() ||
-            !std::ranges::all_of(columns, isItself)) {
+            !std::ranges::all_of(columns, isItself) ||
+            !std::ranges::all_of(scan->columns, &QString::isEmpty, &ParquetScan::Read::error)) {
             return {};
         }
         files << scan->files;

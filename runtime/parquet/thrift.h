@@ -13,9 +13,11 @@ inline void putVarint(std::string& out, std::uint64_t value) {
     out += char(value);
 }
 
-/// One struct in Thrift's compact protocol, in which Parquet writes its headers. Add fields in ascending order.
+/// One struct in Thrift's compact protocol, in which Parquet writes its headers.
 class Struct {
 public:
+    enum class Type : std::uint8_t { True = 1, False, I8, I16, I32, I64, Double, Binary, List, Set, Map, Struct, Uuid };
+
     Struct& i32(int id, std::int64_t value) { return number(id, Type::I32, value); }
     Struct& i64(int id, std::int64_t value) { return number(id, Type::I64, value); }
     Struct& flag(int id, bool value) { return field(id, value ? Type::True : Type::False); }
@@ -54,14 +56,23 @@ public:
         return *this;
     }
 
+    /// A field whose value is encoded already.
+    Struct& encoded(int id, Type type, std::string_view value) {
+        field(id, type).fields_ += value;
+        return *this;
+    }
+
     std::string bytes() const { return fields_ + '\0'; }
 
 private:
-    enum class Type : std::uint8_t { True = 1, False = 2, I32 = 5, I64 = 6, Binary = 8, List = 9, Struct = 12 };
-
-    /// No field that Millrace writes is more than 15 after the last, so the short form always serves.
     Struct& field(int id, Type type) {
-        fields_ += char((id - lastId_) << 4 | int(type));
+        constexpr int longestStep = 15;
+        if (id > lastId_ && id - lastId_ <= longestStep) {
+            fields_ += char((id - lastId_) << 4 | int(type));
+        } else {
+            fields_ += char(type);
+            putNumber(id);
+        }
         lastId_ = id;
         return *this;
     }

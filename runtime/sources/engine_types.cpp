@@ -2,11 +2,31 @@
 
 #include "runtime/engine/statement.h"
 #include "runtime/m/library/library.h"
+#include "runtime/plan/operations.h"
 #include "runtime/plan/sql/dialect.h"
 
 namespace millrace {
 
 using enum plan::Storage;
+
+namespace {
+
+QString unless(const QString& condition, const QString& message, const QString& value) {
+    return "CASE WHEN " + condition + " THEN error(" + message + ") ELSE " + value + " END";
+}
+
+Reading timeFrom(const QString& ticks) {
+    return {"Time", Time,
+            unless(ticks + " NOT BETWEEN 0 AND " + QString::number(m::ticksPerDay),
+                   "'A time of day lies outside 00:00 to 24:00.'", ticks)};
+}
+
+Reading dateTimeFrom(const QString& ticks, const QString& tooFar) {
+    const QString message = "'The timestamp ' || %1::VARCHAR || ' lies far outside the years 1 to 9999.'";
+    return {"DateTime", DateTime, unless(tooFar, message, ticks), {}, tooFar};
+}
+
+} // namespace
 
 plan::Column Reading::column() const {
     return {m::nullableType(m::Library::standard()[type + ".Type"]), proven};
@@ -17,10 +37,6 @@ QString Reading::sqlFor(int position) const {
 }
 
 Reading readingOf(const QString& type) {
-    // Further from 1970, its ticks would overflow.
-    const QString ticks = "CASE WHEN epoch_us(%1) NOT BETWEEN -800000000000000000 AND 800000000000000000 "
-                          "THEN error('A timestamp lies far outside the years 1 to 9999.') ELSE " +
-                          plan::ticksOfTimestamp("%1") + " END";
     static const QHash<QString, Reading> plain = {
         {"BOOLEAN", {"Logical", Logical, "%1"}},
         {"TINYINT", {"Int8", Integer, "%1::BIGINT"}},
@@ -37,8 +53,13 @@ Reading readingOf(const QString& type) {
         {"VARCHAR", {"Text", Text, "%1"}},
         {"BLOB", {"Binary", Binary, "%1"}},
         {"DATE", {"Date", Date, "%1"}},
-        {"TIME", {"Time", Time, "(epoch_us(%1) * 10)"}},
-        {"INTERVAL", {"Duration", Duration, "(epoch_us(%1) * 10)"}},
+        {"TIME", timeFrom("(epoch_us(%1) * 10)")},
+        {"TIME_NS", timeFrom("(epoch_ns(%1) // 100)")},
+        {"INTERVAL",
+         {"Duration", Duration,
+          unless("year(%1) <> 0 OR month(%1) <> 0",
+                 "'The interval ' || %1::VARCHAR || ' counts months, which a duration cannot hold.'",
+                 "(epoch_us(%1) * 10)")}},
         {"\"NULL\"", {"Any", Null, "NULL::BOOLEAN"}},
     };
     if (plain.contains(type)) {
@@ -49,13 +70,57 @@ Reading readingOf(const QString& type) {
     }
     if (type.startsWith("DECIMAL")) {
         const int scale = type.section(',', 1).chopped(1).toInt();
-        return {scale == 4 ? "Currency" : "Decimal", {Decimal, scale}, "%1::" + engine::sqlType({Decimal, scale})};
+        const int precision = type.section('(', 1).section(',', 0, 0).toInt();
+        return {decimalTypeOf(precision, scale), {Decimal, scale}, "%1::" + engine::sqlType({Decimal, scale})};
     }
     if (type == "TIMESTAMP_NS") {
-        return {"DateTime", DateTime,
-                "(epoch_ns(%1) // 100 + " + QString::number(m::unixEpochDay * m::ticksPerDay) + ")"};
+        return dateTimeFrom("(epoch_ns(%1) // 100 - (epoch_ns(%1) % 100 < 0)::BIGINT + " +
+                                QString::number(m::unixEpochDay * m::ticksPerDay) + ")",
+                            "isinf(%1)");
     }
-    return type.startsWith("TIMESTAMP") ? Reading{"DateTime", DateTime, ticks} : Reading{"Text", Text, "%1::VARCHAR"};
+    // Further from the present, its ticks would overflow.
+    return type.startsWith("TIMESTAMP")
+               ? dateTimeFrom(plan::ticksOfTimestamp("%1"), "%1 NOT BETWEEN '20000-01-01 (BC)' AND '20000-01-01'")
+               : Reading{"Text", Text, "%1::VARCHAR"};
+}
+
+Reading readingOf(const QString& type, const QString& mType) {
+    Reading reading = readingOf(type);
+    if (mType == "time" && type == "VARCHAR") {
+        return {"Time", Time,
+                unless(R"(NOT regexp_full_match(%1, '([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,7})?|24:00:00'))",
+                       "'A column of times holds the text ' || to_json(%1) || '.'", "(epoch_ns(%1::TIME_NS) // 100)")};
+    }
+    if (mType == "duration" && type == "BIGINT") {
+        return {"Duration", Duration, "%1"};
+    }
+    if (mType == "datetimezone" && reading.proven == DateTime) {
+        reading.type = "DateTimeZone";
+        reading.finish = [](const m::Value& moment) -> m::Value { return m::DateTimeZone{moment.dateTime(), 0}; };
+    }
+    return reading;
+}
+
+QString decimalTypeOf(int precision, int scale) {
+    constexpr int currencyPrecision = 19;
+    return scale == 4 && precision <= currencyPrecision ? "Currency" : "Decimal";
+}
+
+plan::TableRef finished(const m::Table& table, const std::vector<Reading>& readings) {
+    if (std::ranges::none_of(readings, [](const Reading& reading) { return bool(reading.finish); })) {
+        return &table;
+    }
+    std::vector<plan::Output> outputs = plan::outputsOf(table);
+    for (int i = 0; i < table.width(); ++i) {
+        const auto finish = [each = readings[i].finish](m::Arguments cell) {
+            return cell[0].isNull() ? cell[0] : each(cell[0]);
+        };
+        if (readings[i].finish) {
+            const auto make = readings[i].isNested() ? m::makeFunction : m::makePureFunction;
+            outputs[i].value = plan::call(make(m::Signature::of({"value"}), finish), {plan::cell(i)});
+        }
+    }
+    return plan::project(table, outputs);
 }
 
 } // namespace millrace

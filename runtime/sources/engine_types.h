@@ -10,6 +10,11 @@ struct Reading {
     plan::Proven proven;
     QString sql; ///< With %1 for the column.
 
+    /// If set, makes the column's value from what the SQL gives, unless that is null.
+    std::function<m::Value(const m::Value&)> finish;
+
+    QString tooFar; ///< For a timestamp: SQL for whether it is so far from the present that `sql` fails.
+
     /// Then the SQL gives JSON text.
     bool isNested() const { return type == "List" || type == "Record"; }
     plan::Column column() const;
@@ -20,5 +25,14 @@ struct Reading {
 
 /// For a type as DESCRIBE spells it. One that M has no match for is read as text.
 Reading readingOf(const QString& type);
+
+/// The same for a column that Millrace has stored with a `delta::Field::mType`, which may be empty.
+Reading readingOf(const QString& type, const QString& mType);
+
+/// "Currency" or "Decimal".
+QString decimalTypeOf(int precision, int scale);
+
+/// `table` has a column for each reading, as its SQL gives it.
+plan::TableRef finished(const m::Table& table, const std::vector<Reading>& readings);
 
 } // namespace millrace

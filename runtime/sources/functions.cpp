@@ -110,13 +110,13 @@ Value parquetDocument(Arguments given) {
     const Binary& content = given[0].binary();
     if (!content.name().isEmpty()) {
         const Stamps origin = content.origin();
-        return plan::withOrigin(*readParquet({content.file()}, true, content.remote()), origin);
+        return plan::withOrigin(*readParquet(content.file(), content.remote()), origin);
     }
     const auto file = std::make_shared<QTemporaryFile>();
     if (!file->open() || file->write(content.bytes()) < 0 || !file->flush()) {
         throw Failure("Could not write a temporary file: " + file->errorString());
     }
-    return readParquet({file->fileName()}, true, file);
+    return readParquet(file->fileName(), file);
 }
 
 } // namespace

@@ -54,8 +54,11 @@ private:
         change("CREATE SCHEMA IF NOT EXISTS " + schema);
         QStringList columns;
         for (const delta::Field& field : snapshot.fields) {
-            const QString cast = field.type == "timestamp" ? "::TIMESTAMP" : "";
-            columns << "p" + QString::number(columns.size()) + cast + " AS " + quoteName(field.name);
+            const QString form = field.type == "timestamp"   ? "p%1::TIMESTAMP"
+                                 : field.mType == "time"     ? "p%1::TIME"
+                                 : field.mType == "duration" ? "to_microseconds(p%1 // 10)"
+                                                             : "p%1";
+            columns << form.arg(columns.size()) + " AS " + quoteName(field.name);
         }
         const QString rows = delta::Scan(snapshot, snapshot.order, engine).select(*kernels);
         change("CREATE VIEW " + name + " AS SELECT " + columns.join(", ") + " FROM (" + rows + ")");

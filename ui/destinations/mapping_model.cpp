@@ -146,7 +146,10 @@ QString MappingModel::problemOf(const Entry& entry) const {
     if (fixed == fixed_.end()) {
         return fixed_.empty() ? QString() : tr("is not in the table.");
     }
-    return fits(storedType(entry.type), storedType(fixed->type)) ? QString() : tr("has another type in the table.");
+    const bool takesOnlyItsOwn = fixed->type == "time" || fixed->type == "duration";
+    const bool agrees =
+        takesOnlyItsOwn ? fits(entry.type, fixed->type) : fits(storedType(entry.type), storedType(fixed->type));
+    return agrees ? QString() : tr("has another type in the table.");
 }
 
 QString MappingModel::textOf(const Entry& entry, int section) const {

@@ -7,6 +7,7 @@
 #include "runtime/plan/whole_text.h"
 
 #include <QFile>
+#include <QJsonDocument>
 
 namespace millrace::plan {
 namespace {
@@ -222,7 +223,15 @@ std::map<int, std::vector<ExportedFile>> exportSplit(const m::Table& table, cons
 }
 
 ExportedFile exportInOrder(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path) {
-    return write(table, stored, path, {}, true).at(0);
+    QJsonObject types;
+    for (int i = 0; i < std::ssize(stored); ++i) {
+        if (!stored[i].mType.isEmpty()) {
+            types.insert((*table.names())[i], stored[i].mType);
+        }
+    }
+    const QString json = QString::fromUtf8(QJsonDocument(types).toJson(QJsonDocument::Compact));
+    const QString options = ", KV_METADATA {" + engine::quoteText(mTypesKey) + ": " + engine::quoteText(json) + "}";
+    return write(table, stored, path, types.isEmpty() ? QString() : options, true).at(0);
 }
 
 ScalarPtr hasError(int width) {

@@ -18,8 +18,12 @@ struct ExportedFile {
 
 struct StoredColumn {
     Proven storage;
-    QString sql; ///< Makes the file's value from one in that storage, which stands in it as %1.
+    QString sql;   ///< Makes the file's value from one in that storage, which stands in it as %1.
+    QString mType; ///< As a Delta field has it.
 };
+
+/// The key of a file's metadata under which `exportInOrder` records, as JSON, the `mType` of each column that has one.
+inline constexpr auto mTypesKey = "millrace.types";
 
 /// Writes files whose names start with `prefix`, in no particular order. A cell that is an error throws a
 /// Failure that names its column and row. The caller removes what was left.

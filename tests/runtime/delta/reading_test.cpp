@@ -31,6 +31,7 @@ private slots:
     void aDamagedDeletionVectorIsRefused();
     void columnsAreFoundByPhysicalNameOrById();
     void nestedFieldsGetTheirNamesAndTypes();
+    void nestedValuesLoseNothing();
     void checkpointsComeInPartsAndWithSidecars();
     void whatWeLackIsRefusedByName();
     void dataflowsAndSqlReadShortcuts();
@@ -109,6 +110,18 @@ void ReadingTest::nestedFieldsGetTheirNamesAndTypes() {
     QCOMPARE(rowsOf(table), "{{{[day = #date(2024, 1, 2), bytes = #binary(\"YWI=\")], null}}}");
     table.describe(columns, "{'configuration': {'delta.columnMapping.mode': 'id'}}", {"columnMapping"}).commit();
     QVERIFY(rowsOf(table).contains("by id alone"));
+}
+
+void ReadingTest::nestedValuesLoseNothing() {
+    const TestWorkspace workspace;
+    ForeignTable table(workspace.path("t"));
+    table
+        .describe({"{'name': 'a', 'type': {'type': 'array', 'elementType': 'double'}}",
+                   "{'name': 'm', 'type': {'type': 'map', 'keyType': 'date', 'valueType': 'decimal(38,10)'}}"})
+        .add("a.parquet", "SELECT ['nan', 'inf', '0.1']::DOUBLE[] a, "
+                          "MAP {DATE '2024-01-02': -1234567890123456789.0123456789::DECIMAL(38,10)} m")
+        .commit();
+    QCOMPARE(rowsOf(table), "{{{#nan, #infinity, 0.1}, [#\"2024-01-02\" = -1234567890123456789.0123456789]}}");
 }
 
 void ReadingTest::checkpointsComeInPartsAndWithSidecars() {

@@ -1,4 +1,5 @@
 #include "runtime/delta/log.h"
+#include "tests/runtime/delta/foreign_table.h"
 #include "tests/runtime/loading.h"
 #include "tests/support/suite.h"
 
@@ -14,6 +15,9 @@ class UpkeepTest : public QObject {
 private slots:
     void aCheckpointStandsForTheEntriesBeforeIt();
     void oldVersionsGoOnceNoReaderCanNeedThem();
+    void filesThatTheLogDoesNotNameStay();
+    void theRulesOfATableHoldInAnySpelling();
+    void aNewSchemaKeepsConstraintsAndComments();
 };
 
 namespace {
@@ -63,6 +67,60 @@ void UpkeepTest::oldVersionsGoOnceNoReaderCanNeedThem() {
     QCOMPARE(QDir(folder).entryList({"*.parquet"}).size(), 3);
     QVERIFY(QFile::exists(folder + "/notes.txt"));
     QVERIFY(stored(workspace, "T").endsWith("{{2}, {4}, {5}})"));
+}
+
+void UpkeepTest::filesThatTheLogDoesNotNameStay() {
+    const TestWorkspace workspace;
+    const QStringList names = {"part-00000-c000.snappy.parquet", "part-" + QString(32, 'a') + "-0-0.parquet",
+                               "twin.parquet", "undated.parquet"};
+    for (const QString& name : names) {
+        workspace.write("Lake.Lakehouse/Tables/T/" + name, "Another writer's.");
+        QFile file(tableFolder(workspace) + '/' + name);
+        QVERIFY(file.open(QIODevice::ReadOnly) &&
+                file.setFileTime(QDateTime::currentDateTime().addDays(-30), QFile::FileModificationTime));
+    }
+    ForeignTable(tableFolder(workspace))
+        .describe({"n long"}, "{'configuration': {'delta.deletedFileRetentionDuration': 'interval 0 days'}}")
+        .action("remove", "{'path': 'inner/twin.parquet', 'deletionTimestamp': 1}")
+        .remove("undated.parquet")
+        .commit();
+    QCOMPARE(errorsOf(load(workspace, rowOf(1))), "");
+    for (const QString& name : names) {
+        QVERIFY2(QFile::exists(tableFolder(workspace) + '/' + name), qPrintable(name));
+    }
+}
+
+void UpkeepTest::theRulesOfATableHoldInAnySpelling() {
+    const std::vector<std::pair<QString, QString>> cases = {
+        {"'delta.appendOnly': 'TRUE'", "is append-only"},
+        {"'delta.appendonly': ' True '", "is append-only"},
+        {"'delta.appendOnly': true", "is append-only"},
+        {"'delta.appendOnly': 'yes'", "has 'yes' for delta.appendOnly"},
+        {"'delta.constraints.positive': 'n > 0'", "has the constraint 'positive'"},
+        {"'delta.appendOnly': 'FALSE'", ""},
+    };
+    for (const auto& [property, refusal] : cases) {
+        const TestWorkspace workspace;
+        ForeignTable(tableFolder(workspace)).describe({"n long"}, "{'configuration': {" + property + "}}").commit();
+        const QString error = errorsOf(load(workspace, rowOf(1)));
+        QVERIFY2(error.contains(refusal) && error.isEmpty() == refusal.isEmpty(), qPrintable(property + error));
+    }
+    const TestWorkspace workspace;
+    ForeignTable(tableFolder(workspace))
+        .describe({"{'name': 's', 'type': {'type': 'struct', 'fields': "
+                   "[{'name': 'n', 'type': 'long', 'metadata': {'delta.invariants': 'n > 0'}}]}}"})
+        .commit();
+    QVERIFY(errorsOf(load(workspace, rowOf(1))).contains("has column invariants"));
+}
+
+void UpkeepTest::aNewSchemaKeepsConstraintsAndComments() {
+    const TestWorkspace workspace;
+    ForeignTable(tableFolder(workspace))
+        .describe({"{'name': 'n', 'type': 'long', 'nullable': false, 'metadata': {'comment': 'The key'}}"})
+        .commit();
+    QCOMPARE(errorsOf(load(workspace, "#table({\"added\", \"n\"}, {{null, 1}})")), "");
+    QCOMPARE(delta::Snapshot::read(tableFolder(workspace)).schema().at(1)["metadata"]["comment"], "The key");
+    QVERIFY(errorsOf(load(workspace, "#table({\"n\"}, {{1}, {null}})")).contains("does not allow null"));
 }
 
 const bool upkeepRegistered = registerSuite<UpkeepTest>();

@@ -71,7 +71,8 @@ void WizardTest::aMappedUpsertIntoAWarehouseSetsErrorsAside() {
 void WizardTest::anExistingTableShowsWhatDoesNotFit() {
     const TestWorkspace workspace;
     runMillrace(
-        {"refresh", workspace.dataflow(R"([Load] shared Old = #table({"order id", "n", "more"}, {{1, 2, 3}});)")});
+        {"refresh",
+         workspace.dataflow(R"([Load] shared Old = #table({"order id", "n", "more"}, {{1, #time(1, 2, 3), 3}});)")});
     const TestWindow window(workspace.addDataflow("Sales", orders));
     window.click("Add destination");
     window.clickRow("Existing tables", "Old");
