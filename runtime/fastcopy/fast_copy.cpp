@@ -4,7 +4,9 @@
 #include "runtime/fastcopy/csv_pipelines.h"
 #include "runtime/m/crew.h"
 #include "runtime/m/host.h"
+#include "runtime/parquet/check.h"
 #include "runtime/parquet/footers.h"
+#include "runtime/parquet/metadata.h"
 #include "runtime/platform/files.h"
 
 namespace millrace::fastcopy {
@@ -22,7 +24,9 @@ parquet::Column columnFor(const QString& name, plan::Proven storage) {
     return {name.toStdString(), found == types.end() ? Type::Integer : found->second, engineDigits, storage.scale};
 }
 
-QStringList cloneAll(const QStringList& files, const QString& prefix, bool flushes) {
+/// It is the copies that are checked, since the files themselves may still change.
+QStringList checkedCopies(const Originals& originals, const QString& prefix) {
+    const QStringList& files = originals.files;
     // They wait for the disk, so this does not go by cores.
     constexpr qsizetype mostThreads = 8;
     QStringList copies;
@@ -34,11 +38,10 @@ QStringList cloneAll(const QStringList& files, const QString& prefix, bool flush
         for (qsizetype i = 0; !stop.stop_requested() && (i = next++) < files.size();) {
             m::checkCancelled();
             platform::cloneFile(files[i], copies.at(i), m::checkCancelled);
-            if (flushes) {
-                platform::flushToDisk(copies.at(i));
-            }
+            parquet::checkPages(copies.at(i), files[i]);
         }
     });
+    parquet::checkValues(copies, files, originals.fields);
     return copies;
 }
 
@@ -52,7 +55,7 @@ qint64 sizeOf(const QStringList& files) {
 
 plan::StagedTable stageOriginals(const m::Table& table, const Originals& originals, const QString& prefix) {
     plan::StagedTable staged{table.schema(), *partsOf(table).front().source->node().as<plan::ParquetScan>()};
-    staged.scan.files = cloneAll(originals.files, prefix, false);
+    staged.scan.files = checkedCopies(originals, prefix);
     staged.scan.owner = {};
     staged.scan.alike = true;
     for (const plan::ExportedFile& file : parquet::describe(staged.scan.files)) {
@@ -87,20 +90,28 @@ std::optional<plan::StagedTable> stageCsv(const m::Table& table, const QString& 
 std::optional<Originals> Originals::of(const m::Table& table) {
     const QStringList files = unchangedFiles(table);
     Originals originals{files, files.isEmpty() ? std::vector<delta::Field>() : parquet::commonFields(files)};
-    const bool same = !files.isEmpty() && std::ssize(originals.fields) == table.width();
+    // A file may say elsewhere than in its schema that a column holds other values, such as durations.
+    const auto isAsStored = [](const delta::Field& field, const plan::Column& column) {
+        const auto mapping = delta::mappingOf(field.type);
+        return mapping && mapping->storage == column.proven;
+    };
+    const bool same = !files.isEmpty() && std::ranges::equal(originals.fields, table.schema().columns, isAsStored);
     return same ? std::optional(std::move(originals)) : std::nullopt;
 }
 
 std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const QString& prefix) {
-    return parquet::describe(cloneAll(originals.files, prefix, true));
+    const QStringList copies = checkedCopies(originals, prefix);
+    std::ranges::for_each(copies, parquet::declareTimestampsUtc);
+    return parquet::describe(copies);
 }
 
 Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields, const QString& prefix) {
     CsvCopy copy{partsOf(table), {}, prefix};
     std::vector<plan::Proven> storages;
     for (const delta::Field& field : fields) {
-        const delta::TypeMapping mapping = delta::mappingOf(field.type).value();
-        if (QStringList({"byte", "short", "integer", "float"}).contains(field.type)) {
+        const delta::TypeMapping mapping = delta::mappingOf(field).value();
+        if (QStringList({"byte", "short", "integer", "float"}).contains(field.type) ||
+            mapping.storage == Storage::Time) {
             return std::nullopt;
         }
         storages.push_back(mapping.storage);

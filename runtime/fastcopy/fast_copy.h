@@ -18,6 +18,7 @@ struct Originals {
     static std::optional<Originals> of(const m::Table& table);
 };
 
+/// Reads every value of the copies, and throws a Failure that names a file that is damaged.
 std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const QString& prefix);
 
 /// Fails as `plan::exportTable` does.

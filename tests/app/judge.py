@@ -2,6 +2,7 @@
 
 judge.py table FOLDER [COLUMN LEAST]   print a table's types and rows, those from LEAST up if given, as JSON
 judge.py counts COLUMN FOLDER...       print a line for each table: how many rows have each value of a column
+judge.py file PATH                     print each value of a Parquet file, read without its table
 judge.py flights WORKSPACE             compare the Flights sample's tables with a computation in Polars
 """
 
@@ -52,6 +53,8 @@ if __name__ == "__main__":
         print_table(*sys.argv[2:])
     elif sys.argv[1] == "counts":
         print_counts(*sys.argv[2:])
+    elif sys.argv[1] == "file":
+        print(*(value for row in pl.read_parquet(sys.argv[2], glob=False).rows() for value in row))
     else:
         check_flights(sys.argv[2])
     # deltalake's threads can abort the interpreter while it shuts down.

@@ -105,7 +105,7 @@ void openingALongLog() {
 
 void copying() {
     CopiedOrders("parquet", "Parquet.Document([Content])")
-        .race("Parquet by Fast Copy, against Polars", &CopiedOrders::polars, 0.4);
+        .race("Parquet by Fast Copy, against Polars", &CopiedOrders::polars, 0.6);
     const CopiedOrders csv(
         "csv", "Table.PromoteHeaders(Csv.Document([Content], [Encoding = 65001, QuoteStyle = QuoteStyle.Csv]))",
         "Table.TransformColumnTypes(%1, " + Orders::mTypes() + ')');

@@ -20,6 +20,7 @@ private slots:
     void givesWhatTheOrdinaryPathGives();
     void aFileOfManyBlocksKeepsEveryRowAndItsOrderInStaging();
     void unchangedParquetIsCopiedAsBytes();
+    void aDamagedParquetFileLeavesTheOldRows();
     void eachStepHasALight();
     void requiringItWaivesTheSizeAndNamesTheBlocker();
 };
@@ -171,6 +172,31 @@ void FastCopyTest::unchangedParquetIsCopiedAsBytes() {
 
     QCOMPARE(errorsOf(load(workspace, "Table.RenameColumns(" + both + R"(, {"n", "m"}))")), "");
     QCOMPARE(stored(workspace, "T", true), QString(ordinary).replace("[n = ", "[m = "));
+}
+
+void FastCopyTest::aDamagedParquetFileLeavesTheOldRows() {
+    for (const QString compression : {"snappy", "gzip", "uncompressed"}) {
+        const TestWorkspace workspace;
+        configure(workspace, "'fastCopyThresholdMb': 0");
+        ask("COPY (SELECT i AS n, i / 7 AS d, 'x' || i AS s FROM range(5000) t(i)) TO " +
+            engine::quoteText(workspace.path("good.parquet")) + " (COMPRESSION " + compression + ")");
+        const QByteArray whole = contentsOf(workspace.path("good.parquet"));
+        workspace.write("bad.parquet", whole);
+        const QString both =
+            R"(Parquet.Document(File.Contents("good.parquet")) & Parquet.Document(File.Contents("bad.parquet")))";
+        QCOMPARE(errorsOf(load(workspace, both)), "");
+        const QString rows = stored(workspace, "T");
+        for (const qsizetype place : {qsizetype(4), whole.size() / 8, whole.size() / 2, whole.size() * 9 / 10}) {
+            workspace.write("bad.parquet", QByteArray(whole).replace(place, 200, QByteArray(200, '\xEE')));
+            const QString staging = errorsOf(refresh(workspace.dataflow("shared S = " + both + ';', {"S"}), {}, {}));
+            for (const QString& error : {errorsOf(load(workspace, both)), staging}) {
+                QVERIFY2(error.contains("bad.parquet' as Parquet"),
+                         qPrintable(compression + ' ' + QString::number(place) + error));
+            }
+        }
+        QCOMPARE(stored(workspace, "T"), rows);
+        QCOMPARE(QDir(tableFolder(workspace)).entryList(QDir::Files | QDir::Hidden).size(), 2);
+    }
 }
 
 void FastCopyTest::eachStepHasALight() {
