@@ -9,7 +9,7 @@
 #include "runtime/m/values/record.h"
 #include "runtime/plan/formula/formula.h"
 #include "runtime/plan/formula/results.h"
-#include "runtime/text/code_pages.h"
+#include "runtime/text/decoding.h"
 
 namespace millrace::json {
 namespace {
@@ -20,15 +20,9 @@ using Shortcut = std::optional<Value>;
 
 constexpr qsizetype leastIndexedBytes = 256 << 10;
 
-/// Decoding what is UTF-8 already would take three times its memory.
 QByteArray utf8Of(const Value& content, const Value& encoding) {
-    if (content.is(m::Kind::Text)) {
-        return content.text().toUtf8();
-    }
-    const int codePage = m::codePageOf(encoding);
-    const QByteArray bytes = content.binary().bytes();
-    const bool isReady = codePage == text::utf8CodePage && !bytes.startsWith("\xEF\xBB\xBF") && bytes.isValidUtf8();
-    return isReady ? bytes : text::decode(bytes, codePage).toUtf8();
+    return content.is(m::Kind::Text) ? content.text().toUtf8()
+                                     : text::readUtf8(content.binary(), m::codePageOf(encoding));
 }
 
 /// Stands for another list, and may know better what some functions give for it.

@@ -1,24 +1,15 @@
 #include "runtime/text/code_pages.h"
 
 #include "runtime/m/values/error.h"
+#include "runtime/text/decoding.h"
 
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
-#include <map>
-
 namespace millrace::text {
 
 QStringDecoder decoderFor(int codePage) {
-    constexpr int iso8859 = 28590;
-    static const std::map<int, QByteArray> named = {
-        {1200, "UTF-16LE"},  {1201, "UTF-16BE"}, {12000, "UTF-32LE"}, {12001, "UTF-32BE"}, {10000, "macintosh"},
-        {20127, "US-ASCII"}, {20866, "KOI8-R"},  {51932, "EUC-JP"},   {54936, "GB18030"},  {utf8CodePage, "UTF-8"}};
-    const bool iso = codePage > iso8859 && codePage <= iso8859 + 15;
-    const QByteArray name = named.contains(codePage) ? named.at(codePage)
-                            : iso ? "ISO-8859-" + QByteArray::number(codePage - iso8859)
-                                  : (codePage < 874 ? "cp" : "windows-") + QByteArray::number(codePage);
-    QStringDecoder decoder(name.constData());
+    QStringDecoder decoder(charsetOf(codePage).constData());
     if (!decoder.isValid()) {
         throw m::expressionError(QString("%1 is not a code page that Millrace knows.").arg(codePage), codePage);
     }

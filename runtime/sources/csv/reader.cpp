@@ -13,23 +13,12 @@ constexpr size_t longestRow = size_t(256) << 20;
 constexpr std::string_view lineBreaks = "\r\n";
 
 QString nameOf(const Source& source) {
-    const QString& path = source.content.binary().name();
-    return path.isEmpty() ? "the CSV text" : "'" + path + "'";
+    return text::nameOf(source.content.binary());
 }
 
-void terminate(Block& block) {
-    block.end = block.buffer.size();
-    block.buffer.append(Block::padding, '\0');
-}
-
-/// Bytes that are no UTF-8 become U+FFFD, as in Power Query.
-void mend(Block& block) {
-    const QByteArrayView text(std::string_view(block.buffer).substr(block.position, block.end - block.position));
-    if (!text.isValidUtf8()) {
-        block.buffer = QString::fromUtf8(text).toStdString();
-        block.position = 0;
-        terminate(block);
-    }
+/// Before any row is split, since that moves bytes.
+void checkEncoding(Block& block) {
+    block.noteFault(Fault::Encoding, text::firstInvalid(std::string_view(block.buffer).substr(0, block.end)));
 }
 
 } // namespace
@@ -44,25 +33,37 @@ bool BlockCutter::next(Block& block) {
         if (!cut(block)) {
             return false;
         }
-        for (; toSkip_ > 0 && !block.atEnd(); --toSkip_) {
+        if (toSkip_ == 0) {
+            lock.unlock();
+        }
+        checkEncoding(block);
+        for (; lock.owns_lock() && toSkip_ > 0 && !block.atEnd(); --toSkip_) {
             splitRow(block, source_->dialect, nullptr, 0, 0);
+            if (block.metFault()) {
+                throw firstFault();
+            }
         }
     } while (block.atEnd());
-    lock.unlock();
-    mend(block);
     return true;
 }
 
 bool BlockCutter::cut(Block& block) {
+    if (!reader_) {
+        reader_.emplace(source_->content.binary().openUnnoted(), source_->codePage, nameOf(*source_));
+    }
+    block.faultAt = std::string::npos;
     std::string& text = block.buffer;
     text = rest_;
     size_t whole = 0;
     while (whole == 0) {
         if (text.size() > longestRow) {
-            throw m::dataFormatError("A row of " + nameOf(*source_) +
-                                     " is longer than 256 MB. Look for a quote that is never closed.");
+            block.noteFault(Fault::TooLong, 0);
+            text.clear();
+            text += '\n';
+            whole = text.size();
+            break;
         }
-        if (read(text, std::max(blockSize, text.size()))) {
+        if (reader_->read(text, std::max(blockSize, text.size()))) {
             whole = wholeRowsIn(text);
             continue;
         }
@@ -76,44 +77,12 @@ bool BlockCutter::cut(Block& block) {
     }
     rest_ = std::string_view(text).substr(whole);
     text.resize(whole);
-    terminate(block);
+    block.end = whole;
+    text.append(Block::padding, '\0');
     block.position = 0;
     block.ordinal = offset_;
     offset_ += std::int64_t(whole);
     return true;
-}
-
-bool BlockCutter::read(std::string& text, size_t count) {
-    if (ended_) {
-        return false;
-    }
-    if (!device_) {
-        device_ = source_->content.binary().openUnnoted();
-        const QByteArray start = device_->peek(4);
-        const auto marked = QStringConverter::encodingForData(start);
-        if (marked == QStringConverter::Utf8) {
-            device_->skip(3);
-        } else if (marked || source_->codePage != text::utf8CodePage) {
-            decoder_ = marked ? QStringDecoder(*marked) : text::decoderFor(source_->codePage);
-        }
-    }
-    const size_t before = text.size();
-    text.resize(before + count);
-    const qint64 got = device_->read(text.data() + before, qint64(count));
-    if (got < 0) {
-        throw m::Error("DataSource.Error", "Could not read " + nameOf(*source_) + ": " + device_->errorString() + ".");
-    }
-    text.resize(before + got);
-    if (decoder_) {
-        const QString decoded = decoder_->decode(QByteArrayView(text.data() + before, got));
-        text.replace(before, got, decoded.toStdString());
-    }
-    // One statement may read more files than a process can have open.
-    ended_ = got == 0;
-    if (ended_) {
-        device_.reset();
-    }
-    return !ended_;
 }
 
 size_t BlockCutter::wholeRowsIn(std::string_view text) const {
@@ -156,16 +125,19 @@ size_t FieldReader::next() {
     const Source& source = cutter_->source();
     const size_t width = source.width;
     rows_ = 0;
-    if (excess_ == 0 && block_.atEnd() && !cutter_->next(block_)) {
+    if (!block_.metFault() && block_.atEnd() && !cutter_->next(block_)) {
         return 0;
     }
-    while (excess_ == 0 && rows_ < maxRows_ && !block_.atEnd()) {
+    while (!block_.metFault() && rows_ < maxRows_ && !block_.atEnd()) {
+        const size_t start = block_.position;
         const size_t count = splitRow(block_, source.dialect, &fields_[rows_], width, maxRows_);
         for (size_t column = count; column < width; ++column) {
             fields_[column * maxRows_ + rows_] = std::string_view(block_.buffer).substr(0, 0);
         }
         if (count > width && !source.dropsExtraFields) {
-            excess_ = count;
+            block_.noteFault(Fault::TooWide, start);
+        }
+        if (block_.metFault()) {
             --block_.ordinal;
         } else {
             ++rows_;
@@ -176,12 +148,9 @@ size_t FieldReader::next() {
             }
         }
     }
-    // The rows before the one that is too wide are given first.
+    // The rows before a faulty one are given first.
     if (rows_ == 0) {
-        throw m::dataFormatError(
-            QString(
-                "There were more columns in the result than expected: a row of %1 has %2, not %3. Set Columns to %2.")
-                .arg(nameOf(source), QString::number(excess_), QString::number(width)));
+        throw cutter_->firstFault();
     }
     return rows_;
 }

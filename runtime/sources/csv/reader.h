@@ -1,9 +1,7 @@
 #pragma once
 
 #include "runtime/sources/csv/source.h"
-
-#include <QIODevice>
-#include <QStringDecoder>
+#include "runtime/text/decoding.h"
 
 #include <mutex>
 #include <span>
@@ -11,6 +9,9 @@
 /// Reading goes in two stages: one thread at a time cuts the text into blocks of whole rows, and each thread then
 /// splits its own block into fields.
 namespace millrace::csv {
+
+/// Why a row cannot be read.
+enum class Fault : std::uint8_t { Encoding, OpenQuote, TooLong, TooWide };
 
 /// Whole rows in UTF-8, ending with a line break.
 struct Block {
@@ -20,9 +21,21 @@ struct Block {
     std::string buffer;
     size_t position = 0;
     size_t end = 0;
-    std::int64_t ordinal = 0; ///< Of the row at `position`. It grows from row to row, not always by one.
+    std::int64_t ordinal = 0;           ///< Of the row at `position`. It grows from row to row, not always by one.
+    size_t faultAt = std::string::npos; ///< The offset of the first fault that is known.
+    Fault fault = Fault::Encoding;
 
     bool atEnd() const { return position == end; }
+
+    /// Whether the fault lies in the rows that have been split.
+    bool metFault() const { return faultAt < position; }
+
+    void noteFault(Fault kind, size_t at) {
+        if (at < faultAt) {
+            fault = kind;
+            faultAt = at;
+        }
+    }
 };
 
 /// Splits the row at the block's position, removing quotes in place. Stores up to `capacity` fields, `stride`
@@ -38,16 +51,18 @@ public:
 
     const Source& source() const { return *source_; }
 
+    /// For whoever has met a fault. Blocks do not know the numbers of their rows, and another thread may hold an
+    /// earlier fault, so this reads the source again up to its first.
+    m::Error firstFault() const;
+
 private:
     bool cut(Block& block);
-    bool read(std::string& text, size_t count);
+    m::Error describe(const Block& block, std::string_view original, const QString& place, size_t fields) const;
     size_t wholeRowsIn(std::string_view text) const;
 
     std::shared_ptr<const Source> source_;
     std::mutex mutex_;
-    std::unique_ptr<QIODevice> device_;
-    bool ended_ = false;
-    std::optional<QStringDecoder> decoder_;
+    std::optional<text::Utf8Reader> reader_;
     std::string rest_;
     std::int64_t offset_ = 0;
     std::int64_t toSkip_;
@@ -68,7 +83,6 @@ private:
     std::shared_ptr<BlockCutter> cutter_;
     size_t maxRows_;
     size_t rows_ = 0;
-    size_t excess_ = 0;
     bool hasWarned_ = false;
     Block block_;
     std::vector<std::string_view> fields_;

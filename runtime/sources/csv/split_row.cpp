@@ -35,15 +35,23 @@ char* findMarkOrLineBreak(char* from, char mark) {
 /// Reads any field. Its text moves left over the quotes that are removed.
 class FieldScanner {
 public:
-    FieldScanner(char* from, const Block& block, const Dialect& dialect)
-        : at(from), begin_(from), out_(from), last_(block.buffer.data() + block.end - 1), dialect_(dialect) {}
+    FieldScanner(char* from, Block& block, const Dialect& dialect)
+        : at(from), begin_(from), out_(from), last_(block.buffer.data() + block.end - 1), block_(block),
+          dialect_(dialect) {}
 
     std::string_view scan() {
         if (*at == '"') {
+            const char* opening = at;
             begin_ = ++out_;
             quoted();
+            if (endsField(at)) {
+                return {begin_, out_};
+            }
+            if (closedByAnotherField()) {
+                noteOpenQuote(opening);
+            }
         }
-        while (!isLineBreak(*at) && dialect_.delimiterAt({at, last_}) == 0) {
+        while (!endsField(at)) {
             if (*at == '"' && dialect_.quotesAnywhere) {
                 quoted();
             } else {
@@ -56,8 +64,24 @@ public:
     char* at;
 
 private:
+    bool endsField(const char* place) const { return isLineBreak(*place) || dialect_.delimiterAt({place, last_}) > 0; }
+
+    /// For a quote that text follows. If it took a line break along, or stands where a field starts, it was meant to
+    /// open that text.
+    bool closedByAnotherField() const {
+        const char* next = at;
+        while (*next == ' ' && !endsField(next)) {
+            ++next;
+        }
+        const std::string_view inside(begin_, out_);
+        return dialect_.quotedLineBreaks && !dialect_.quotesAnywhere && !endsField(next) &&
+               (std::ranges::any_of(inside, isLineBreak) || dialect_.endsWithDelimiter(inside));
+    }
+
+    void noteOpenQuote(const char* quote) { block_.noteFault(Fault::OpenQuote, quote - block_.buffer.data()); }
+
     void quoted() {
-        for (++at;;) {
+        for (const char* opening = at++;;) {
             char* stop = findMarkOrLineBreak(at, '"');
             if (out_ != at) {
                 std::memmove(out_, at, stop - at);
@@ -65,8 +89,11 @@ private:
             out_ += stop - at;
             at = stop;
             if (*at != '"') {
-                if (!dialect_.quotedLineBreaks || at == last_) {
+                if (!dialect_.quotedLineBreaks) {
                     return;
+                }
+                if (at == last_) {
+                    return noteOpenQuote(opening);
                 }
             } else if (*++at != '"') {
                 return;
@@ -78,6 +105,7 @@ private:
     char* begin_;
     char* out_;
     const char* last_;
+    Block& block_;
     const Dialect& dialect_;
 };
 

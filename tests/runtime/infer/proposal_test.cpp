@@ -162,7 +162,7 @@ private slots:
     }
 
     void aStrayQuoteIsSaid() {
-        const Proposal proposal = proposalOf("a,b,c\nx,y,1\nx,\"5 disk,2\nx,y,3\nx,y,4\n");
+        const Proposal proposal = proposalOf("a,b,c\nx,y,1\nx,\"5 disk,2\nx,y,3\nx,7\",4\n");
         QVERIFY(said(proposal, Severity::Doubt, Setting::None).contains("in row 2 seems to hold further rows"));
     }
 

@@ -1,4 +1,5 @@
 #include "tests/runtime/evaluation.h"
+#include "tests/runtime/loading.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
 
@@ -19,6 +20,12 @@ private slots:
     void followsTheCultureOfTheStep();
     void skipCountsBlankLines();
     void aRowWiderThanTheFirstBlockIsAnError();
+    void aFaultNamesItsRow_data();
+    void aFaultNamesItsRow();
+    void theRowsBeforeAFaultAreGiven();
+    void aFaultFailsALoadAndKeepsItsRows();
+    void noReaderTakesInvalidBytesForText();
+    void charactersMayStraddleThePiecesThatAreRead();
     void keepsEveryRowAcrossBlocks();
     void combinesTheFilesOfAFolder();
 };
@@ -53,7 +60,7 @@ void CsvTest::splits_data() {
     row("quoted line break", "\"a\r\nb\",c\n", "QuoteStyle = QuoteStyle.Csv", R"({{"a#(cr)#(lf)b", "c"}})");
     row("no quote style still honours delimiters", "\"a,b\",c\n", "QuoteStyle = QuoteStyle.None", R"({{"a,b", "c"}})");
     row("no quote style ends the row", "\"a\nb\",c\n", "QuoteStyle = QuoteStyle.None", R"({{"a", ""}, {"b""", "c"}})");
-    row("quote never closed", "a,\"b\nc", "", R"({{"a", "b#(lf)c"}})");
+    row("space after a quoted line break", "\"a\nb\" ,c\n", "", R"({{"a#(lf)b ", "c"}})");
     row("columns drop and pad", "a,b,c\nd\n", "Columns = 2", R"({{"a", "b"}, {"d", ""}})");
     row("a title above the header", "Sales\na,b\n", "", R"({{"Sales", ""}, {"a", "b"}})");
     row("long delimiter", "a||b|c||\"d||\"\n", R"(Delimiter = "||")", R"({{"a", "b|c", "d||"}})");
@@ -65,7 +72,7 @@ void CsvTest::splits_data() {
                    "a\0,\0\xE9\0\n\0",
                    10),
         "Encoding = 1200", R"({{"a", "é"}})");
-    row("not UTF-8", "caf\xE9,b\n", "", "{{\"caf\uFFFD\", \"b\"}}");
+    row("a true replacement character", "\xEF\xBF\xBD", "", "{{\"\uFFFD\"}}");
     row("every length", "123456789012,1234567890123,12345,1234\n", "",
         R"({{"123456789012", "1234567890123", "12345", "1234"}})");
 }
@@ -135,6 +142,101 @@ void CsvTest::skipCountsBlankLines() {
 void CsvTest::aRowWiderThanTheFirstBlockIsAnError() {
     check(QByteArray("a,b\n").repeated(200'000) + "a,b,c\n", "Table.RowCount(Csv.Document(File))",
           "!DataFormat.Error: There were more columns in the result than expected");
+}
+
+void CsvTest::aFaultNamesItsRow_data() {
+    QTest::addColumn<QByteArray>("content");
+    QTest::addColumn<QString>("options");
+    QTest::addColumn<QString>("place");
+    QTest::addColumn<QString>("cause");
+    const auto row = [](const char* name, const QByteArray& content, const char* options, const char* place,
+                        const char* cause) { QTest::newRow(name) << content << options << place << cause; };
+    const QByteArray many = QByteArray("1,abc\n").repeated(200'000);
+    const char* open = "a quote that is never closed";
+    row("open quote", "k,v\n1,\"a\n2,b\n3,c\n", "", "Row 2 of", open);
+    row("open quote in the header", "k,\"v\n1,a\n", "", "Row 1 of", open);
+    row("file cut short", "k,v\n1,\"a", "", "Row 2 of", open);
+    row("closed by a later row", "k,v\n1,\"a\n2,\"b\"\n3,\"c\"\n", "", "Row 2 of", open);
+    row("closed by the next field", "k,v\n\"1,\"a\"\n", "", "Row 2 of", open);
+    row("open quote anywhere", "k,v\n1,5\" nail\n2,b\n", "CsvStyle = CsvStyle.QuoteAlways", "Row 2 of", open);
+    row("late open quote", "k,\"v\nw\"\n" + many + "2,\"b\n" + many, "", "Row 200002 (line 200003) of", open);
+    row("late Latin-1", many + "2,M\xFCller\n" + many + "3,M\xF6ller\n", "Encoding = 65001", "Row 200001 of",
+        "not valid UTF-8 (Encoding = 65001), at '2,M\uFFFDller'. Set Encoding");
+    row("no quote style", "k,v\n1,M\xFCller\n", "QuoteStyle = QuoteStyle.None", "Row 2 of", "not valid UTF-8");
+    row("half a character", "k,v\n1,\xC3", "", "Row 2 of", "not valid UTF-8");
+    row("ASCII", "k,v\n1,M\xFCller\n", "Encoding = 20127", "Row 2 of", "not valid US-ASCII (Encoding = 20127)");
+    row("Shift JIS", "k,v\n1,\x82\xA0\n2,\x82 \n", "Encoding = 932", "Row 3 of", "(Encoding = 932)");
+    row("lone surrogate", QByteArray("\xFF\xFEk\0\n\0\0\xD8x\0\n\0", 12), "", "Row 2 of", "not valid UTF-16LE");
+    row("odd length", QByteArray("k\0\n\0x", 5), "Encoding = 1200", "Row 2 of", "not valid UTF-16LE");
+    row("wide row", many + "1,2,3\n", "", "Row 200001 of", "has 3, not 2");
+}
+
+void CsvTest::aFaultNamesItsRow() {
+    QFETCH(QByteArray, content);
+    QFETCH(QString, options);
+    QFETCH(QString, place);
+    QFETCH(QString, cause);
+    const TestWorkspace workspace;
+    workspace.write("a.csv", content);
+    for (const m::Folding folding : {m::Folding::Never, m::Folding::Always}) {
+        const QString said =
+            evaluate(R"(Table.RowCount(Table.Skip(Csv.Document(File.Contents("a.csv"), [)" + options + "]), 1))",
+                     folding, workspace.path());
+        QVERIFY2(said.startsWith("!DataFormat.Error") && said.contains(place + " '" + workspace.path("a.csv")) &&
+                     said.contains(cause),
+                 qPrintable(said));
+    }
+}
+
+void CsvTest::theRowsBeforeAFaultAreGiven() {
+    check("a,b\n1,\"x\n", "Table.ColumnNames(Table.PromoteHeaders(Csv.Document(File)))", R"({"a", "b"})");
+}
+
+void CsvTest::aFaultFailsALoadAndKeepsItsRows() {
+    const TestWorkspace workspace;
+    const QString m = R"(Table.PromoteHeaders(Csv.Document(File.Contents("a.csv"))))";
+    for (const QString attributes : {"", R"(, StagingDefinition = [Kind = "FastCopy", Required = true])"}) {
+        const auto loaded = [&](const QByteArray& content) {
+            workspace.write("a.csv", content);
+            const QString query = "[BindToDefaultDestination = true" + attributes + "] shared T = " + m + ';';
+            return errorsOf(refresh(workspace.dataflow(query), {}, {}));
+        };
+        QCOMPARE(loaded("v\nold\n"), "");
+        const QByteArray many = QByteArray("abcdefg\n").repeated(100'000);
+        QVERIFY(loaded(many + "M\xFCller\n").contains("Row 100001 of"));
+        QVERIFY(loaded(many + "\"a\nb\n").contains("Row 100001 of"));
+        QVERIFY(stored(workspace, "T").endsWith(R"({{"old"}}))"));
+    }
+}
+
+void CsvTest::noReaderTakesInvalidBytesForText() {
+    const TestWorkspace workspace;
+    const QByteArray many = QByteArray("{\"n\": \"abc\"}\r\n").repeated(30'000);
+    workspace.write("a", many + "{\"n\": \"M\xFCller\"}\r\n");
+    const auto read = [&](const QString& m) {
+        return evaluate(R"(let File = File.Contents("a") in )" + m, m::Folding::Always, workspace.path());
+    };
+    for (
+        const char* m :
+        {"List.Count(Lines.FromBinary(File))", "Json.Document(File)", "Text.FromBinary(File)",
+         "Xml.Tables(File, null, 65001)", R"(Html.Table(File, {{"a", "p"}}))",
+         R"(List.Count(List.Transform(List.Select(Lines.FromBinary(File), each Text.Trim(_) <> ""), Json.Document)))"}) {
+        QVERIFY2(read(m).contains("Line 30001 of '" + workspace.path("a") + "' is not valid UTF-8"), m);
+    }
+    QCOMPARE(read("Json.Document(Lines.FromBinary(File){29999})[n]"), R"("abc")");
+    QCOMPARE(read("Json.Document(List.Last(Lines.FromBinary(File, null, null, 1252)))[n]"), R"("Müller")");
+    QCOMPARE(read("Text.FromBinary(#binary({97, 252}))"), "\"a\uFFFD\"");
+}
+
+void CsvTest::charactersMayStraddleThePiecesThatAreRead() {
+    for (const QString encoding : {"65001", "1200", "54936"}) {
+        const QString m = "let Page = " + encoding + R"m(,
+            Bytes = Text.ToBinary(Text.Repeat("é😀漢x#(cr,lf)", 100000), Page),
+            Lines = Lines.FromBinary(Bytes, null, null, Page),
+            Rows = Csv.Document(Bytes, [Encoding = Page])[Column1]
+        in {List.Count(Lines), List.Count(Rows)} & List.Distinct(Lines & Rows))m";
+        check("", m, R"({100000, 100000, "é😀漢x"})");
+    }
 }
 
 /// Blocks are cut by one scan and split by another, and both must agree on where the quotes are.

@@ -2,6 +2,7 @@
 
 #include "runtime/m/values/binary.h"
 #include "runtime/text/code_pages.h"
+#include "runtime/text/decoding.h"
 
 namespace millrace::m {
 
@@ -16,7 +17,9 @@ int codePageOf(const Value& encoding) {
 }
 
 QString contentAsText(const Value& content, const Value& encoding) {
-    return content.is(Kind::Text) ? content.text() : text::decode(content.binary().bytes(), codePageOf(encoding));
+    return content.is(Kind::Text)
+               ? content.text()
+               : QString::fromUtf8(QByteArrayView(text::readUtf8(content.binary(), codePageOf(encoding))));
 }
 
 void addFormatFunctions(Library& library) {

@@ -5,6 +5,7 @@
 #include "runtime/m/values/binary.h"
 #include "runtime/m/values/list.h"
 #include "runtime/text/code_pages.h"
+#include "runtime/text/decoding.h"
 
 namespace millrace::m {
 namespace {
@@ -58,8 +59,8 @@ LineStyle styleOf(Arguments given, const QString& function) {
 /// An item cursor over the lines of text that arrives in pieces.
 class LineCursor {
 public:
-    /// Appends the next piece to its argument, or returns false at the end.
-    using Supply = std::function<bool(QString&)>;
+    /// Appends the next piece to its argument, or returns false at the end. It is told which line is wanted.
+    using Supply = std::function<bool(QString&, qint64)>;
 
     LineCursor(LineStyle style, QString text, Supply supply = {})
         : style_(std::move(style)), text_(std::move(text)), supply_(std::move(supply)) {}
@@ -77,6 +78,7 @@ public:
         }
         item = text_.sliced(start_, style_.keepsSeparators ? end : length);
         start_ += end;
+        ++given_;
         return true;
     }
 
@@ -91,7 +93,7 @@ private:
                 return false;
             }
             text_.remove(0, std::exchange(start_, 0));
-            if (!supply_(text_)) {
+            if (!supply_(text_, given_ + 1)) {
                 supply_ = nullptr;
             }
         }
@@ -114,13 +116,53 @@ private:
                 mayOpen = true;
             }
         }
+        if (quoted) {
+            throw dataFormatError(QString("Line %1 has a quote that is never closed.").arg(given_ + 1));
+        }
         return length;
     }
 
     LineStyle style_;
     QString text_;
     qsizetype start_ = 0;
+    qint64 given_ = 0;
     Supply supply_;
+};
+
+/// Supplies the text of a binary, whole lines at a time. Those before an invalid one come first.
+class DecodedLines {
+public:
+    DecodedLines(const Binary& content, int codePage)
+        : reader_(std::make_shared<text::Utf8Reader>(content.open(), codePage, text::nameOf(content))) {}
+
+    bool operator()(QString& decoded, qint64 line) {
+        constexpr size_t piece = 1 << 16;
+        const bool more = reader_->read(rest_, std::max(piece, rest_.size()));
+        std::string_view lines = rest_;
+        if (more) {
+            // A line feed may follow a last carriage return.
+            lines = wholeLines(lines.substr(0, lines.size() - (lines.ends_with('\r') ? 1 : 0)));
+        }
+        QString units = text::fromUtf8(lines);
+        const size_t invalid =
+            units.contains(QChar::ReplacementCharacter) ? text::firstInvalid(lines) : std::string_view::npos;
+        if (invalid != std::string_view::npos) {
+            lines = wholeLines(lines.substr(0, invalid));
+            if (lines.empty()) {
+                throw reader_->invalid("Line " + QString::number(line), rest_, invalid);
+            }
+            units = text::fromUtf8(lines);
+        }
+        decoded += units;
+        rest_.erase(0, lines.size());
+        return more || !rest_.empty();
+    }
+
+private:
+    static std::string_view wholeLines(std::string_view text) { return text.substr(0, text.find_last_of("\r\n") + 1); }
+
+    std::shared_ptr<text::Utf8Reader> reader_;
+    std::string rest_;
 };
 
 Value fromText(Arguments given) {
@@ -132,14 +174,7 @@ Value fromText(Arguments given) {
 Value fromBinary(Arguments given) {
     const LineStyle style = styleOf(given, "Lines.FromBinary");
     const Value lines = makeStreamedList([style, content = given[0]]() -> ItemCursor {
-        const std::shared_ptr<QIODevice> device = content.binary().open();
-        const auto decoder = std::make_shared<QStringDecoder>(text::decoderFor(codePageOf(style.encoding)));
-        return LineCursor(style, {}, [device, decoder](QString& text) {
-            constexpr qint64 piece = 1 << 16;
-            const QByteArray bytes = device->read(piece);
-            text += QString(decoder->decode(bytes));
-            return !bytes.isEmpty();
-        });
+        return LineCursor(style, {}, DecodedLines(content.binary(), codePageOf(style.encoding)));
     });
     return style.quotes == Quotes::Nowhere ? json::watchedLines(lines, given[0], style.encoding) : lines;
 }

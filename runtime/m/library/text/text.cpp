@@ -7,6 +7,7 @@
 #include "runtime/m/values/record.h"
 #include "runtime/m/values/type.h"
 #include "runtime/text/code_pages.h"
+#include "runtime/text/decoding.h"
 #include "runtime/text/parse.h"
 
 #include <QRegularExpression>
@@ -18,6 +19,24 @@ namespace {
 int codePageOf(const Value& encoding) {
     constexpr std::int64_t limit = 65'536;
     return encoding.isNull() ? text::utf8CodePage : int(std::clamp<std::int64_t>(encoding.integer(), -1, limit));
+}
+
+/// Bytes in memory may be any part of anything, so what is no character becomes U+FFFD, as in Power Query.
+Value fromBinary(Arguments given) {
+    const Binary& content = given[0].binary();
+    const int codePage = codePageOf(given[1]);
+    try {
+        const QByteArray utf8 = text::readUtf8(content, codePage);
+        return text::fromUtf8({utf8.constData(), size_t(utf8.size())});
+    } catch (const Error&) {
+        if (!content.name().isEmpty()) {
+            throw;
+        }
+    }
+    const QString replaced = text::decode(content.bytes(), codePage);
+    warn(QString("Characters were lost: Text.FromBinary met bytes that are not valid in the encoding %1.")
+             .arg(codePage));
+    return replaced;
 }
 
 Value combine(Arguments arguments) {
@@ -119,8 +138,7 @@ void addEncodings(Library& library) {
     library.addValue("TextEncoding.Ascii", "Seven-bit ASCII.", 20127);
 
     library.add("Text.FromBinary(binary as nullable binary, optional encoding as nullable number) as nullable text",
-                "Reads bytes as text: in UTF-8, unless a code page or a byte order mark says otherwise.",
-                [](Arguments a) -> Value { return text::decode(a[0].binary().bytes(), codePageOf(a[1])); });
+                "Reads bytes as text: in UTF-8, unless a code page or a byte order mark says otherwise.", fromBinary);
     library.add("Text.ToBinary(text as nullable text, optional encoding as nullable number, "
                 "optional includeByteOrderMark as nullable logical) as nullable binary",
                 "The bytes of a text, in UTF-8 or the given code page.", [](Arguments a) {
