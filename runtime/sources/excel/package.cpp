@@ -24,6 +24,12 @@ std::string_view withoutPrefix(std::string_view name) {
     return name.substr(name.find(':') + 1);
 }
 
+/// Names of parts ignore case, and some programs on Windows write them with backslashes.
+QString keyOf(QString part) {
+    part.replace('\\', '/');
+    return part.mid(part.startsWith('/') ? 1 : 0).toLower();
+}
+
 /// Passes Expat's events on. An exception must not cross its C frames, so it waits here.
 class XmlParser {
 public:
@@ -117,35 +123,55 @@ Package::Package(const m::Binary& content)
     if (content.open()->read(4) == "\xD0\xCF\x11\xE0") {
         throw unreadable("it is an old .xls file, or it has a password. Save it as .xlsx, without a password");
     }
-    zip_source_t* source = content.name().isEmpty()
-                               ? zip_source_buffer_create(bytes_.constData(), bytes_.size(), 0, nullptr)
-                               : zip_source_file_create(QFile::encodeName(content.file()).constData(), 0, -1, nullptr);
+    open(content.name().isEmpty() ? QString() : content.file(), content.remote());
+}
+
+Package::Package(const QString& path) : name_("'" + path + "'") {
+    open(path, nullptr);
+}
+
+void Package::open(const QString& path, std::shared_ptr<const void> owner) {
+    zip_source_t* source = path.isEmpty() ? zip_source_buffer_create(bytes_.constData(), bytes_.size(), 0, nullptr)
+                                          : zip_source_file_create(QFile::encodeName(path).constData(), 0, -1, nullptr);
     zip* archive = source ? zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
     if (!archive) {
         zip_source_free(source);
         throw unreadable("it is not an .xlsx file, or it is cut short");
     }
-    archive_.reset(archive, [copy = content.remote()](zip* open) { zip_discard(open); });
+    archive_.reset(archive, [copy = std::move(owner)](zip* opened) { zip_discard(opened); });
+    for (zip_int64_t position = 0; position < zip_get_num_entries(archive, 0); ++position) {
+        parts_.insert(keyOf(QString::fromUtf8(zip_get_name(archive, position, 0))), position);
+    }
 }
 
-void Package::read(const QString& part, const XmlHandler& handler) const {
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-        zip_fopen(archive_.get(), part.toUtf8().constData(), ZIP_FL_NOCASE), zip_fclose);
+void Package::unpack(const QString& part, const std::function<void(std::string_view)>& take) const {
+    const auto position = parts_.find(keyOf(part));
+    if (position == parts_.end()) {
+        throw unreadable("its part " + part + " is missing");
+    }
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive_.get(), *position, 0),
+                                                                  zip_fclose);
     if (!file) {
         throw unreadable(part + ": " + zip_strerror(archive_.get()));
     }
-    XmlParser parser(handler, *this);
     std::vector<char> chunk(chunkSize);
     for (qint64 total = 0, size = chunkSize; size > 0; total += size) {
         m::checkCancelled();
         size = zip_fread(file.get(), chunk.data(), chunk.size());
-        const char* fault = size < 0              ? zip_file_strerror(file.get())
-                            : total > largestPart ? "it unpacks to more than 4 GB"
-                                                  : parser.parse(chunk.data(), int(size));
-        if (fault) {
+        if (size < 0 || total > largestPart) {
+            throw unreadable(part + ": " + (size < 0 ? zip_file_strerror(file.get()) : "it unpacks to more than 4 GB"));
+        }
+        take({chunk.data(), size_t(size)});
+    }
+}
+
+void Package::read(const QString& part, const XmlHandler& handler) const {
+    XmlParser parser(handler, *this);
+    unpack(part, [&](std::string_view chunk) {
+        if (const char* fault = parser.parse(chunk.data(), int(chunk.size()))) {
             throw unreadable(part + ": " + fault);
         }
-    }
+    });
 }
 
 std::vector<Relationship> Package::relationshipsOf(const QString& part) const {
@@ -154,12 +180,12 @@ std::vector<Relationship> Package::relationshipsOf(const QString& part) const {
     std::vector<Relationship> found;
     const auto add = [&](std::string_view name, const Attributes& attributes) {
         if (name == "Relationship") {
-            const QString target = QUrl::fromPercentEncoding(attributes.text("Target").toUtf8());
+            const QString target = QUrl::fromPercentEncoding(attributes.text("Target").toUtf8()).replace('\\', '/');
             found.push_back({attributes.text("Id"), attributes.text("Type").section('/', -1),
                              QDir::cleanPath(target.startsWith('/') ? target.mid(1) : folder + target)});
         }
     };
-    if (zip_name_locate(archive_.get(), list.toUtf8().constData(), ZIP_FL_NOCASE) >= 0) {
+    if (parts_.contains(keyOf(list))) {
         read(list, {add});
     }
     return found;

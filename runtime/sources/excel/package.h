@@ -2,6 +2,8 @@
 
 #include "runtime/m/values/error.h"
 
+#include <QHash>
+
 #include <functional>
 #include <string_view>
 
@@ -41,7 +43,14 @@ class Package {
 public:
     explicit Package(const m::Binary& content);
 
-    /// Streams the part, so that memory does not grow with its size.
+    /// For a file that is no source of the evaluation.
+    explicit Package(const QString& path);
+
+    QStringList parts() const { return parts_.keys(); }
+
+    /// Gives a part's bytes in pieces, so that memory does not grow with its size. An empty piece is the last.
+    void unpack(const QString& part, const std::function<void(std::string_view)>& take) const;
+
     void read(const QString& part, const XmlHandler& handler) const;
 
     /// Those of the package itself for an empty name.
@@ -50,9 +59,12 @@ public:
     m::Error unreadable(const QString& reason) const;
 
 private:
+    void open(const QString& path, std::shared_ptr<const void> owner);
+
     QString name_;
     QByteArray bytes_; ///< What `archive_` reads, unless that is a file.
     std::shared_ptr<zip> archive_;
+    QHash<QString, quint64> parts_; ///< Their positions, by their names in lower case and with forward slashes.
 };
 
 /// Undoes Excel's own escapes, such as `_x000D_`.

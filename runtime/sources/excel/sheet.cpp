@@ -9,9 +9,6 @@
 namespace millrace::excel {
 namespace {
 
-constexpr int columnCount = 16'384;
-constexpr int rowCount = 1'048'576;
-
 /// A part that the reference leaves out is -1.
 std::optional<QPoint> placeOf(std::string_view reference) {
     int column = 0;

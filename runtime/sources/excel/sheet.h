@@ -9,6 +9,9 @@
 
 namespace millrace::excel {
 
+inline constexpr int columnCount = 16'384;
+inline constexpr int rowCount = 1'048'576;
+
 /// What all sheets of a workbook refer to.
 struct Shared {
     QStringList texts;

@@ -1,5 +1,6 @@
 #include "runtime/sources/excel/workbook.h"
 
+#include "runtime/m/host.h"
 #include "runtime/m/library/library.h"
 #include "runtime/plan/rows.h"
 #include "runtime/sources/excel/sheet.h"
@@ -35,6 +36,23 @@ void declareTypes(plan::Schema& schema, const plan::RowCursor& next) {
             schema.columns[i].type = m::primitiveType({kinds[i], true});
         }
     }
+}
+
+/// An area may claim every cell of a sheet. Of so many blank ones, enough stay for the steps that count on some.
+QRect withinReason(QRect area, QRect filled, const QString& name) {
+    constexpr qint64 mostBlankCells = 8'000'000;
+    constexpr QPoint margin(16, 1000);
+    const auto cellsOf = [](QRect rect) { return qint64(rect.width()) * rect.height(); };
+    const QPoint end(std::max(filled.right(), area.left()), std::max(filled.bottom(), area.top()));
+    const QRect kept = area & QRect(area.topLeft(), end + margin);
+    if (cellsOf(area) - cellsOf(kept) <= mostBlankCells) {
+        return area;
+    }
+    m::warn(QString("Blank cells were left out: '%1' claims %2 rows of %3 columns, of which %4 of %5 are read. Set "
+                    "InferSheetDimensions in Excel.Workbook to end a sheet at its last value.")
+                .arg(name, QString::number(area.height()), QString::number(area.width()),
+                     QString::number(kept.height()), QString::number(kept.width())));
+    return kept;
 }
 
 class Workbook {
@@ -138,15 +156,23 @@ private:
 
     QRect areaFor(const Item& item, const Sheet& sheet) const {
         const QRect filled = sheet.filledArea();
-        if (!item.area) {
-            // The declared area may start above the first value, and M written in Power Query counts on those rows.
-            const QPoint corner = sheet.declaredArea().topLeft();
-            const bool asDeclared =
-                !options_.inferSheetDimensions && !sheet.declaredArea().isEmpty() && !filled.isEmpty();
-            return asDeclared ? filled | QRect(corner, corner) : filled;
+        if (!item.columns.isEmpty()) {
+            return item.area.value();
         }
-        // A range may be whole columns or rows.
-        return item.columns.isEmpty() ? *item.area & QRect(QPoint(0, 0), filled.bottomRight()) : *item.area;
+        // M written in Power Query counts on the blank rows and columns that the dimension takes in. An empty sheet
+        // declares one cell, and a stale dimension too few.
+        const QRect declared = sheet.declaredArea();
+        const bool infers = options_.inferSheetDimensions || (filled.isEmpty() && declared.size() == QSize(1, 1));
+        const QRect used = infers ? filled : filled | declared;
+        QRect area = item.area.value_or(used);
+        // A range of whole columns or rows ends where its sheet does.
+        if (area.height() == rowCount) {
+            area.setBottom(used.bottom());
+        }
+        if (area.width() == columnCount) {
+            area.setRight(used.right());
+        }
+        return area.isEmpty() ? QRect() : withinReason(area, filled, item.name);
     }
 
     std::shared_ptr<const Sheet> sheetAt(const QString& part) {

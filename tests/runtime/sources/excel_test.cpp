@@ -91,6 +91,36 @@ private slots:
         QCOMPARE(read("Table.ToRows(First)", "[InferSheetDimensions = true]"), "{{1}}");
     }
 
+    void aSheetEndsWhereItSaysUnlessToldToLook() {
+        const TestWorkbook book{.sheets = {{"S", "<dimension ref='A1:D4'/>" + sheetData({{"1", "2"}, {"3", "4"}})}},
+                                .names = "<definedName name='Range'>S!$B$2:$C$3</definedName>"};
+        QCOMPARE(readNew(book, "Table.RemoveLastN(First, 2)[[Column1], [Column4]]{1}"),
+                 "[Column1 = 3, Column4 = null]");
+        QCOMPARE(read("Table.ToRows(Book{1}[Data])"), "{{4, null}, {null, null}}");
+        QCOMPARE(read("Table.ToRows(First)", "[InferSheetDimensions = true]"), "{{1, 2}, {3, 4}}");
+        QCOMPARE(readNew({{{"S", "<dimension ref='A1'/><sheetData/>"}}}, "Table.RowCount(First)"), "0");
+    }
+
+    void aDimensionOfEveryCellIsCutDown() {
+        const QString cells = sheetData({{"1", "2"}, {"3", "4"}});
+        const QString size = "{Table.RowCount(First), Table.ColumnCount(First)}";
+        QCOMPARE(readNew({{{"S", "<dimension ref='A1:XFD1048576'/>" + cells}}}, size), "{1002, 18}");
+        QCOMPARE(readNew({{{"S", "<dimension ref='A1:C1048576'/>" + cells}}}, size), "{1048576, 3}");
+    }
+
+    void namesOfPartsMayHaveBackslashes() {
+        const auto leadingTo = [](const QString& type, const QString& target) {
+            return "<Relationships><Relationship Id='r' Type='x/" + type + "' Target='" + target +
+                   "'/></Relationships>";
+        };
+        writeZip(workspace_.path("b.xlsx"),
+                 {{"_rels\\.rels", leadingTo("officeDocument", "xl/workbook.xml")},
+                  {"xl\\workbook.xml", "<workbook><sheet name='S' id='r'/></workbook>"},
+                  {"xl\\_rels\\workbook.xml.rels", leadingTo("worksheet", "worksheets\\Sheet1.xml")},
+                  {"xl\\worksheets\\sheet1.xml", "<worksheet>" + sheetData({{"7"}}) + "</worksheet>"}});
+        QCOMPARE(read("Table.ToRows(First)"), "{{7}}");
+    }
+
     void listsSheetsTablesAndRanges() {
         const QString table = "<table displayName='Prices' ref='A2:B4' totalsRowCount='1'><tableColumns>"
                               "<tableColumn name='Item'/><tableColumn name='Net_x000a_price'/></tableColumns></table>";
