@@ -58,7 +58,9 @@ public:
 private:
     void check(bool done) const {
         if (!done) {
-            throw Failure("Could not write '" + name_ + "': " + file_.errorString() + ".");
+            // Qt keeps no cause for a write that was done in part.
+            const QString cause = file_.isOpen() ? qt_error_string(errno) : file_.errorString();
+            throw Failure("Could not write '" + name_ + "': " + cause + ".");
         }
     }
 
@@ -66,6 +68,17 @@ private:
     QString name_;
     CsvFormat format_;
 };
+
+/// Whether a CSV or Parquet file has the columns of rows that were set aside: in its first line, or in its footer.
+bool holdsErrorRows(const QString& path, const std::optional<CsvFormat>& csv) {
+    constexpr qint64 reach = 4 << 20;
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly) || !file.seek(csv ? 0 : std::max<qint64>(0, file.size() - reach))) {
+        return false;
+    }
+    const QByteArray bytes = file.read(reach);
+    return bytes.contains("Error_reason") || (csv && text::decode(bytes, csv->codePage).contains("Error_reason"));
+}
 
 /// A file keeps the order of its rows, and is replaced whole.
 class FileTarget final : public Target {
@@ -78,6 +91,7 @@ public:
     }
 
     Fitted fit(const m::Table& table, const KnownTypes& known) const override {
+        checkReplaceable();
         if (!csv_ && !isWorkbook()) {
             return fitColumns(table, fieldsFor(table, known), known);
         }
@@ -90,7 +104,7 @@ public:
     }
 
     void write(const Fitted& fitted, const std::optional<FastCopy>& /*fastCopy*/) override {
-        const QString folder = QFileInfo(path).path();
+        const QString folder = QFileInfo(realPath()).path();
         Draft::sweep(folder, [] { return QSet<QString>(); });
         draft_.emplace(folder);
         if (csv_) {
@@ -104,16 +118,25 @@ public:
     }
 
     void commit() override {
+        checkReplaceable(); // Sheets may have been added while the rows were read.
         platform::flushToDisk(draft_->scratch());
-        platform::moveInto(draft_->scratch(), path);
-        platform::flushToDisk(QFileInfo(path).path());
+        if (QFile::exists(path)) {
+            QFile::setPermissions(draft_->scratch(), QFile::permissions(path));
+        }
+        platform::moveInto(draft_->scratch(), realPath());
+        platform::flushToDisk(QFileInfo(realPath()).path());
     }
 
     std::unique_ptr<Target> forErrors(bool add) const override {
         const QString extension = QFileInfo(path).suffix();
         const QString errors =
             QString(path).insert(path.size() - (extension.isEmpty() ? 0 : extension.size() + 1), "_errors");
-        return add || QFile::exists(errors) ? std::make_unique<FileTarget>(errors, csv_) : nullptr;
+        const bool foreign = QFileInfo(errors).size() > 0 && (csv_ || !isWorkbook()) && !holdsErrorRows(errors, csv_);
+        if (foreign && add) {
+            throw Failure("The rows with errors would replace '" + errors +
+                          "', which holds something else. Move it away.");
+        }
+        return add || (QFile::exists(errors) && !foreign) ? std::make_unique<FileTarget>(errors, csv_) : nullptr;
     }
 
 private:
@@ -123,6 +146,15 @@ private:
     }
 
     bool isWorkbook() const { return path.endsWith(".xlsx", Qt::CaseInsensitive); }
+
+    /// A link stays, and the file that it leads to is replaced.
+    QString realPath() const { return QFile::exists(path) ? QFileInfo(path).canonicalFilePath() : path; }
+
+    void checkReplaceable() const {
+        if (isWorkbook()) {
+            WorkbookFile::checkReplaceable(path);
+        }
+    }
 
     template <typename File>
     static qint64 writeRows(File file, const m::Table& table) {

@@ -13,8 +13,13 @@ public:
     WorkbookFile& operator=(const WorkbookFile&) = delete;
     ~WorkbookFile();
 
+    /// Throws a Failure if the file at `path` holds anything but the sheet that would take its place.
+    static void checkReplaceable(const QString& path);
+
     /// Row 0 is the header.
     void write(const plan::Row& row, qint64 number);
+
+    /// Throws a Failure unless the whole workbook has reached the file.
     void finish();
 
 private:

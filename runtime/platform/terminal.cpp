@@ -19,6 +19,8 @@ std::stop_token listen() {
     action.sa_flags = int(SA_RESTART | SA_RESETHAND);
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+    // A write past the limit on file sizes then fails with its cause, and drafts are cleaned up.
+    std::signal(SIGXFSZ, SIG_IGN);
     // A signal handler may not run the stop's callbacks, so a thread does.
     std::stop_source source;
     std::thread([source] {
