@@ -3,29 +3,12 @@
 #include "runtime/connections/access.h"
 #include "runtime/engine/engine.h"
 #include "runtime/m/evaluator/queries.h"
-#include "runtime/m/observer.h"
+#include "runtime/m/warnings.h"
 #include "runtime/platform/terminal.h"
 
 #include <QDir>
 
 namespace millrace::app {
-namespace {
-
-class WarningPrinter final : public m::Observer {
-public:
-    void warns(const QString& text) override {
-        if (const std::scoped_lock lock(mutex_); !said_.contains(text)) {
-            said_ << text;
-            printError("Warning: " + text);
-        }
-    }
-
-private:
-    std::mutex mutex_;
-    QStringList said_;
-};
-
-} // namespace
 
 int runEval(const EvalArguments& arguments) {
     const QString source = arguments.expression ? *arguments.expression : readText(arguments.file);
@@ -33,7 +16,7 @@ int runEval(const EvalArguments& arguments) {
         throw Failure("There is no M to evaluate: the input is empty.");
     }
     const syntax::DocumentPtr document = syntax::parse(source, arguments.file == "-" ? QString() : arguments.file);
-    WarningPrinter warnings;
+    m::Warnings warnings;
     m::Evaluator evaluator(document,
                            {.folder = QDir::currentPath(),
                             .culture = m::failOnError([&] { return &text::Culture::named(arguments.culture); }),
@@ -43,6 +26,7 @@ int runEval(const EvalArguments& arguments) {
                             .access = std::make_shared<connections::Access>(),
                             .observer = &warnings});
     m::failOnError([&] { printValue(evaluator.evaluate(), arguments.format); });
+    printWarnings(warnings.texts());
     return exitDone;
 }
 

@@ -67,6 +67,13 @@ void printError(const QString& line) {
     std::fprintf(stderr, "%s\n", qUtf8Printable(line));
 }
 
+void printWarnings(const QStringList& warnings) {
+    std::fflush(stdout);
+    for (const QString& warning : warnings) {
+        printError("Warning: " + visible(warning));
+    }
+}
+
 void flushOutput() {
     if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
         throw Failure("Could not write the output: " + qt_error_string(errno) + ".");

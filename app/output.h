@@ -20,6 +20,7 @@ QString readText(const QString& path);
 void print(const QByteArray& bytes);
 void printLine(const QString& line);
 void printError(const QString& line);
+void printWarnings(const QStringList& warnings);
 
 /// Throws a Failure if any of the output could not be written.
 void flushOutput();

@@ -64,12 +64,27 @@ Values Transform::revise(const Values& before, Values after, const Sample& sampl
     const Values used = write(*this, before).used;
     for (const Field& field : fields) {
         const QVariant old = before[field.name];
-        const bool wasUnused = !used.contains(field.name) && old == field.initial;
+        const bool wasUnused = !field.advisory && !used.contains(field.name) && old == field.initial;
         if (after[field.name] == old && (proposedBefore[field.name] == old || wasUnused)) {
             after[field.name] = proposed[field.name];
         }
     }
     return after;
+}
+
+Values Transform::repropose(Values values, const Sample& before, const Sample& after) const {
+    Values proposedBefore = values;
+    Values proposed = values;
+    if (suggest) {
+        suggest(proposedBefore, before);
+        suggest(proposed, after);
+    }
+    for (const Field& field : fields) {
+        if (values[field.name] == proposedBefore[field.name]) {
+            values[field.name] = proposed[field.name];
+        }
+    }
+    return values;
 }
 
 Values Transform::finish(Values values, const Sample& sample) const {
@@ -110,8 +125,8 @@ const std::vector<Transform>& catalog() {
     static const std::vector<Transform> all = [] {
         std::vector<Transform> transforms;
         // A custom column reads any Table.AddColumn, so its family is last.
-        for (const auto family :
-             {columnTransforms, splitTransforms, rowTransforms, tableTransforms, cellTransforms, newColumnTransforms}) {
+        for (const auto family : {columnTransforms, expandTransforms, splitTransforms, rowTransforms, tableTransforms,
+                                  cellTransforms, newColumnTransforms}) {
             for (Transform& transform : family()) {
                 transform.fields.push_back(field::of(Field::Kind::Formula, "input"));
                 transforms.push_back(std::move(transform));

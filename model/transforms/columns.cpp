@@ -113,36 +113,6 @@ void checkRenames(Values& values, const Sample& sample) {
     }
 }
 
-/// Later steps use the names that an expansion gave, so they are kept for as long as the prefix is.
-void recallNames(Values& values, const Sample& /*sample*/) {
-    const QStringList inner = values["inner"].toStringList();
-    const QStringList names = values["names"].toStringList();
-    Values given;
-    for (qsizetype at = 0; at < inner.size(); ++at) {
-        given[inner[at]] = names.value(at, inner[at]);
-    }
-    const bool prefixed = names.value(0) == values["column"].toString() + '.' + inner.value(0);
-    values["prefix"] = prefixed;
-    values[prefixed ? "prefixedNames" : "plainNames"] = given;
-}
-
-void nameExpanded(Values& values, const Sample& sample) {
-    const QString outer = values["column"].toString();
-    const bool prefixed = values["prefix"].toBool();
-    const Values given = values.value(prefixed ? "prefixedNames" : "plainNames").toMap();
-    Sample result = sample;
-    result.types.remove(outer);
-    for (const QVariant& name : given) {
-        result.types.insert(name.toString(), {});
-    }
-    QStringList names;
-    for (const QString& inner : values["inner"].toStringList()) {
-        names << given.value(inner, result.unusedName(prefixed ? outer + '.' + inner : inner)).toString();
-        result.types.insert(names.back(), {});
-    }
-    values["names"] = names;
-}
-
 } // namespace
 
 std::vector<Transform> columnTransforms() {
@@ -276,23 +246,6 @@ std::vector<Transform> columnTransforms() {
     reorder.suggest = moving(false);
     all.push_back(preset(reorder, "moveToEnd", "Move to the end", "arrow-right-to-line", moving(true)));
 
-    Field prefix = flag("prefix", "Use the original column name as a prefix", "", "");
-    prefix.advisory = true;
-    for (const auto& [kind, nested] : {std::pair<QString, Suits>("Table", Suits::Table), {"Record", Suits::Record}}) {
-        all.push_back({.id = "expand" + kind,
-                       .title = "Expand " + kind.toLower() + "s…",
-                       .icon = "unfold-horizontal",
-                       .stepName = "Expanded $column",
-                       .hint = "Bring the columns inside a column into the table",
-                       .needs = Needs::Column,
-                       .suits = nested,
-                       .fields = {column({}), of(Kind::Columns, "inner", "Columns to expand"), prefix,
-                                  of(Kind::Names, "names").orBlank()},
-                       .m = "Table.Expand" + kind + "Column($input, $column, $inner<<, $names|>>)",
-                       .suggest = [](Values& values, const Sample& sample) { values["inner"] = sample.inner; },
-                       .derive = nameExpanded,
-                       .recall = recallNames});
-    }
     addTypeChanges(all);
     return all;
 }

@@ -6,6 +6,7 @@
 namespace millrace::transforms {
 
 std::vector<Transform> columnTransforms();
+std::vector<Transform> expandTransforms();
 std::vector<Transform> splitTransforms();
 std::vector<Transform> rowTransforms();
 std::vector<Transform> tableTransforms();

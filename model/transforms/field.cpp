@@ -179,6 +179,7 @@ std::vector<Field> condition() {
         onText("does not end with", "not Text.EndsWith"),
         onText("contains", "Text.Contains"),
         onText("does not contain", "not Text.Contains"),
+        {"contains, in any case", "Text.Contains($[column], $value, Comparer.OrdinalIgnoreCase)", Suits::Text},
         {"is greater than", "$[column] > $value", Suits::Ordered},
         {"is greater than or equal to", "$[column] >= $value", Suits::Ordered},
         {"is less than", "$[column] < $value", Suits::Ordered},

@@ -23,6 +23,9 @@ struct Option {
     Suits suits = Suits::All; ///< Judged by the `column` field beside it.
 };
 
+/// Of a field of names.
+inline constexpr qsizetype mostNames = 16'384;
+
 /// One input of a form.
 struct Field {
     enum class Kind : std::uint8_t {

@@ -1,5 +1,7 @@
 #include "model/transforms/filters.h"
 
+#include "model/m/printer.h"
+
 namespace millrace::transforms {
 
 Values filterBy(const QString& column, const QString& test, const QString& literal) {
@@ -12,6 +14,11 @@ Values filterByList(const QString& column, const QStringList& literals, bool kee
         clauses << Values{{"column", column}, {"test", keep ? "equals" : "does not equal"}, {"value", literal}};
     }
     return {{"clauses", clauses}, {"join", keep ? "Any condition" : "All conditions"}, {"plain", false}};
+}
+
+Values filterBySearch(const QString& column, const QString& search, const QStringList& exceptions) {
+    const Values containing = filterBy(column, "contains, in any case", syntax::quoteText(search));
+    return {{"clauses", containing["clauses"].toList() + filterByList(column, exceptions, false)["clauses"].toList()}};
 }
 
 QStringList testsFor(const QString& type, bool onValue) {

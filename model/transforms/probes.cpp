@@ -19,12 +19,15 @@ QString counts(const QString& table, const QStringList& keys, const QString& oth
 
 } // namespace
 
-QString innerNamesProbe(const QString& input, const QString& column) {
-    return QString(
-               "List.Distinct(List.Combine(List.Transform(Table.Column(Table.RemoveRowsWithErrors("
-               "Table.FirstN(Table.SelectColumns(%1, {%2}), 1000)), %2), "
-               "each if _ is table then Table.ColumnNames(_) else if _ is record then Record.FieldNames(_) else {})))")
-        .arg(input, syntax::quoteText(column));
+QString piecesProbe(const Transform& split, Values values, const Sample& sample) {
+    if (split.probe.parts.empty() || !write(split, values).used.contains("names")) {
+        return {};
+    }
+    if (split.derive) {
+        split.derive(values, sample);
+    }
+    const Written written = write({.fields = split.fields, .m = split.probe}, values);
+    return written.problem.isEmpty() ? written.m : QString();
 }
 
 QString distinctValuesProbe(const QString& input, const QString& column, const QString& search) {
@@ -34,8 +37,13 @@ QString distinctValuesProbe(const QString& input, const QString& column, const Q
     if (search.isEmpty()) {
         return distinct;
     }
-    return QString("Table.SelectRows(%1, each Text.Contains(Text.Lower(Text.From([%2])), Text.Lower(%3)))")
-        .arg(distinct, syntax::quoteFieldName(column), syntax::quoteText(search));
+    const QString shown =
+        R"m(if v is date then Date.ToText(v, "yyyy-MM-dd", "") )m"
+        R"m(else if v is datetime then DateTime.ToText(v, "yyyy-MM-dd HH:mm:ss.FFFFFFF", "") )m"
+        R"m(else if v is datetimezone then DateTimeZone.ToText(v, "yyyy-MM-dd HH:mm:ss.FFFFFFFzzz", "") )m"
+        R"m(else if v is time then Time.ToText(v, "HH:mm:ss.FFFFFFF", "") else Text.From(v, "") ?? "null")m";
+    return QString("Table.SelectRows(%1, each let v = [%2] in Text.Contains(Text.Lower(%3), Text.Lower(%4)))")
+        .arg(distinct, syntax::quoteFieldName(column), shown, syntax::quoteText(search));
 }
 
 QString matchCountsProbe(const Values& merge) {

@@ -5,10 +5,11 @@
 /// The M that forms evaluate to learn about their input. None of it is ever saved.
 namespace millrace::transforms {
 
-/// A list of the names inside the first rows of a column of tables or records.
-QString innerNamesProbe(const QString& input, const QString& column);
+/// The most pieces that a split finds in any row. Empty while its values are incomplete, or make no columns.
+QString piecesProbe(const Transform& split, Values values, const Sample& sample);
 
 /// A table of the different values of a column. With `search`, those whose text contains it, in any case.
+/// Dates and times count as the grid shows them.
 QString distinctValuesProbe(const QString& input, const QString& column, const QString& search);
 
 /// For the values of a merge, a list of four counts: the first table's rows, those of them that match no row of the

@@ -1,5 +1,7 @@
 #include "model/transforms/families.h"
 
+#include <QRegularExpression>
+
 namespace millrace::transforms {
 namespace {
 
@@ -12,6 +14,15 @@ QString likelyDelimiter(const QStringList& texts) {
     return *std::ranges::max_element(candidates, {}, [&](const QString& candidate) {
         return std::ranges::count_if(texts, [&](const QString& text) { return text.contains(candidate); });
     });
+}
+
+/// Whether there are quotes, and all of them stand around pieces. Heeding any other would drop it, as an inch mark.
+bool quotesPieces(const QStringList& texts, const QString& delimiter) {
+    const QRegularExpression quotedPiece(
+        QString(R"re((?:^|%1) *"(?:[^"]++|"")*+" *(?=%1|$))re").arg(QRegularExpression::escape(delimiter)));
+    const QStringList quoted = texts.filter("\"");
+    return !quoted.isEmpty() &&
+           std::ranges::none_of(quoted, [&](QString text) { return text.remove(quotedPiece).contains('"'); });
 }
 
 /// How many columns the first rows need.
@@ -38,8 +49,12 @@ void suggestSplit(Values& values, const Sample& sample) {
     if (values.contains("delimiter") && values["delimiter"].toString().isEmpty()) {
         values["delimiter"] = likelyDelimiter(texts);
     }
+    if (values.contains("quotes")) {
+        values["quotes"] = quotesPieces(texts, values["delimiter"].toString());
+    }
     QStringList names;
-    const qsizetype wanted = pieces(values, texts);
+    const qsizetype wanted =
+        std::clamp<qsizetype>(sample.mostPieces, std::min(pieces(values, texts), mostNames), mostNames);
     for (int number = 1; names.size() < wanted; ++number) {
         if (const QString next = name + '.' + QString::number(number); !sample.types.contains(next)) {
             names << next;
@@ -51,13 +66,17 @@ void suggestSplit(Values& values, const Sample& sample) {
 Transform split(const QString& id, const QString& by, const QString& icon, const QString& splitter,
                 std::vector<Field> fields) {
     const QString input = inputAsText;
-    const QString intoColumns = "Table.SplitColumn(" + input + ", $column, " + splitter + ", $names)";
+    const QString intoColumns = "Table.SplitColumn(" + input + ", $column, " + splitter + ", $names$extra)";
     const QString intoRows =
         "Table.ExpandListColumn(Table.TransformColumns(" + input + ", {{$column, " + splitter +
         "<<, let itemType = (type nullable text) meta [Serialized.Text = true] in type {itemType}|, $*|>>}}), $column)";
     fields.insert(fields.begin(), column());
     fields.insert(fields.end(), {choice("into", "Split into", {{"Columns", intoColumns}, {"Rows", intoRows}}),
-                                 of(Kind::Names, "names", "Number of columns"), convertedColumns(), culture()});
+                                 of(Kind::Names, "names", "Number of columns"),
+                                 choice("extra", "If a row has more pieces",
+                                        {{"Give an error", ", null, ExtraValues.Error"},
+                                         {"Drop the rest", "<<, null, ExtraValues.Ignore|>>"}}),
+                                 convertedColumns(), culture()});
     return {.id = id,
             .title = "Split by " + by + "…",
             .icon = icon,
@@ -68,7 +87,9 @@ Transform split(const QString& id, const QString& by, const QString& icon, const
             .fields = std::move(fields),
             .m = "$into",
             .suggest = suggestSplit,
-            .derive = convertToText("column")};
+            .derive = convertToText("column"),
+            .probe = "List.Max(Table.Column(Table.RemoveRowsWithErrors(Table.TransformColumns(Table.SelectColumns(" +
+                     input + ", {$column}), {$column, each List.Count(" + splitter + "(_))})), $column), 0)"};
 }
 
 } // namespace
@@ -82,7 +103,7 @@ std::vector<Transform> splitTransforms() {
                       {{"Each occurrence", "Splitter.SplitTextByDelimiter($delimiter<<, $quotes|>>)"},
                        {"The left-most", "Splitter.SplitTextByEachDelimiter({$delimiter}<<, $quotes<<, false|>>|>>)"},
                        {"The right-most", "Splitter.SplitTextByEachDelimiter({$delimiter}, $quotes, true)"}}),
-               flag("quotes", "Do not split inside quotes", "QuoteStyle.None", "QuoteStyle.Csv").startingAs(true)}),
+               flag("quotes", "Do not split inside quotes", "QuoteStyle.None", "QuoteStyle.Csv")}),
         split("splitByLength", "length", "ruler", "$at",
               {integer("count", "Number of characters", 1, 1),
                choice("at", "Split",

@@ -2,6 +2,7 @@
 
 #include "model/m/document.h"
 #include "model/transforms/field.h"
+#include "model/transforms/nesting.h"
 
 #include <functional>
 
@@ -14,7 +15,8 @@ struct Sample {
     QHash<QString, QString> types;
     QStringList selected;
     QHash<QString, QString> seenTypes; ///< For columns of type `any`, what all of their first rows hold.
-    QStringList inner;                 ///< The columns or fields inside the column that is to be expanded.
+    Nesting inner;                     ///< Of the column that is to be expanded.
+    qint64 mostPieces = 0; ///< What `Transform::probe` gave for the split that is entered, once that is known.
 
     /// The cells of a column's first rows.
     std::function<QStringList(const QString& column)> texts = [](const QString&) { return QStringList(); };
@@ -55,6 +57,9 @@ struct Transform {
     /// Folds the values of a new step into those of the step before it. Nothing if they have to stay apart.
     std::function<std::optional<Values>(Values earlier, const Values& later)> combine;
 
+    /// For a split, M that gives the most pieces that any row has. It is never saved.
+    Pattern probe;
+
     QString form; ///< Set if this is another transform with values chosen beforehand.
 
     bool asks() const { return title.endsWith(u'…'); }
@@ -73,6 +78,9 @@ struct Transform {
 
     /// `after` is `before` with an entry changed. The values that were only proposed are proposed again.
     Values revise(const Values& before, Values after, const Sample& sample) const;
+
+    /// The same when it is the sample that has changed.
+    Values repropose(Values values, const Sample& before, const Sample& after) const;
 
     /// The values to write. Throws a Failure that says what is missing or wrong.
     Values finish(Values values, const Sample& sample) const;

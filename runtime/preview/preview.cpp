@@ -5,11 +5,13 @@
 #include "runtime/delta/reader.h"
 #include "runtime/engine/engine.h"
 #include "runtime/fastcopy/eligibility.h"
+#include "runtime/m/warnings.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/preview/display.h"
 #include "runtime/preview/local_copy.h"
+#include "runtime/preview/nesting.h"
 #include "runtime/preview/profile.h"
 #include "runtime/sql/store_sql.h"
 
@@ -65,9 +67,12 @@ m::Lazy stepOf(m::Evaluator& evaluator, const m::Value& variables, const QString
 
 /// Calls `read` with the subject's value, while its evaluation is alive.
 template <typename Read>
-auto withValue(const PreviewSubject& subject, const Previewer& previewer, const std::stop_token& stop, Read read) {
+auto withValue(const PreviewSubject& subject, const Previewer& previewer, const std::stop_token& stop, Read read,
+               m::Observer* observer = nullptr) {
     if (const auto* at = std::get_if<QueryStep>(&subject)) {
-        m::Evaluator evaluator(at->dataflow.document(), previewer.hostFor(at->dataflow, stop));
+        m::Host host = previewer.hostFor(at->dataflow, stop);
+        host.observer = observer;
+        m::Evaluator evaluator(at->dataflow.document(), std::move(host));
         return m::failOnError([&] { return read(m::stepValue(evaluator, at->dataflow, at->query, at->step)); });
     }
     m::Host host{.culture = &text::Culture::named("en-US"), .stop = stop, .engine = previewer.engine()};
@@ -101,7 +106,17 @@ QString Previewer::copyTo(const QString& folder, const QueryStep& subject, const
 }
 
 Preview Previewer::preview(const PreviewSubject& subject, int rows, const std::stop_token& stop, int mostCells) const {
-    return withValue(subject, *this, stop, [&](const m::Value& value) { return display(value, rows, mostCells); });
+    m::Warnings warnings;
+    Preview shown = withValue(
+        subject, *this, stop, [&](const m::Value& value) { return display(value, rows, mostCells); }, &warnings);
+    shown.warnings = warnings.texts();
+    return shown;
+}
+
+transforms::Nesting Previewer::nesting(const PreviewSubject& subject, const QString& column, qint64 rows,
+                                       const std::stop_token& stop) const {
+    return withValue(subject, *this, stop,
+                     [&](const m::Value& value) { return nestingOf(value.table(), column, rows); });
 }
 
 Preview Previewer::previewCell(const PreviewSubject& subject, int row, int column, int rows,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/dataflow/dataflow.h"
+#include "model/transforms/nesting.h"
 #include "runtime/fastcopy/verdict.h"
 
 #include <limits>
@@ -79,6 +80,7 @@ struct Preview {
     std::vector<PreviewColumn> columns;
     std::vector<std::vector<PreviewCell>> rows;
     bool hasMore = false;
+    QStringList warnings; ///< What a refresh would say of the rows that were read.
 };
 
 /// A step of a query. An empty `step` means the query's result.
@@ -131,6 +133,10 @@ public:
 
     /// Reads every row of one column of that preview.
     ColumnProfile profile(const PreviewSubject& subject, int column, const std::stop_token& stop) const;
+
+    /// What a column of tables or records holds, in up to `rows` rows.
+    transforms::Nesting nesting(const PreviewSubject& subject, const QString& column, qint64 rows,
+                                const std::stop_token& stop) const;
 
     /// The names in those of a query's `steps` that are tables or records. It reads no more than they depend on.
     QStringList columnNames(const Dataflow& dataflow, const QString& query, const QStringList& steps,

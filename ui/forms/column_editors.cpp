@@ -38,7 +38,7 @@ public:
     void setValue(const QVariant& value) override {
         value_ = value.toStringList();
         const QSet<QString> ticked(value_.begin(), value_.end());
-        QStringList names = inner_ ? sample_.inner : sample_.columns;
+        QStringList names = inner_ ? sample_.inner.names : sample_.columns;
         const qsizetype present = names.size();
         names += value_;
         names.removeDuplicates();

@@ -64,9 +64,11 @@ FilterPopup::FilterPopup(FormContext context, QWidget* parent)
     connect(cancel, &QPushButton::clicked, this, &QWidget::close);
     connect(more_, &QPushButton::clicked, this, &FilterPopup::loadMore);
     connect(list_, &CheckList::toggled, this, &FilterPopup::showState);
-    connect(list_, &CheckList::searched, this, &FilterPopup::showState);
-    connect(list_, &CheckList::allToggled, this,
-            [this](bool ticked) { othersKept_ = list_->search().isEmpty() ? ticked : othersKept_; });
+    connect(list_, &CheckList::searched, this, &FilterPopup::search);
+    connect(list_, &CheckList::allToggled, this, [this](bool ticked) {
+        othersKept_ = list_->search().isEmpty() ? ticked : othersKept_;
+        picksMatches_ = !ticked;
+    });
     connect(&job_, &Job::failed, this, [this](const Failure& failure) {
         note_->setText(failure.message());
         more_->setEnabled(true);
@@ -157,6 +159,7 @@ void FilterPopup::loadMore() {
         [prober = context_.prober(), m](const std::stop_token& stop) { return prober.evaluate(m, mostValues, stop); },
         [this, search](const Preview& found) {
             complete_ = search.isEmpty() && !found.hasMore;
+            listedSearch_ = found.hasMore ? std::nullopt : std::optional(search);
             note_->setText(found.hasMore ? tr("There are over 1,000 values. Search, then load more.")
                                          : tr("All that match “%1” are listed.").arg(search));
             more_->setEnabled(true);
@@ -164,11 +167,38 @@ void FilterPopup::loadMore() {
         });
 }
 
+void FilterPopup::search() {
+    picksMatches_ = false;
+    if (keepsMatches() && !searchesText() && !complete_) {
+        loadMore();
+    }
+    showState();
+}
+
+/// Whether the user has asked for all that match a search, whether or not they are listed.
+bool FilterPopup::keepsMatches() const {
+    return othersKept_ && !picksMatches_ && !list_->search().isEmpty();
+}
+
+/// Whether a condition can stand for the search. It cannot find null by that word, nor a number by its digits.
+bool FilterPopup::searchesText() const {
+    return context_.sample.typeOfValues(column_) == "text" &&
+           std::ranges::all_of(list_->keys(true, true), [this](const QString& literal) {
+               const PreviewCell cell = values_.value(literal);
+               return cell.kind == CellKind::Text && cell.text.contains(list_->search(), Qt::CaseInsensitive);
+           });
+}
+
 void FilterPopup::showState() {
-    ok_->setEnabled(!list_->keys(true, true).isEmpty());
+    const bool lacksMatches = keepsMatches() && !searchesText() && !complete_ && listedSearch_ != list_->search();
+    ok_->setEnabled(!list_->keys(true, true).isEmpty() && !lacksMatches);
 }
 
 void FilterPopup::accept() {
+    if (keepsMatches() && searchesText()) {
+        choose("filterRows", transforms::filterBySearch(column_, list_->search(), list_->keys(false, true)));
+        return;
+    }
     const bool keep = !othersKept_ || !list_->search().isEmpty();
     // After a search, the ticks that count are those in view, unless the user began by clearing all.
     const QStringList literals = list_->keys(keep, othersKept_);

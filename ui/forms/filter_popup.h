@@ -35,6 +35,9 @@ private:
     void choose(const QString& transform, const transforms::Values& values, bool ask = false);
     void take(const Preview& preview, qsizetype column);
     void loadMore();
+    void search();
+    bool keepsMatches() const;
+    bool searchesText() const;
     void showState();
     void accept();
 
@@ -46,7 +49,9 @@ private:
     QPushButton* ok_;
     QHash<QString, PreviewCell> values_; ///< By their M.
     bool complete_ = false;
-    bool othersKept_ = true; ///< What holds for the values that are not listed, now or at a later refresh.
+    bool othersKept_ = true;              ///< What holds for the values that are not listed, now or at a later refresh.
+    bool picksMatches_ = false;           ///< The matches of the search were cleared, so only those ticked again count.
+    std::optional<QString> listedSearch_; ///< One of which every match in the column is listed.
     Job job_;
 };
 

@@ -67,7 +67,7 @@ protected:
 class NamesEditor : public IntegerEditor {
 public:
     NamesEditor(const QString& name, const transforms::Sample& sample) : IntegerEditor(1, name), sample_(sample) {
-        spin_->setMaximum(16'384);
+        spin_->setMaximum(transforms::mostNames);
     }
 
     QVariant value() const override {

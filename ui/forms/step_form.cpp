@@ -1,9 +1,12 @@
 #include "ui/forms/step_form.h"
 
+#include "model/transforms/probes.h"
+#include "ui/forms/piece_count.h"
 #include "ui/theme/theme.h"
 
 #include <QBoxLayout>
 #include <QEvent>
+#include <QPushButton>
 
 namespace millrace::ui {
 namespace {
@@ -38,6 +41,10 @@ StepForm::StepForm(const transforms::Transform& transform, FormContext context, 
         if (field.kind == Field::Kind::Formula || (first == nullptr && field.name != "column")) {
             first = editor;
         }
+    }
+    if (!transform.probe.parts.empty() && !context_.preview->rows.empty()) {
+        pieces_ = new PieceCount(context_.prober(), [this](qint64 most) { takePieces(most); });
+        body()->addWidget(pieces_);
     }
     body()->addStretch();
     body()->addStrut(52 * gap);
@@ -81,6 +88,17 @@ void StepForm::revise() {
     }
     group_.showUsed(transforms::write(transform_, values_).used);
     showError({});
+    if (pieces_ != nullptr) {
+        pieces_->count(transforms::piecesProbe(transform_, values_, context_.sample));
+    }
+}
+
+void StepForm::takePieces(qint64 most) {
+    okButton()->setEnabled(!pieces_->isCounting());
+    const transforms::Sample before = context_.sample;
+    context_.sample.mostPieces = most;
+    group_.setValues(transform_.repropose(values_, before, context_.sample));
+    values_ = group_.values();
 }
 
 } // namespace millrace::ui

@@ -5,6 +5,8 @@
 
 namespace millrace::ui {
 
+class PieceCount;
+
 /// The form of a transform, made from its fields. It shows those that the M of the moment uses.
 class StepForm : public Dialog {
 public:
@@ -19,6 +21,7 @@ protected:
 
 private:
     void revise();
+    void takePieces(qint64 most);
 
     const transforms::Transform& transform_;
     FormContext context_;
@@ -26,6 +29,7 @@ private:
     FieldGroup group_;
     transforms::Values values_;
     std::optional<transforms::Values> original_;
+    PieceCount* pieces_ = nullptr; ///< Only of a split.
     int fittedHeight_ = 0;
 };
 

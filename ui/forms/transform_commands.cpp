@@ -2,7 +2,6 @@
 
 #include "model/transforms/filters.h"
 #include "model/transforms/literals.h"
-#include "model/transforms/probes.h"
 #include "ui/forms/filter_popup.h"
 #include "ui/forms/grid_menus.h"
 #include "ui/forms/merge_form.h"
@@ -34,12 +33,27 @@ bool expands(const Transform& transform) {
 }
 
 /// Blocks.
-FormContext withInnerNames(FormContext context, const QString& column, const std::stop_token& stop) {
-    const QString m = transforms::innerNamesProbe(context.site.input, column);
-    for (const std::vector<PreviewCell>& row : context.evaluate(m, 20'000, stop).rows) {
-        context.sample.inner << row.front().text;
-    }
+FormContext withInnerNames(FormContext context, const QString& column, qint64 rows, const std::stop_token& stop) {
+    const transforms::Placed input = context.site.with(context.site.input);
+    context.sample.inner =
+        context.previewer.get().nesting(QueryStep{input.dataflow, input.query, input.step}, column, rows, stop);
     return context;
+}
+
+/// Reads a form's context from a number of rows.
+using ReadContext = std::function<FormContext(qint64 rows, const std::stop_token&)>;
+
+/// An expansion looks at every row, unless the user will not wait for that.
+void waitForContext(QWidget* parent, const Transform& transform, const ReadContext& read,
+                    const std::function<void(const FormContext&)>& done) {
+    const auto start = [parent, &transform, read, done](qint64 rows) {
+        return waitFor<FormContext>(parent, transform.heading(), std::bind_front(read, rows), done);
+    };
+    Waiting* waiting = start(std::numeric_limits<qint64>::max());
+    if (expands(transform)) {
+        waiting->setDescription(QObject::tr("Looking for names in every row…"));
+        waiting->offerSkip(QObject::tr("Use the first rows"), parent, [start] { start(profiledRows); });
+    }
 }
 
 } // namespace
@@ -155,12 +169,10 @@ void TransformCommands::run(const QString& id, const Values& given, bool ask) {
             }
         };
         if (expands(transform)) {
-            waitFor<FormContext>(
-                &preview_, transform.heading(),
-                [context](const std::stop_token& stop) {
-                    return withInnerNames(context, context.sample.firstColumn(), stop);
-                },
-                proceed);
+            const auto read = [context](qint64 rows, const std::stop_token& stop) {
+                return withInnerNames(context, context.sample.firstColumn(), rows, stop);
+            };
+            waitForContext(&preview_, transform, read, proceed);
         } else {
             proceed(context);
         }
@@ -187,14 +199,14 @@ void TransformCommands::write(const Locate& locate, const Transform& transform, 
 }
 
 void TransformCommands::openForm(const Locate& locate, const Transform& transform, const FormContext& context,
-                                 const Values& values, bool reopened) {
+                                 const Values& values, bool asWritten) {
     const ApplyForm apply = [this, locate, &transform](const Values& finished) { write(locate, transform, finished); };
     if (findField(transform.fields, "otherColumns") != nullptr) {
         (new MergeForm(transform, context, values, apply, &preview_))->open();
         return;
     }
     auto* form = new StepForm(transform, context, values, apply, &preview_);
-    if (reopened) {
+    if (asWritten) {
         form->keepUnlessEdited();
     }
     form->open();
@@ -232,18 +244,19 @@ void TransformCommands::reopen(const Place& place) {
         return Site{dataflow, place.query, place.step, input, true};
     };
     const auto readInput = [prober = Prober{locate(document_.dataflow()), workbench_.previewer}, &transform,
-                            values](const std::stop_token& stop) {
+                            values](qint64 rows, const std::stop_token& stop) {
         try {
             const FormContext context(prober, prober.evaluate(prober.site.input, profiledRows, stop), {});
-            return expands(transform) ? withInnerNames(context, values["column"].toString(), stop) : context;
+            return expands(transform) ? withInnerNames(context, values["column"].toString(), rows, stop) : context;
         } catch (const Failure&) { // A step's form also opens when its source is out of reach.
             return FormContext(prober, {}, {});
         }
     };
-    waitFor<FormContext>(&preview_, transform.heading(), readInput,
-                         [this, locate, &transform, values](const FormContext& context) {
-                             openForm(locate, transform, context, transform.resume(values, context.sample), true);
-                         });
+    waitForContext(&preview_, transform, readInput, [this, locate, &transform, values](const FormContext& context) {
+        const Values resumed = transform.resume(values, context.sample);
+        const bool asWritten = transforms::write(transform, resumed).m == transforms::write(transform, values).m;
+        openForm(locate, transform, context, resumed, asWritten);
+    });
 }
 
 QMenu* TransformCommands::newMenu(const std::vector<Entry>& entries, bool withCopy) const {

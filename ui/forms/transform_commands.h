@@ -35,7 +35,7 @@ private:
     FormContext contextAt(const Locate& locate) const;
     void write(const Locate& locate, const transforms::Transform& transform, const transforms::Values& values);
     void openForm(const Locate& locate, const transforms::Transform& transform, const FormContext& context,
-                  const transforms::Values& values, bool reopened);
+                  const transforms::Values& values, bool asWritten);
 
     bool reads(const Step& step);
     void reopen(const Place& place);

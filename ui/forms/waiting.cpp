@@ -26,4 +26,14 @@ Waiting::Waiting(const QString& title, QWidget* parent) : Dialog(title, parent) 
     });
 }
 
+void Waiting::offerSkip(const QString& label, QObject* context, const std::function<void()>& instead) {
+    auto* skip = new QPushButton(label);
+    skip->setAutoDefault(false);
+    addToFooter(skip);
+    connect(skip, &QPushButton::clicked, this, [this, context, instead] {
+        QMetaObject::invokeMethod(context, instead, Qt::QueuedConnection);
+        reject();
+    });
+}
+
 } // namespace millrace::ui

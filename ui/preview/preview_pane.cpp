@@ -30,6 +30,17 @@ QString ownerOf(const PreviewSubject& subject) {
                       subject);
 }
 
+void showRemarks(Banner& banner, const Preview& preview) {
+    constexpr qsizetype mostWarnings = 3;
+    if (!preview.warnings.isEmpty()) {
+        banner.showNote(preview.warnings.mid(0, mostWarnings).join('\n'));
+    } else if (preview.rows.empty()) {
+        banner.showNote(PreviewPane::tr("There are no rows."));
+    } else {
+        banner.hide();
+    }
+}
+
 } // namespace
 
 PreviewPane::PreviewPane(SharedPreviewer previewer)
@@ -185,10 +196,7 @@ void PreviewPane::showPreview(const SharedPreview& preview, double milliseconds)
     }
     const int added = edited ? grid_->lastAddedIn(*preview) : -1;
     grid_->setPreview(preview);
-    banner_->hide();
-    if (preview->rows.empty()) {
-        banner_->showNote(tr("There are no rows."));
-    }
+    showRemarks(*banner_, *preview);
     setCurrentWidget(gridPage_);
     if (added >= 0) {
         grid_->reveal(added);
@@ -218,7 +226,7 @@ void PreviewPane::loadMore() {
                [this](const SharedPreview& preview) {
                    wantedRows_ = 0;
                    profiled_ = -1;
-                   banner_->hide();
+                   showRemarks(*banner_, *preview);
                    grid_->extend(preview);
                    setSummary(summaryOf(*preview));
                    showBelow();
@@ -231,7 +239,7 @@ void PreviewPane::showProgress() {
         const auto stop = [this] {
             job_.cancel();
             wantedRows_ = 0;
-            banner_->hide();
+            showRemarks(*banner_, grid_->preview());
         };
         banner_->showNote(tr("Reading more rows…"), {{tr("Cancel"), stop}});
         return;

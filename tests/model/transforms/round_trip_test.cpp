@@ -57,6 +57,11 @@ private slots:
             R"(Table.Group(S, {"k"}, {{"n", each Table.RowCount(_), Int64.Type}, {"s", each List.Sum([v]), type nullable number}}))");
         add("merge", R"(Table.NestedJoin(S, "k", Other, "j", "Other"))",
             R"(Table.NestedJoin(S, {"k"}, Other, {"j"}, "Other", JoinKind.LeftOuter))");
+        add("splitByDelimiter",
+            R"(Table.SplitColumn(S, "a", Splitter.SplitTextByDelimiter(",", QuoteStyle.Csv), {"b", "c"}))",
+            R"(Table.SplitColumn(S, "a", Splitter.SplitTextByDelimiter(",", QuoteStyle.Csv), {"b", "c"}, null, ExtraValues.Ignore))");
+        add("expandRecord", R"(Table.ExpandRecordColumn(S,"a",{"b"},{"c"}))",
+            R"(Table.ExpandRecordColumn(S, "a", {"b"}, {"c"}))");
         add("removeTop", "Table.RemoveFirstN(S,3)", "Table.Skip(S, 3)");
         add("indexColumn", R"(Table.AddIndexColumn(S, "i", 1))", R"(Table.AddIndexColumn(S, "i", 1, 1, Int64.Type))");
         add("conditionalColumn",
@@ -79,7 +84,7 @@ private slots:
                  "Table.SelectRows(S, each ([a] = 1 or [b] = 2) and [c] = 3)",
                  "Table.SelectRows(S, each [a] = 1 + 2)",
                  "Table.SelectRows(S, each [a] = [b]?)",
-                 R"(Table.SelectRows(S, each Text.Contains([a], "x", Comparer.OrdinalIgnoreCase)))",
+                 R"(Table.SelectRows(S, each Text.Contains([a], "x", Comparer.FromCulture("tr-TR"))))",
                  R"(Table.RemoveColumns(S, {"a"}, MissingField.Ignore))",
                  R"(Table.TransformColumns(S, {{"a", Text.Trim}, {"b", Text.Upper}}))",
                  "Table.FirstN(S, each [a] > 1)",

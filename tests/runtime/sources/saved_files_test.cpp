@@ -42,7 +42,17 @@ private slots:
         QVERIFY(warningsOf(record)[0].contains("Columns were dropped") &&
                 warningsOf(record)[0].contains("has 3, and the query reads 2"));
         QVERIFY(
+            runMillrace({"preview", workspace_.path("Test.Dataflow"), "T"}).errors.contains("Warning: Columns were"));
+        QVERIFY(
             runMillrace({"runs", workspace_.path(), "--json"}).output.contains("\"warnings\":[\"Columns were dropped"));
+    }
+
+    void aSplitThatDropsPiecesSaysSo() {
+        const QString split =
+            R"(Table.SplitColumn(#table({"t"}, {{"a-b-c"}}), "t", Splitter.SplitTextByDelimiter("-"), 2)";
+        QVERIFY(warningsOf(load(workspace_, split + ')')).join("").contains("'t' has 3 pieces, and the split makes 2"));
+        QCOMPARE(warningsOf(load(workspace_, split + ", null, ExtraValues.Ignore)")), QStringList());
+        QVERIFY(errorsOf(load(workspace_, split + ", null, ExtraValues.Error)")).contains("'t' has 3 pieces"));
     }
 
     void oneErrorNamesAllMissingColumns() {

@@ -67,6 +67,8 @@ std::vector<Case> columnCases() {
         {"splitByDelimiter", {"t"}, {{"at", "The left-most"}}, "k t.1 t.2 n / a x y 2 / b null null 1 / a p q-r 4"},
         {"splitByDelimiter", {"t"}, {{"at", "The right-most"}}, "k t.1 t.2 n / a x y 2 / b null null 1 / a p-q r 4"},
         {"splitByDelimiter", {"t"}, {{"into", "Rows"}}, "k t n / a x 2 / a y 2 / b null 1 / a p 4 / a q 4 / a r 4"},
+        {"splitByDelimiter", {"t"}, list("names", {"a", "b"}), "k a b n / a x y 2 / b null null 1 / a ! ! 4"},
+        {"splitByDelimiter", {"v"}, {}, R"(v.1 v.2 / 5"" nail 3)", R"(#table({"v"}, {{"5"" nail,3"}}))"},
         {"splitByLength", {"w"}, {}, "j w.1 w.2 / a 1 0 / c 3 0", "O"},
         {"splitByLength",
          {"t"},
@@ -98,6 +100,8 @@ std::vector<Case> rowCases() {
         {"filterRows", {}, filterByList("t", {"null", "\"x-y\""}, true), head + first + second},
         {"filterRows", {}, filterByList("t", {"\"x-y\""}, false), head + second + third},
         {"filterRows", {}, filterBy("t", "contains", "\"q\""), head + third},
+        {"filterRows", {}, filterBySearch("t", "-Q", {}), head + third},
+        {"filterRows", {}, filterBySearch("t", "-", {"\"x-y\""}), head + third},
         {"filterRows", {}, filterBy("k", "does not end with", "\"a\""), head + second},
         {"filterRows", {}, filterBy("n", "is less than or equal to", "2"), head + first + second},
         {"filterRows",
@@ -319,8 +323,10 @@ private slots:
         const Values merge{
             {"input", "S"}, {"columns", QStringList{"k"}}, {"other", "O"}, {"otherColumns", QStringList{"j"}}};
         QTest::newRow("match counts") << matchCountsProbe(merge) << "3 1 2 1";
-        QTest::newRow("names in tables") << innerNamesProbe("Nested", "c") << "j w";
-        QTest::newRow("names in records") << innerNamesProbe("Nested", "r") << "u k";
+        const Transform& split = transformNamed("splitByDelimiter");
+        const Sample sample{.selected = {"t"}, .texts = [](const QString&) { return QStringList{"x-y"}; }};
+        QTest::newRow("most pieces") << piecesProbe(split, split.start("S", sample), sample) << "3";
+        QTest::newRow("searched dates") << distinctValuesProbe("One", "d", "02-14 08") << "d / 2024-02-14 08:30";
         QTest::newRow("distinct values") << distinctValuesProbe("Faulty & S", "n", {}) << "n / null / 2 / 1 / 4";
         QTest::newRow("searched values") << distinctValuesProbe("S", "t", "Q") << "t / p-q-r";
     }

@@ -1,3 +1,4 @@
+#include "runtime/m/host.h"
 #include "runtime/m/library/tables/building.h"
 #include "runtime/m/library/tables/tables.h"
 #include "runtime/m/operators.h"
@@ -5,6 +6,8 @@
 #include "runtime/plan/formula/results.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/rows.h"
+
+#include <atomic>
 
 /// Turning one column into several columns or rows, and several columns into one.
 namespace millrace::m {
@@ -42,6 +45,33 @@ bool splitsIntoTexts(const Value& splitter) {
            signature.parameters[0].type.primitive == Kind::Text && signature.result.primitive == Kind::List;
 }
 
+/// Says which column has more pieces than there are columns for. Threads share it.
+class ExtraPieces {
+public:
+    ExtraPieces(QString column, const Spread& spread)
+        : column_(std::move(column)), width_(spread.width), refuses_(spread.extra == Spread::Extra::Error) {}
+
+    void check(const List& pieces) {
+        if (!pieces.at(width_) || (!refuses_ && hasWarned_.exchange(true))) {
+            return;
+        }
+        const QString what =
+            QString("a value of '%1' has %2 pieces, and the split makes %3. Raise its number of columns.")
+                .arg(column_, QString::number(pieces.count()), QString::number(width_));
+        if (refuses_) {
+            throw dataFormatError("There were more columns in the result than expected: " + what,
+                                  makeRecord({{"Count", Value(pieces.count())}}));
+        }
+        warn("Pieces were dropped: " + what);
+    }
+
+private:
+    QString column_;
+    int width_;
+    bool refuses_;
+    std::atomic<bool> hasWarned_ = false;
+};
+
 Value splitColumn(Arguments given) {
     const Table& table = given[0].table();
     const int position = table.position(given[1].text());
@@ -50,6 +80,10 @@ Value splitColumn(Arguments given) {
     const Spread spread{int(names.size()), given[4], Spread::extraOf(given[5], Spread::Extra::Ignore)};
     const bool texts = splitsIntoTexts(splitter) && spread.filler.conformsTo({Kind::Text, true});
     const bool scalars = spread.filler.isScalar() && spread.extra != Spread::Extra::List;
+    // Whoever says what is to become of them needs no warning.
+    const auto extra = given[5].isNull() || spread.extra == Spread::Extra::Error
+                           ? std::make_shared<ExtraPieces>(given[1].text(), spread)
+                           : nullptr;
 
     const auto partsOf = [&](const plan::ScalarPtr& list) {
         std::vector<Output> parts;
@@ -57,7 +91,10 @@ Value splitColumn(Arguments given) {
             const bool isRest = spread.extra == Spread::Extra::List && column == spread.width - 1;
             Signature signature = Signature::of({"parts"});
             signature.result = texts && !isRest ? syntax::Assertion{Kind::Text, true} : syntax::Assertion();
-            const auto read = [spread, column](Arguments whole) -> Value {
+            const auto read = [spread, column, extra](Arguments whole) -> Value {
+                if (extra) {
+                    extra->check(whole[0].list());
+                }
                 return spread.part(whole[0].list(), column).get();
             };
             const Value reader = scalars ? makePureFunction(signature, read) : makeFunction(signature, read);

@@ -1,0 +1,61 @@
+#include "ui/forms/piece_count.h"
+
+#include "model/wording.h"
+#include "ui/theme/controls.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace millrace::ui {
+
+PieceCount::PieceCount(Prober prober, std::function<void(qint64)> changed)
+    : prober_(std::move(prober)), changed_(std::move(changed)), state_(wrappedLabel({}, "muted")),
+      skip_(new QPushButton(tr("Skip the check"))) {
+    setLook(skip_, "compact");
+    skip_->setAutoDefault(false);
+    QSizePolicy policy = skip_->sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    skip_->setSizePolicy(policy);
+    QBoxLayout* layout = row(this);
+    layout->addWidget(state_, 1);
+    layout->addWidget(skip_);
+    skip_->hide();
+    hide();
+
+    connect(&job_, &Job::slow, skip_, &QWidget::show);
+    connect(&job_, &Job::failed, this, [this](const Failure& failure) {
+        finish(tr("Not every row could be checked. %1").arg(failure.message()), 0);
+    });
+    connect(skip_, &QPushButton::clicked, this, [this] { finish(tr("Only the first rows were checked."), 0); });
+}
+
+void PieceCount::count(const QString& probe) {
+    if (std::exchange(probe_, probe) == probe) {
+        return;
+    }
+    setVisible(!probe.isEmpty());
+    if (probe.isEmpty()) {
+        finish({}, 0);
+        return;
+    }
+    counting_ = true;
+    state_->setText(tr("Checking every row…"));
+    changed_(0);
+    job_.start([prober = prober_, probe](const std::stop_token& stop) { return prober.evaluate(probe, 1, stop); },
+               [this](const Preview& found) {
+                   const qint64 most = found.rows.at(0).at(0).literal.toLongLong();
+                   finish(most > 1 ? tr("Every row was checked. The longest has %1 pieces.").arg(countText(most))
+                                   : tr("Every row was checked. None has more than one piece."),
+                          most);
+               });
+}
+
+void PieceCount::finish(const QString& text, qint64 most) {
+    job_.cancel();
+    counting_ = false;
+    state_->setText(text);
+    skip_->hide();
+    changed_(most);
+}
+
+} // namespace millrace::ui
