@@ -44,9 +44,20 @@ bool buildsOn(const QString& first, const QString& second) {
     return !loose && !numbers && first != second && (first != "Date" || second != "Date/Time");
 }
 
+/// Whoever asks for that means to round, which a lossless step would refuse.
+bool rounds(const QString& first, const QString& second) {
+    const QStringList narrowing = {dataTypeNamed("Percentage.Type").label, dataTypeNamed("number").label,
+                                   dataTypeNamed("Currency.Type").label, dataTypeNamed("Int64.Type").label};
+    return narrowing.contains(first) && narrowing.indexOf(second) > std::max<qsizetype>(narrowing.indexOf(first), 1);
+}
+
 /// A column's new type takes the place of its old one, so that text wrongly taken for numbers gets its zeros back.
 std::optional<Values> combineTypeChanges(Values earlier, const Values& later) {
     if (!later["culture"].toString().isEmpty() && later["culture"] != earlier["culture"]) {
+        return std::nullopt;
+    }
+    const bool lossless = earlier["lossless"].toBool();
+    if (later["lossless"].toBool() && !lossless) {
         return std::nullopt;
     }
     QVariantList changes = earlier["changes"].toList();
@@ -56,7 +67,9 @@ std::optional<Values> combineTypeChanges(Values earlier, const Values& later) {
             changes << change;
             continue;
         }
-        if (buildsOn(again->toMap().value("type").toString(), change.toMap().value("type").toString())) {
+        const QString first = again->toMap().value("type").toString();
+        const QString second = change.toMap().value("type").toString();
+        if (buildsOn(first, second) || (lossless && rounds(first, second))) {
             return std::nullopt;
         }
         *again = change;
@@ -66,20 +79,22 @@ std::optional<Values> combineTypeChanges(Values earlier, const Values& later) {
 }
 
 void addTypeChanges(std::vector<Transform>& all) {
-    const Transform change{.id = "changeType",
-                           .title = "Using locale…",
-                           .icon = "globe",
-                           .stepName = "Changed column type",
-                           .hint = "Convert columns, reading numbers and dates as a language and region writes them",
-                           .needs = Needs::Columns,
-                           .fields = {rows("changes", "Columns", {column(), dataType()}), culture("Locale")},
-                           .m = "Table.TransformColumnTypes($input, " + listOf("changes", "{$column, $type}") +
-                                "<<, $culture|, [Culture = $culture]|>>)",
-                           .suggest =
-                               [](Values& values, const Sample& sample) {
-                                   values["changes"] = rowsFor(sample.selected, {{"type", "Decimal number"}});
-                               },
-                           .combine = combineTypeChanges};
+    const Transform change{
+        .id = "changeType",
+        .title = "Using locale…",
+        .icon = "globe",
+        .stepName = "Changed column type",
+        .hint = "Convert columns, reading numbers and dates as a language and region writes them",
+        .needs = Needs::Columns,
+        .fields = {rows("changes", "Columns", {column(), dataType()}), culture("Locale"),
+                   flag("lossless", "Lossless: a value that would change is an error", "", " meta [Lossless = true]")},
+        .m = "Table.TransformColumnTypes($input, " + listOf("changes", "{$column, $type}") +
+             "$lossless<<, $culture|, [Culture = $culture]|>>)",
+        .suggest =
+            [](Values& values, const Sample& sample) {
+                values["changes"] = rowsFor(sample.selected, {{"type", "Decimal number"}});
+            },
+        .combine = combineTypeChanges};
     all.push_back(change);
     for (const DataType& type : dataTypes()) {
         all.push_back(

@@ -4,6 +4,7 @@
 #include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
 #include "runtime/m/library/library.h"
+#include "runtime/m/lossless.h"
 #include "runtime/m/values/binary.h"
 #include "runtime/m/values/list.h"
 #include "runtime/plan/nodes.h"
@@ -69,6 +70,7 @@ Value csvDocument(Arguments given) {
     }
     source->dialect.quotedLineBreaks = choiceOf(options["QuoteStyle"], "QuoteStyle", 1, 1) == 1;
     source->dialect.quotesAnywhere = choiceOf(options["CsvStyle"], "CsvStyle", 1) == 1;
+    source->dialect.checksQuotes = isMarkedLossless(given[1]);
     const int extraValues = choiceOf(setting("ExtraValues", 3), "ExtraValues", extraValuesIgnore,
                                      columns.isNull() ? extraValuesError : extraValuesIgnore);
     if (extraValues != extraValuesError && extraValues != extraValuesIgnore) {

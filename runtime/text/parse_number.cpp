@@ -1,4 +1,4 @@
-#include "runtime/text/parse.h"
+#include "runtime/text/lossless.h"
 #include "runtime/text/scanner.h"
 
 #include <fast_float/fast_float.h>
@@ -164,6 +164,40 @@ const char* accumulate(const char* next, const char* end, std::uint64_t& value) 
     return next;
 }
 
+template <bool MayRound>
+std::optional<m::Int128> readScaled(std::string_view text, const Culture& culture, int scale) {
+    const bool negative = text.starts_with('-');
+    const char* first = text.data() + (negative ? 1 : 0);
+    const char* end = text.data() + text.size();
+    if (first != end && end - first <= quickDigits && isDigit(*first) && scale <= quickDigits) {
+        std::uint64_t value = 0;
+        const char* next = accumulate(first, end, value);
+        int decimals = 0;
+        if (next != end && *next == culture.numbers().point[0]) {
+            decimals = int(end - next) - 1;
+            next = accumulate(next + 1, end, value);
+        }
+        if (next == end && decimals <= scale) {
+            return (negative ? -m::Int128(value) : m::Int128(value)) * m::powerOfTen(scale - decimals);
+        }
+    }
+    const auto digits = parseDigits(text, culture);
+    return digits && (MayRound || digits->size() - digits->point <= scale) ? digits->scaled(scale) : std::nullopt;
+}
+
+template <bool MayRound>
+std::optional<std::int64_t> readInteger(std::string_view text, const Culture& culture) {
+    const bool negative = text.starts_with('-');
+    const char* first = text.data() + (negative ? 1 : 0);
+    const char* end = text.data() + text.size();
+    std::uint64_t value = 0;
+    if (first != end && end - first <= quickDigits && accumulate(first, end, value) == end) {
+        return negative ? -std::int64_t(value) : std::int64_t(value);
+    }
+    const auto whole = readScaled<MayRound>(text, culture, 0);
+    return whole && *whole == std::int64_t(*whole) ? std::optional(std::int64_t(*whole)) : std::nullopt;
+}
+
 } // namespace
 
 std::optional<Digits> parseDigits(std::string_view text, const Culture& culture) {
@@ -188,35 +222,19 @@ std::optional<double> parseNumber(std::string_view text, const Culture& culture)
 }
 
 std::optional<std::int64_t> parseInteger(std::string_view text, const Culture& culture) {
-    const bool negative = text.starts_with('-');
-    const char* first = text.data() + (negative ? 1 : 0);
-    const char* end = text.data() + text.size();
-    std::uint64_t value = 0;
-    if (first != end && end - first <= quickDigits && accumulate(first, end, value) == end) {
-        return negative ? -std::int64_t(value) : std::int64_t(value);
-    }
-    const auto whole = parseScaled(text, culture, 0);
-    return whole && *whole == std::int64_t(*whole) ? std::optional(std::int64_t(*whole)) : std::nullopt;
+    return readInteger<true>(text, culture);
 }
 
 std::optional<m::Int128> parseScaled(std::string_view text, const Culture& culture, int scale) {
-    const bool negative = text.starts_with('-');
-    const char* first = text.data() + (negative ? 1 : 0);
-    const char* end = text.data() + text.size();
-    if (first != end && end - first <= quickDigits && isDigit(*first) && scale <= quickDigits) {
-        std::uint64_t value = 0;
-        const char* next = accumulate(first, end, value);
-        int decimals = 0;
-        if (next != end && *next == culture.numbers().point[0]) {
-            decimals = int(end - next) - 1;
-            next = accumulate(next + 1, end, value);
-        }
-        if (next == end && decimals <= scale) {
-            return (negative ? -m::Int128(value) : m::Int128(value)) * m::powerOfTen(scale - decimals);
-        }
-    }
-    const auto digits = parseDigits(text, culture);
-    return digits ? digits->scaled(scale) : std::nullopt;
+    return readScaled<true>(text, culture, scale);
+}
+
+std::optional<std::int64_t> unrounded::parseInteger(std::string_view text, const Culture& culture) {
+    return readInteger<false>(text, culture);
+}
+
+std::optional<m::Int128> unrounded::parseScaled(std::string_view text, const Culture& culture, int scale) {
+    return readScaled<false>(text, culture, scale);
 }
 
 std::optional<bool> parseLogical(std::string_view text) {

@@ -2,7 +2,7 @@
 #include "runtime/plan/sql/feeds.h"
 #include "runtime/sources/csv/reader.h"
 #include "runtime/text/code_pages.h"
-#include "runtime/text/parse.h"
+#include "runtime/text/lossless.h"
 
 namespace millrace::plan {
 namespace {
@@ -22,31 +22,39 @@ struct ColumnConversion {
     Vector* errors;
 
     void run() const {
-        const text::Culture& culture = converterOf(call).culture;
+        const Converter& converter = converterOf(call);
+        const text::Culture& culture = converter.culture;
+        const bool lossless = converter.isLossless;
+        const bool rounds = converter.hasWarnedOfRounding();
+        const auto with = [&](auto parse) { each([&](std::string_view field) { return parse(field, culture); }); };
         if (errors) {
             errors->setAllNull();
         }
-        switch (converterOf(call).target) {
+        switch (converter.target) {
         case m::Target::Number:
-            return each([&](std::string_view field) { return text::parseNumber(field, culture); });
+            return with(lossless ? text::lossless::parseNumber : text::parseNumber);
         case m::Target::Int64:
-            return each([&](std::string_view field) { return text::parseInteger(field, culture); });
+            return with(lossless ? text::lossless::parseInteger
+                        : rounds ? text::parseInteger
+                                 : text::unrounded::parseInteger);
         case m::Target::Currency:
-            return each([&](std::string_view field) {
-                const auto digits = text::parseScaled(field, culture, call.proven.scale);
+            return each([&, parse = lossless ? text::lossless::parseScaled
+                                    : rounds ? text::parseScaled
+                                             : text::unrounded::parseScaled](std::string_view field) {
+                const auto digits = parse(field, culture, call.proven.scale);
                 return digits && *digits == std::int64_t(*digits) ? digits : std::nullopt;
             });
         case m::Target::Logical:
             return each(text::parseLogical);
         case m::Target::Date:
-            return each([&](std::string_view field) {
-                const auto date = text::parseDate(field, culture);
+            return each([&, parse = lossless ? text::lossless::parseDate : text::parseDate](std::string_view field) {
+                const auto date = parse(field, culture);
                 return date ? std::optional(date->days - m::unixEpochDay) : std::nullopt;
             });
         case m::Target::DateTime:
-            return each([&](std::string_view field) { return text::parseDateTime(field, culture); });
+            return with(lossless ? text::lossless::parseDateTime : text::parseDateTime);
         case m::Target::Time:
-            return each([&](std::string_view field) { return text::parseTime(field, culture); });
+            return with(lossless ? text::lossless::parseTime : text::parseTime);
         default:
             return each([](std::string_view) { return std::optional<std::int64_t>(); });
         }

@@ -38,7 +38,7 @@ bool BlockCutter::next(Block& block) {
         }
         checkEncoding(block);
         for (; lock.owns_lock() && toSkip_ > 0 && !block.atEnd(); --toSkip_) {
-            splitRow(block, source_->dialect, nullptr, 0, 0);
+            skipRow(block, source_->dialect);
             if (block.metFault()) {
                 throw firstFault();
             }
@@ -136,6 +136,8 @@ size_t FieldReader::next() {
         }
         if (count > width && !source.dropsExtraFields) {
             block_.noteFault(Fault::TooWide, start);
+        } else if (!source.emptyFields.empty() && fillsEmptyField(source, &fields_[rows_], maxRows_)) {
+            block_.noteFault(Fault::NotEmpty, start);
         }
         if (block_.metFault()) {
             --block_.ordinal;

@@ -11,7 +11,7 @@
 namespace millrace::csv {
 
 /// Why a row cannot be read.
-enum class Fault : std::uint8_t { Encoding, OpenQuote, TooLong, TooWide };
+enum class Fault : std::uint8_t { Encoding, OpenQuote, StrayQuote, TooLong, TooWide, NotEmpty };
 
 /// Whole rows in UTF-8, ending with a line break.
 struct Block {
@@ -41,6 +41,16 @@ struct Block {
 /// Splits the row at the block's position, removing quotes in place. Stores up to `capacity` fields, `stride`
 /// apart, and returns how many the row has.
 size_t splitRow(Block& block, const Dialect& dialect, std::string_view* fields, size_t capacity, size_t stride);
+
+/// Passes over a row that is no part of the table, such as a title, where text may follow a closing quote.
+size_t skipRow(Block& block, const Dialect& dialect);
+
+/// Whether a row that `splitRow` has stored holds a value in a field that must be empty.
+inline bool fillsEmptyField(const Source& source, const std::string_view* fields, size_t stride) {
+    return std::ranges::any_of(source.emptyFields, [&](int field) {
+        return fields[field * stride].find_first_not_of(" \t") != std::string_view::npos;
+    });
+}
 
 class BlockCutter {
 public:

@@ -11,6 +11,7 @@ struct Dialect {
     std::vector<std::string> delimiters = {","};
     bool quotedLineBreaks = true; ///< QuoteStyle.Csv. Otherwise a line break ends the row even inside quotes.
     bool quotesAnywhere = false;  ///< CsvStyle.QuoteAlways. Otherwise only a quote that starts a field opens.
+    bool checksQuotes = false;    ///< Text after a closing quote is an error. Otherwise it joins the quoted text.
 
     /// The length of the delimiter that `text` starts with, or 0.
     size_t delimiterAt(std::string_view text) const;
@@ -24,6 +25,7 @@ struct Source {
     Dialect dialect;
     int width = 0; ///< A shorter row is padded with empty text.
     bool dropsExtraFields = true;
+    std::vector<int> emptyFields; ///< A row with more than spaces in one of these is an error.
     std::int64_t skippedRows = 0;
     qint64 expectedRows = 0; ///< A rough figure, for choosing how to join.
 };

@@ -49,6 +49,8 @@ public:
             }
             if (closedByAnotherField()) {
                 noteOpenQuote(opening);
+            } else if (dialect_.checksQuotes && textFollows()) {
+                block_.noteFault(Fault::StrayQuote, opening - block_.buffer.data());
             }
         }
         while (!endsField(at)) {
@@ -66,15 +68,19 @@ public:
 private:
     bool endsField(const char* place) const { return isLineBreak(*place) || dialect_.delimiterAt({place, last_}) > 0; }
 
-    /// For a quote that text follows. If it took a line break along, or stands where a field starts, it was meant to
-    /// open that text.
-    bool closedByAnotherField() const {
+    bool textFollows() const {
         const char* next = at;
         while (*next == ' ' && !endsField(next)) {
             ++next;
         }
+        return !endsField(next);
+    }
+
+    /// For a quote that text follows. If it took a line break along, or stands where a field starts, it was meant to
+    /// open that text.
+    bool closedByAnotherField() const {
         const std::string_view inside(begin_, out_);
-        return dialect_.quotedLineBreaks && !dialect_.quotesAnywhere && !endsField(next) &&
+        return dialect_.quotedLineBreaks && !dialect_.quotesAnywhere && textFollows() &&
                (std::ranges::any_of(inside, isLineBreak) || dialect_.endsWithDelimiter(inside));
     }
 
@@ -158,6 +164,15 @@ size_t splitRow(Block& block, const Dialect& dialect, std::string_view* fields, 
     block.position = std::min(at - base + lineBreak, block.end);
     ++block.ordinal;
     return count;
+}
+
+size_t skipRow(Block& block, const Dialect& dialect) {
+    if (!dialect.checksQuotes) {
+        return splitRow(block, dialect, nullptr, 0, 0);
+    }
+    Dialect unchecked = dialect;
+    unchecked.checksQuotes = false;
+    return splitRow(block, unchecked, nullptr, 0, 0);
 }
 
 } // namespace millrace::csv

@@ -44,6 +44,8 @@ private slots:
         };
         add("changeType", R"(Table.TransformColumnTypes(#"S",{{"a", type nullable text},{"b",Int64.Type}}, "de-DE"))",
             R"(Table.TransformColumnTypes(#"S", {{"a", type text}, {"b", Int64.Type}}, "de-DE"))");
+        add("changeType", R"(Table.TransformColumnTypes(S,{{"b",Int64.Type}} meta [Lossless=true], "de-DE"))",
+            R"(Table.TransformColumnTypes(S, {{"b", Int64.Type}} meta [Lossless = true], "de-DE"))");
         add("removeColumns", R"(Table.RemoveColumns(S, "a"))", R"(Table.RemoveColumns(S, {"a"}))");
         add("renameColumns", R"(Table.RenameColumns(S,{"a","b"}))", R"(Table.RenameColumns(S, {{"a", "b"}}))");
         add("sort", R"(Table.Sort(S, {"a", {"b", Order.Descending}}))",

@@ -45,6 +45,14 @@ private slots:
                  R"(let Last = Table.TransformColumnTypes(S, {{"n", type text}}, "de-DE") in Last)");
     }
 
+    void aLosslessTypeIsWidenedInPlaceAndRoundedApart() {
+        const auto step = [](const QByteArray& type) -> QByteArray {
+            return "Last = Table.TransformColumnTypes(S, {{\"n\", " + type + "}} meta [Lossless = true])";
+        };
+        QCOMPARE(after(step("Int64.Type"), "type:number", "n"), "let " + QString(step("type number")) + " in Last");
+        QVERIFY(after(step("type number"), "type:Int64.Type", "n").contains("(Last, {{\"n\", Int64.Type}})"));
+    }
+
     void stepsStayApartWhereOneWouldDiffer() {
         QVERIFY(after(R"(Last = Table.TransformColumnTypes(S, {{"n", Int64.Type}}))", "type:date", "n")
                     .endsWith(R"(in #"Changed column type")"));

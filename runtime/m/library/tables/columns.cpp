@@ -3,7 +3,9 @@
 #include "runtime/m/library/tables/building.h"
 #include "runtime/m/library/tables/tables.h"
 #include "runtime/m/library/tables/view.h"
+#include "runtime/m/lossless.h"
 #include "runtime/m/values/list.h"
+#include "runtime/plan/empty_columns.h"
 #include "runtime/plan/formula/converter.h"
 #include "runtime/plan/formula/results.h"
 #include "runtime/plan/operations.h"
@@ -77,7 +79,8 @@ Value removeColumns(Arguments given) {
     const QStringList names = namesOf(given[1]);
     std::vector<Output> outputs = outputsWith(given[0].table(), names, missingFieldOf(given[2]));
     std::erase_if(outputs, [&](const Output& output) { return names.contains(output.name); });
-    return plan::project(given[0].table(), outputs);
+    return plan::project(isMarkedLossless(given[1]) ? *plan::requiringEmpty(given[0].table(), names) : given[0].table(),
+                         outputs);
 }
 
 /// Under new names alone, a merge can still be expanded in the engine, and a CSV file read in parallel.
@@ -196,7 +199,8 @@ Value transformColumnTypes(Arguments given) {
         const Target target = targetOf(operation[1].type());
         if (Output* output = find(outputs, operation[0].text())) {
             output->type = nullableType(operation[1]);
-            output->value = plan::call(make<plan::Converter>(target, culture), {output->value});
+            output->value = plan::call(make<plan::Converter>(target, culture, output->name, isMarkedLossless(given[1])),
+                                       {output->value});
         }
     }
     return plan::project(given[0].table(), outputs);
