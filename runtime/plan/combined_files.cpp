@@ -1,3 +1,4 @@
+#include "runtime/m/host.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
@@ -23,7 +24,25 @@ bool hasRows(const m::Table& table) {
     return (scan && scan->hasRows) || !firstRow(table).empty();
 }
 
-TableRef partFor(const Row& file, int column, const QStringList& fields, std::vector<Output> outputs) {
+struct FileColumns {
+    QString file;
+    QStringList names;
+};
+
+void warnOfUnlikeFiles(const std::vector<FileColumns>& files) {
+    for (const auto& [file, names] : files) {
+        const FileColumns& first = files.front();
+        if (std::ranges::none_of(names, [&](const QString& name) { return first.names.contains(name); })) {
+            m::warn(QString("The file '%1' has the columns %2, where '%3' has %4. Its delimiter or its header may be "
+                            "another.")
+                        .arg(file, names.join(", "), first.file, first.names.join(", ")));
+            return;
+        }
+    }
+}
+
+TableRef partFor(const Row& file, int nameColumn, int column, const QStringList& fields, std::vector<Output> outputs,
+                 std::vector<FileColumns>& found) {
     // A file without rows still gives one, of nulls.
     bool empty = true;
     const auto [content, origin] = traceToFile([&] {
@@ -32,6 +51,11 @@ TableRef partFor(const Row& file, int column, const QStringList& fields, std::ve
         return value.isNull() ? makeTable(Schema(), std::vector<Row>()) : &value.table();
     });
     const TableRef rows = empty ? makeTable(Schema(), std::vector<Row>(1)) : content;
+    if (!empty && rows->width() > 0) {
+        const m::Lazy& name = file[nameColumn];
+        found.push_back(
+            {name.error() || !name.get().is(m::Kind::Text) ? QString() : name.get().text(), rows->names()->list()});
+    }
     auto field = fields.begin();
     for (Output& output : outputs) {
         if (const auto* outer = output.value->as<Scalar::Cell>()) {
@@ -50,16 +74,24 @@ TableRef combinedFiles(const m::Table& table, int column, const QStringList& fie
     if (!comesFromListing(table)) {
         return {};
     }
+    std::vector<TableRef> parts;
+    std::vector<FileColumns> found;
+    const int nameColumn = std::max({table.names()->find("Name"), table.names()->find("Source.Name"), 0});
     try {
-        std::vector<TableRef> parts;
         for (const Row& file : readRows(table)) {
-            parts.push_back(partFor(file, column, fields, outputs));
+            parts.push_back(partFor(file, nameColumn, column, fields, outputs, found));
         }
-        return parts.empty() ? nullptr : append(parts);
     } catch (const m::Error&) {
         // Row by row, the error is raised where it belongs: when the rows of that file are reached.
         return {};
     }
+    // Where the columns come from the files, the result would have none of them, and still replace a table.
+    if (parts.empty() && fields.isEmpty()) {
+        throw m::Error("DataSource.NotFound",
+                       "There is no file to combine: none in the folder is kept, or none of them has any rows.");
+    }
+    warnOfUnlikeFiles(found);
+    return parts.empty() ? nullptr : append(parts);
 }
 
 } // namespace millrace::plan
