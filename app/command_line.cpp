@@ -213,19 +213,26 @@ private:
     void addInfer() {
         using sources::Format;
         CLI::App& infer = add("infer", "Print the M that Get data would write", [this] { return runInfer(infer_); });
-        addText(infer, "FILE", infer_.path, "A text, Excel, Parquet or JSON file, or a folder of them")->required();
+        addText(infer, "FILE", infer_.path, "A text, Excel, Parquet, JSON or XML file, or a folder of them")
+            ->required();
         addChoice<std::optional<Format>>(infer, "--as", infer_.format,
                                          {{"text", Format::Text},
                                           {"excel", Format::Excel},
                                           {"parquet", Format::Parquet},
                                           {"json", Format::Json},
-                                          {"jsonl", Format::JsonLines}},
+                                          {"jsonl", Format::JsonLines},
+                                          {"xml", Format::Xml}},
                                          "The format, if the extension does not tell");
         addText(infer, "--extension", infer_.extension, "Which of a folder's files to combine, such as .csv");
         const auto setItem = [this](const QString& name) { infer_.part = {.path = {name}}; };
         addEach(infer, "--item", setItem, "A workbook's sheet or table, or a list in JSON, such as data.rows");
         const auto setDelimiter = [this](const QString& text) { infer_.delimiter = text == "tab" ? "\t" : text; };
         addEach(infer, "--delimiter", setDelimiter, "The text between fields, or the word tab");
+        addChoice<std::optional<sources::Quotes>>(infer, "--quotes", infer_.quotes,
+                                                  {{"doubled", sources::Quotes::Doubled},
+                                                   {"backslashed", sources::Quotes::Backslashed},
+                                                   {"plain", sources::Quotes::Plain}},
+                                                  "How a quote within a field is written");
         infer.add_option("--encoding", infer_.encoding, "A code page, such as 1252 or 65001 for UTF-8");
         infer.add_option("--header-row", infer_.headerRow, "The row with the names, or 0 for none")
             ->check(CLI::Range(0, 1'000'000));

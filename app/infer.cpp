@@ -14,7 +14,8 @@ QString advice(const Finding& finding) {
     static const std::map<Finding::Setting, QString> flags = {
         {Finding::Setting::Delimiter, "--delimiter"}, {Finding::Setting::Encoding, "--encoding"},
         {Finding::Setting::Part, "--item"},           {Finding::Setting::HeaderRow, "--header-row"},
-        {Finding::Setting::Culture, "--culture"},     {Finding::Setting::Type, "--type"}};
+        {Finding::Setting::Culture, "--culture"},     {Finding::Setting::Type, "--type"},
+        {Finding::Setting::Quotes, "--quotes"}};
     if (!flags.contains(finding.setting)) {
         return {};
     }

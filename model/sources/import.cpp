@@ -4,6 +4,8 @@
 
 #include <QDir>
 
+#include <utility>
+
 namespace millrace::sources {
 namespace {
 
@@ -50,34 +52,132 @@ Recipe jsonSteps(const QString& document, const Part& part) {
     return recipe;
 }
 
+QString mark(bool lossless) {
+    return lossless ? losslessMark : QString();
+}
+
+QString decodedText(const Import& import, const QString& content) {
+    return "Text.FromBinary(" + content + ", " + QString::number(import.encoding) + ")";
+}
+
+QString linesText(const Import& import, const QString& content) {
+    return "Lines.FromBinary(" + content + ", null, null, " + QString::number(import.encoding) + ")";
+}
+
+Recipe textSteps(const Import& import, const QString& content) {
+    if (!import.positions.isEmpty()) {
+        QStringList positions;
+        std::ranges::transform(import.positions, std::back_inserter(positions),
+                               [](int position) { return QString::number(position); });
+        return {sourceStep(linesText(import, content)), call("Split lines", "Table.FromList",
+                                                             "Splitter.SplitTextByPositions({" + positions.join(", ") +
+                                                                 "}), " + QString::number(positions.size()))};
+    }
+    const QString delimiter = delimiterText(import.delimiter);
+    if (import.quotes == Quotes::Plain) {
+        // Csv.Document takes a quote at the start of a field for an opening one, whatever its QuoteStyle.
+        const QString splitter = delimiter.startsWith('{') ? "SplitTextByAnyDelimiter" : "SplitTextByDelimiter";
+        const auto split = [=](const QString& input) {
+            return QString("let Split = Splitter.%1(%2, QuoteStyle.None) in Table.FromList(%3, Split, "
+                           "List.Max(List.Transform(%3, each List.Count(Split(_))), 0), \"\")")
+                .arg(splitter, delimiter, input);
+        };
+        return {sourceStep(linesText(import, content)), {"Split lines", split}};
+    }
+    const bool backslashed = import.quotes == Quotes::Backslashed;
+    const QString text = backslashed ? "Text.Combine(List.Transform(Text.Split(" + decodedText(import, content) +
+                                           ", \"\\\\\"), each Text.Replace(_, " + quoteText("\\\"") + ", " +
+                                           quoteText("\"\"") + ")), \"\\\")"
+                                     : content;
+    const QString encoding = backslashed ? QString() : ", Encoding = " + QString::number(import.encoding);
+    return {sourceStep("Csv.Document(" + text + ", [Delimiter = " + delimiter + encoding +
+                       ", QuoteStyle = QuoteStyle.Csv]" + mark(import.checksQuotes) + ")")};
+}
+
+/// Only a field's value is changed: in a text, the quote before the colon would be escaped, and the JSON then fails.
+QString withNamedNumbersQuoted(const Import& import, const QString& content) {
+    const auto replace = [](const QString& text, const QString& colon) {
+        return "Text.Replace(" + text + ", " + quoteText('"' + colon) + " & word, " + quoteText('"' + colon + '"') +
+               " & word & " + quoteText("\"") + ")";
+    };
+    return "List.Accumulate(" + listText({"NaN", "Infinity", "-Infinity"}) + ", " + decodedText(import, content) +
+           ", (json, word) => " + replace(replace("json", ":"), ": ") + ")";
+}
+
+Recipe xmlSteps(const Part& part, const QString& content) {
+    Recipe recipe = {sourceStep("Xml.Tables(" + content + ")")};
+    QString selectors;
+    for (const QString& name : part.path) {
+        selectors += name.startsWith('[') ? "{0}[" + syntax::quoteFieldName(name.mid(1).chopped(1)) + "]"
+                                          : "{[Name = " + quoteText(name) + "]}[Table]";
+    }
+    if (!selectors.isEmpty()) {
+        recipe.push_back(navigationStep(selectors));
+    }
+    return recipe;
+}
+
 /// From the bytes to a table of whatever they hold.
 Recipe openingSteps(const Import& import, const QString& content) {
-    const QString encoding = QString::number(import.encoding);
     switch (import.format) {
     case Format::Text:
-        return {sourceStep("Csv.Document(" + content + ", [Delimiter = " + delimiterText(import.delimiter) +
-                           ", Encoding = " + encoding + ", QuoteStyle = QuoteStyle.Csv])")};
+        return textSteps(import, content);
     case Format::Excel:
         return {sourceStep("Excel.Workbook(" + content + ", null, true)"),
                 navigationStep("{[Item = " + quoteText(import.part.path.value(0)) +
                                ", Kind = " + quoteText(workbookKinds.value(int(import.part.kind))) + "]}[Data]")};
     case Format::Parquet:
         return {sourceStep("Parquet.Document(" + content + ")")};
-    case Format::Json:
-        return jsonSteps("Json.Document(" + content + ", " + encoding + ")", import.part);
-    case Format::JsonLines:
-        return jsonSteps("List.Transform(List.Select(Lines.FromBinary(" + content + ", null, null, " + encoding +
-                             "), each Text.Trim(_) <> \"\"), Json.Document)",
+    case Format::Json: {
+        const QString text = import.quotesNamedNumbers ? withNamedNumbersQuoted(import, content)
+                                                       : content + ", " + QString::number(import.encoding);
+        return jsonSteps("Json.Document(" + text + ")", import.part);
+    }
+    case Format::JsonLines: {
+        const QString lines = import.quotesNamedNumbers
+                                  ? "Lines.FromText(" + withNamedNumbersQuoted(import, content) + ")"
+                                  : linesText(import, content);
+        return jsonSteps("List.Transform(List.Select(" + lines + ", each Text.Trim(_) <> \"\"), Json.Document)",
                          import.part);
+    }
+    case Format::Xml:
+        return xmlSteps(import.part, content);
     default:
         return {sourceStep(enteredText(import.cells))};
     }
 }
 
-Recipe fileSteps(const Import& import, const QString& content) {
+QString keepsReportRows(const Import& import) {
+    const auto isNoRule = [&](const QString& line) {
+        return "Text.Remove(" + line + ", Text.ToList(" + quoteText(import.ruleMarks) + ")) <> \"\"";
+    };
+    if (import.framed) {
+        return "each " + isNoRule("Text.Combine(List.Skip(Record.FieldValues(_)))");
+    }
+    // Database clients count the rows on a last line.
+    const QStringList counts = {"(row)", "(rows)", "(rowaffected)", "(rowsaffected)", "rowsselected."};
+    return "each let Line = Text.Combine(Record.FieldValues(_)) in " + isNoRule("Line") + " and not List.Contains(" +
+           listText(counts) + ", Text.Remove(Line, {\" \", \"0\"..\"9\"}))";
+}
+
+Recipe layoutSteps(const Import& import, const QString& content) {
     Recipe recipe = openingSteps(import, content);
+    if (!import.ruleMarks.isEmpty()) {
+        recipe.push_back(call("Trimmed cells", "Table.TransformColumns", "{}, Text.Trim"));
+        recipe.push_back(call("Removed rules", "Table.SelectRows", keepsReportRows(import)));
+    }
+    return recipe;
+}
+
+Recipe fileSteps(const Import& import, const QString& content) {
+    Recipe recipe = layoutSteps(import, content);
     if (import.headerRow > 1) {
         recipe.push_back(call("Removed top rows", "Table.Skip", QString::number(import.headerRow - 1)));
+    }
+    if (import.headerRow > 0 && import.dropsRepeatedHeaders) {
+        const QString pattern =
+            "let Header = Table.FirstN(%1, 1) in Header & Table.RemoveMatchingRows(%1, Table.ToRecords(Header))";
+        recipe.push_back({"Removed repeated headers", [pattern](const QString& input) { return pattern.arg(input); }});
     }
     if (import.headerRow > 0) {
         recipe.push_back(call("Promoted headers", "Table.PromoteHeaders", "[PromoteAllScalars = true]"));
@@ -85,9 +185,18 @@ Recipe fileSteps(const Import& import, const QString& content) {
     if (import.trimsNames) {
         recipe.push_back(call("Trimmed column names", "Table.TransformColumnNames", "Text.Trim"));
     }
+    if (!import.renames.empty()) {
+        QStringList pairs;
+        for (const auto& [heading, name] : import.renames) {
+            pairs << listText({heading, name});
+        }
+        recipe.push_back(
+            call("Named columns", "Table.RenameColumns", "{" + pairs.join(", ") + "}, MissingField.Ignore"));
+    }
     if (!import.emptyColumns.isEmpty()) {
-        recipe.push_back(call("Removed empty columns", "Table.RemoveColumns",
-                              listText(import.emptyColumns) + ", MissingField.Ignore"));
+        recipe.push_back(
+            call("Removed empty columns", "Table.RemoveColumns",
+                 listText(import.emptyColumns) + mark(import.checksEmptyColumns) + ", MissingField.Ignore"));
     }
     if (!import.blanks.isEmpty()) {
         recipe.push_back(call("Removed blank rows", "Table.SelectRows",
@@ -97,29 +206,72 @@ Recipe fileSteps(const Import& import, const QString& content) {
     return recipe;
 }
 
+/// A file may add columns or lack some. One that does both has been misread, or has had a column renamed.
+RecipeStep columnCheck(const Import& import) {
+    const bool numbered = import.mayHaveHeader() && import.headerRow == 0;
+    const QString condition = import.hasOptionalColumns() ? "List.ContainsAny(Found, Expected) or Table.IsEmpty(%1)"
+                              : numbered ? "List.ContainsAll(Found, Expected) or Table.IsEmpty(%1)"
+                                         : "List.ContainsAll(Found, Expected) or List.ContainsAll(Expected, Found) or "
+                                           "(List.Count(Found) = 1 and Table.IsEmpty(%1))";
+    const auto text = [condition, expected = listText(import.expectedColumns)](const QString& input) {
+        return "let\n      Expected = " + expected + ",\n      Found = Table.ColumnNames(" + input +
+               ")\n    in\n      if " + condition.arg(input) + "\n      then " + input +
+               "\n      else error \"The file \" & [Name] & \" has the columns \" & Text.Combine(Found, \", \") & "
+               "\", where \" & Text.Combine(Expected, \", \") & \" are expected. Mend it, or move it out of the "
+               "folder.\"";
+    };
+    return {"Checked columns", text};
+}
+
 Recipe folderSteps(const Import& import) {
     // The names come from all files, so that a column which the first one lacks is not lost.
     const auto expand = [](const QString& input) {
         return QString("Table.ExpandTableColumn(%1, \"Data\", Table.ColumnNames(Table.Combine(%1[Data])))").arg(input);
     };
     Recipe recipe = listingOf(import);
-    recipe.insert(
-        recipe.end(),
-        {call("Read each file", "Table.AddColumn", "\"Data\", each " + letText(fileSteps(import, "[Content]"), "  ")),
-         call("Removed empty files", "Table.SelectRows", "each not Table.IsEmpty([Data])"),
-         call("Removed other columns", "Table.SelectColumns", listText({"Name", "Data"})),
-         call("Renamed columns", "Table.RenameColumns", "{" + listText({"Name", fileNameColumn}) + "}"),
-         {"Combined files", expand}});
+    if (!import.noFilesError.isEmpty()) {
+        const auto check = [message = quoteText(import.noFilesError)](const QString& input) {
+            return QString("if Table.IsEmpty(%1) then error %2 else %1").arg(input, message);
+        };
+        recipe.push_back({"Checked files", check});
+    }
+    Recipe eachFile = fileSteps(import, "[Content]");
+    if (!import.expectedColumns.isEmpty()) {
+        eachFile.push_back(columnCheck(import));
+    }
+    recipe.insert(recipe.end(),
+                  {call("Read each file", "Table.AddColumn", "\"Data\", each " + letText(eachFile, "  ")),
+                   call("Removed empty files", "Table.SelectRows", "each not Table.IsEmpty([Data])"),
+                   call("Removed other columns", "Table.SelectColumns", listText({"Name", "Data"})),
+                   call("Renamed columns", "Table.RenameColumns", "{" + listText({"Name", fileNameColumn}) + "}"),
+                   {"Combined files", expand}});
     return recipe;
 }
 
-RecipeStep typeStep(const Import& import) {
-    QStringList pairs;
-    for (const auto& [column, type] : import.types) {
-        pairs << "{" + quoteText(column) + (type.endsWith(".Type") ? ", " : ", type ") + type + "}";
+Recipe typeSteps(const Import& import) {
+    Recipe recipe;
+    for (const auto& [before, after, columns] : import.replacements) {
+        const QString number = recipe.empty() ? QString() : ' ' + QString::number(recipe.size());
+        recipe.push_back(
+            call("Replaced characters" + number, "Table.ReplaceValue",
+                 quoteText(before) + ", " + quoteText(after) + ", Replacer.ReplaceText, " + listText(columns)));
     }
     const QString culture = import.culture.isEmpty() ? QString() : ", " + quoteText(import.culture);
-    return call("Changed column type", "Table.TransformColumnTypes", "{" + pairs.join(", ") + "}" + culture);
+    QString name = "Changed column type";
+    for (const bool lossless : {true, false}) {
+        QStringList pairs;
+        for (const ColumnType& each : import.types) {
+            if (each.lossless == lossless) {
+                pairs << "{" + quoteText(each.column) + (each.type.endsWith(".Type") ? ", " : ", type ") + each.type +
+                             "}";
+            }
+        }
+        if (!pairs.isEmpty()) {
+            recipe.push_back(call(std::exchange(name, "Changed other types"), "Table.TransformColumnTypes",
+                                  "{" + pairs.join(", ") + "}" + mark(lossless) + culture));
+        }
+    }
+    return recipe;
 }
 
 } // namespace
@@ -134,10 +286,16 @@ Recipe listingOf(const Import& import) {
 
 Recipe recipeOf(const Import& import) {
     Recipe recipe = import.extension ? folderSteps(import) : fileSteps(import, originOf(import, "File.Contents"));
-    if (!import.types.empty()) {
-        recipe.push_back(typeStep(import));
-    }
+    std::ranges::copy(typeSteps(import), std::back_inserter(recipe));
     return recipe;
+}
+
+Recipe layoutOf(const Import& import, const QString& path) {
+    return layoutSteps(import, "File.Contents(" + quoteText(path) + ")");
+}
+
+QString noFilesErrorFor(const QString& folder, const QString& extension) {
+    return "The folder '" + folder + "' has no " + (extension.isEmpty() ? "" : extension + " ") + "files.";
 }
 
 QString queryNameFor(const Import& import) {

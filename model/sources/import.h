@@ -5,14 +5,23 @@
 namespace millrace::sources {
 
 /// Entered data has no file: its cells are in the M.
-enum class Format : std::uint8_t { Text, Excel, Parquet, Json, JsonLines, Entered };
+enum class Format : std::uint8_t { Text, Excel, Parquet, Json, JsonLines, Xml, Entered };
 
-/// Where in a workbook or a JSON document the rows are.
+/// How delimited text writes a quote within a field.
+enum class Quotes : std::uint8_t {
+    Doubled,
+    Backslashed,
+    Plain, ///< No field is quoted, and a quote is a character like any other.
+};
+
+/// Where in a workbook, or a JSON or XML document, the rows are.
 struct Part {
     enum class Kind : std::uint8_t { Sheet, Table, DefinedName, Records, Record, Values };
 
     Kind kind = Kind::Sheet;
-    QStringList path; ///< A workbook's item, or the fields that lead down from the top of a document.
+    /// A workbook's item, or the fields that lead down from the top of a document. In XML, a name in square brackets is
+    /// a column of a table's one row, and any other is a row of a list of tables.
+    QStringList path;
 
     bool operator==(const Part&) const = default;
 };
@@ -22,9 +31,19 @@ inline const QStringList workbookKinds = {"Sheet", "Table", "DefinedName"};
 
 struct ColumnType {
     QString column;
-    QString type; ///< As M spells it, without the word `type`: "text", "Int64.Type".
+    QString type;          ///< As M spells it, without the word `type`: "text", "Int64.Type".
+    bool lossless = false; ///< A value that the type would change is an error.
 
     bool operator==(const ColumnType&) const = default;
+};
+
+/// Characters that M does not read in a number or a date, such as a typographic minus, and what it reads instead.
+struct Replacement {
+    QString before;
+    QString after;
+    QStringList columns;
+
+    bool operator==(const Replacement&) const = default;
 };
 
 /// The types that a column can be given.
@@ -43,11 +62,26 @@ struct Import {
     int encoding = 65001;
     Part part;
     std::vector<QStringList> cells; ///< Of entered data, the names first.
+    Quotes quotes = Quotes::Doubled;
+    bool checksQuotes = false;       ///< Text after a closing quote is an error.
+    QList<int> positions;            ///< If set, the fields start here, and there is no delimiter.
+    bool quotesNamedNumbers = false; ///< The JSON has NaN or Infinity, which must become texts to be read.
+
+    QString ruleMarks;   ///< If set, the text is a report: cells are trimmed, and lines of only these are dropped.
+    bool framed = false; ///< Its rows start with the delimiter, and other lines are dropped.
 
     int headerRow = 0; ///< From 1; the rows above it are dropped. 0 for none.
+    bool dropsRepeatedHeaders = false;
     bool trimsNames = false;
-    QStringList emptyColumns; ///< These are dropped.
-    QStringList blanks;       ///< A row that holds only nulls and these texts is dropped. None keeps every row.
+    std::vector<std::pair<QString, QString>> renames; ///< Of columns that could not be loaded under their headings.
+    QStringList emptyColumns;                         ///< These are dropped.
+    bool checksEmptyColumns = false;                  ///< A value in one of them is an error.
+    QStringList blanks; ///< A row that holds only nulls and these texts is dropped. None keeps every row.
+
+    QString noFilesError;        ///< If set, a folder without a file to combine is an error that says this.
+    QStringList expectedColumns; ///< If set, a folder's file whose columns are unlike these is an error.
+
+    std::vector<Replacement> replacements;
     std::vector<ColumnType> types;
     QString culture; ///< Of the types. Empty for the dataflow's.
 
@@ -56,13 +90,27 @@ struct Import {
         return format == Format::Text || (format == Format::Excel && part.kind != Part::Kind::Table);
     }
 
+    /// Then it is usual for a file to lack a column that others have.
+    bool hasOptionalColumns() const {
+        return format == Format::Json || format == Format::JsonLines || format == Format::Xml;
+    }
+
     bool operator==(const Import&) const = default;
 };
 
 /// The column of a combined folder that names each row's file.
 inline const QString fileNameColumn = "Source.Name";
 
+/// Follows an argument of a step that must not change or drop a value in silence.
+inline const QString losslessMark = " meta [Lossless = true]";
+
 Recipe recipeOf(const Import& import);
+
+/// The steps from one file to its table, before any row is taken as the header.
+Recipe layoutOf(const Import& import, const QString& path);
+
+/// What `noFilesError` says of a folder.
+QString noFilesErrorFor(const QString& folder, const QString& extension);
 
 /// The steps that list the files of a folder.
 Recipe listingOf(const Import& import);

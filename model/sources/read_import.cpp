@@ -1,6 +1,8 @@
 #include "model/m/printer.h"
 #include "model/sources/import.h"
 
+#include <QRegularExpression>
+
 /// Settings are picked loosely out of a step, and count only if they write that same step again.
 namespace millrace::sources {
 namespace {
@@ -12,6 +14,22 @@ std::optional<int> wholeNumber(const Expression& expression) {
     return number && number->whole && *number->whole < std::numeric_limits<int>::max()
                ? std::optional(int(*number->whole))
                : std::nullopt;
+}
+
+/// The first call of a function, anywhere in an expression.
+const syntax::Invoke* callWithin(const Expression& expression, const QString& function) {
+    const syntax::Invoke* found = callOf(expression, function);
+    for (const syntax::ExpressionPtr& child : syntax::children(expression)) {
+        found = found ? found : callWithin(*child, function);
+    }
+    return found;
+}
+
+/// An argument without its lossless mark, and whether it has one.
+std::pair<const Expression*, bool> unmarked(const Expression& argument) {
+    const auto* binary = argument.as<syntax::Binary>();
+    const bool marked = binary && syntax::print(argument) == syntax::print(*binary->left) + losslessMark;
+    return {marked ? &*binary->left : &argument, marked};
 }
 
 /// Takes the path from `File.Contents("path")`. Within a folder, the file is `[Content]`.
@@ -30,7 +48,9 @@ bool readEncoding(const Expression& encoding, Import& import) {
 }
 
 bool readCsvOptions(const Expression& options, Import& import) {
-    const auto* record = options.as<syntax::Record>();
+    const auto [plain, marked] = unmarked(options);
+    const auto* record = plain->as<syntax::Record>();
+    import.checksQuotes = marked;
     return record && std::ranges::all_of(record->fields, [&](const syntax::Binding& option) {
                if (option.name.text == "Delimiter") {
                    const QStringList texts = textsIn(*option.value);
@@ -65,7 +85,23 @@ bool writesSource(const Import& import, const syntax::ExpressionPtr& source) {
     return spells(recipeOf(import)[0].text({}), *source);
 }
 
+/// For a source that mends the file's text before it reads it.
+bool readMendedSource(const syntax::ExpressionPtr& source, const syntax::Invoke& decoding, Import& import) {
+    if (const auto* csv = callOf(*source, "Csv.Document")) {
+        import.quotes = Quotes::Backslashed;
+        readCsvOptions(*csv->arguments.back(), import);
+    } else {
+        import.format = callOf(*source, "Json.Document") ? Format::Json : Format::JsonLines;
+        import.quotesNamedNumbers = true;
+    }
+    return readContent(*decoding.arguments[0], import) && readEncoding(*decoding.arguments.back(), import) &&
+           (import.extension || writesSource(import, source));
+}
+
 bool readSource(const syntax::ExpressionPtr& source, Import& import) {
+    if (const auto* decoding = callWithin(*source, "Text.FromBinary")) {
+        return readMendedSource(source, *decoding, import);
+    }
     const auto opens = [&](const Expression& expression, const QString& function, Format format) {
         const auto* call = callOf(expression, function);
         import.format = format;
@@ -73,6 +109,13 @@ bool readSource(const syntax::ExpressionPtr& source, Import& import) {
     };
     if (const auto* given = opens(*source, "Csv.Document", Format::Text)) {
         return given->size() == 1 || (given->size() == 2 && readCsvOptions(*given->back(), import));
+    }
+    if (const auto* given = opens(*source, "Lines.FromBinary", Format::Text)) {
+        import.quotes = Quotes::Plain;
+        return readEncoding(*given->back(), import) && (import.extension || writesSource(import, source));
+    }
+    if (const auto* given = opens(*source, "Xml.Tables", Format::Xml)) {
+        return given->size() == 1;
     }
     if (const auto* given = opens(*source, "Excel.Workbook", Format::Excel)) {
         return given->size() == 1 || QStringList{"null", "false"}.contains(syntax::print(*given->at(1)));
@@ -92,8 +135,32 @@ bool readSource(const syntax::ExpressionPtr& source, Import& import) {
     return !import.extension && readCells(*source, import) && writesSource(import, source);
 }
 
+void readSplit(const Expression& step, Import& import) {
+    const auto* fixed = callWithin(step, "Splitter.SplitTextByPositions");
+    const auto* positions = fixed ? fixed->arguments[0]->as<syntax::List>() : nullptr;
+    if (!positions) {
+        import.delimiter = textsIn(step).value(0);
+        return;
+    }
+    import.quotes = Quotes::Doubled;
+    for (const syntax::List::Item& item : positions->items) {
+        import.positions << wholeNumber(*item.first).value_or(0);
+    }
+}
+
+QStringList xmlPath(const Expression& step) {
+    const auto* field = step.as<syntax::FieldAccess>();
+    const auto* item = field && field->target ? field->target->as<syntax::ItemAccess>() : nullptr;
+    return item ? xmlPath(*item->target) << textsIn(*item->selector).value(0, '[' + field->field.text + ']')
+                : QStringList();
+}
+
 void readPart(const std::vector<Step>& steps, Import& import) {
-    if (import.format == Format::Excel && steps.size() > 1) {
+    if (import.quotes == Quotes::Plain && steps.size() > 1) {
+        readSplit(*steps[1].value, import);
+    } else if (import.format == Format::Xml) {
+        import.part = {Part::Kind::Records, steps.size() > 1 ? xmlPath(*steps[1].value) : QStringList()};
+    } else if (import.format == Format::Excel && steps.size() > 1) {
         const QStringList texts = textsIn(*steps[1].value);
         import.part = {Part::Kind(std::max<qsizetype>(0, workbookKinds.indexOf(texts.value(1)))), {texts.value(0)}};
     } else if ((import.format == Format::Json || import.format == Format::JsonLines) && steps.size() > 1) {
@@ -110,37 +177,69 @@ void readPart(const std::vector<Step>& steps, Import& import) {
 }
 
 void readTypes(const syntax::Invoke& call, Import& import) {
-    const auto* pairs = call.arguments.size() > 1 ? call.arguments[1]->as<syntax::List>() : nullptr;
+    const auto [list, marked] = unmarked(*call.arguments[call.arguments.size() > 1 ? 1 : 0]);
+    const auto* pairs = list->as<syntax::List>();
     for (const syntax::List::Item& item : pairs ? pairs->items : std::vector<syntax::List::Item>()) {
         const auto* pair = item.first->as<syntax::List>();
         const QString type = pair && pair->items.size() == 2 ? syntax::print(*pair->items[1].first) : QString();
-        if (type.startsWith("type ") || type.endsWith(".Type")) {
-            import.types.push_back({textsIn(*item.first).value(0), type.startsWith("type ") ? type.mid(5) : type});
+        const QString column = textsIn(*item.first).value(0);
+        if ((type.startsWith("type ") || type.endsWith(".Type")) &&
+            std::ranges::count(import.types, column, &ColumnType::column) == 0) {
+            import.types.push_back({column, type.startsWith("type ") ? type.mid(5) : type, marked});
         }
     }
     import.culture = call.arguments.size() > 2 ? textsIn(*call.arguments[2]).value(0) : QString();
 }
 
+/// Takes only names that Get data would give, since it gives them anew when the import is changed.
+void readRenames(const QStringList& texts, Import& import) {
+    static const QRegularExpression numbered("^Column\\d+(_\\d+)?$");
+    for (qsizetype i = 0; i + 1 < texts.size(); i += 2) {
+        const QString& name = texts[i + 1];
+        if (numbered.match(name).hasMatch() || name.startsWith(texts[i] + '_') ||
+            name.compare(texts[i], Qt::CaseInsensitive) == 0) {
+            import.renames.emplace_back(texts[i], name);
+        }
+    }
+}
+
 Import withStep(Import import, const Expression& step) {
+    const QStringList texts = textsIn(step);
+    const auto* let = step.as<syntax::Let>();
     if (const auto* skip = callOf(step, "Table.Skip")) {
         import.headerRow = wholeNumber(*skip->arguments.back()).value_or(0) + 1;
     } else if (callOf(step, "Table.PromoteHeaders")) {
         import.headerRow = std::max(import.headerRow, 1);
     } else if (callOf(step, "Table.TransformColumnNames")) {
         import.trimsNames = true;
-    } else if (callOf(step, "Table.RemoveColumns")) {
-        import.emptyColumns = textsIn(step);
+    } else if (let && callWithin(step, "Table.RemoveMatchingRows")) {
+        import.dropsRepeatedHeaders = true;
+    } else if (let && callWithin(step, "Table.ColumnNames")) {
+        import.expectedColumns = textsIn(*let->variables.front().value);
+    } else if (callOf(step, "Table.RenameColumns")) {
+        readRenames(texts, import);
+    } else if (const auto* removal = callOf(step, "Table.RemoveColumns")) {
+        import.emptyColumns = texts;
+        import.checksEmptyColumns = removal->arguments.size() > 1 && unmarked(*removal->arguments[1]).second;
+    } else if (callOf(step, "Table.SelectRows") && callWithin(step, "Text.ToList")) {
+        import.ruleMarks = texts.value(0);
+        import.framed = callWithin(step, "List.Skip") != nullptr;
     } else if (callOf(step, "Table.SelectRows")) {
-        import.blanks = textsIn(step);
+        import.blanks = texts;
+    } else if (callOf(step, "Table.ReplaceValue") && import.types.empty()) {
+        import.replacements.push_back({texts.value(0), texts.value(1), texts.mid(2)});
     } else if (const auto* types = callOf(step, "Table.TransformColumnTypes")) {
         readTypes(*types, import);
     }
     return import;
 }
 
-/// Reads a folder's settings for each file from its third step.
+/// Reads a folder's settings for each file from the step that adds their tables.
 bool readFolder(const std::vector<Step>& steps, Import& import) {
-    const auto* call = steps.size() > 2 ? callOf(*steps[2].value, "Table.AddColumn") : nullptr;
+    const bool checked = steps.size() > 2 && steps[2].value->as<syntax::If>();
+    const size_t reading = checked ? 3 : 2;
+    import.noFilesError = checked ? textsIn(*steps[2].value).value(0) : QString();
+    const auto* call = steps.size() > reading ? callOf(*steps[reading].value, "Table.AddColumn") : nullptr;
     const auto* each = call ? call->arguments.back()->as<syntax::Function>() : nullptr;
     const auto* let = each ? each->body->as<syntax::Let>() : nullptr;
     if (!let || let->variables.empty()) {
@@ -162,6 +261,19 @@ bool readFolder(const std::vector<Step>& steps, Import& import) {
     return true;
 }
 
+/// The import with the fewest further steps. Some settings write several, and others write one among them.
+std::optional<Import> extended(Import import, const std::vector<Step>& steps) {
+    constexpr size_t mostAtOnce = 3;
+    const size_t known = recipeOf(import).size();
+    for (size_t next = known; next < std::min(steps.size(), known + mostAtOnce); ++next) {
+        import = withStep(import, *steps[next].value);
+        if (const Recipe recipe = recipeOf(import); recipe.size() > next && startsWith(steps, recipe)) {
+            return import;
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::optional<Import> readImport(const std::vector<Step>& steps) {
@@ -176,22 +288,22 @@ std::optional<Import> readImport(const std::vector<Step>& steps) {
     if (!startsWith(steps, recipeOf(import))) {
         return std::nullopt;
     }
-    for (size_t known = recipeOf(import).size(); known < steps.size();) {
-        Import longer = withStep(import, *steps[known].value);
-        const Recipe recipe = recipeOf(longer);
-        if (recipe.size() <= known || !startsWith(steps, recipe)) {
-            break;
-        }
-        import = std::move(longer);
-        known = recipe.size();
+    while (std::optional<Import> longer = extended(import, steps)) {
+        import = std::move(*longer);
+    }
+    // Replacements that lead to no type of ours are the user's own.
+    if (!import.replacements.empty() && std::ranges::none_of(import.types, &ColumnType::lossless)) {
+        import.replacements.clear();
+        import.types.clear();
+        import.culture.clear();
     }
     return import;
 }
 
 bool opensImport(const std::vector<Step>& steps, const QString& step) {
-    static const QStringList own = {"Source",         "Navigation",     "Converted to table",
-                                    "Filtered files", "Read each file", "Combined files"};
-    constexpr size_t lastOwn = 6;
+    static const QStringList own = {"Source",         "Navigation",    "Split lines",    "Converted to table",
+                                    "Filtered files", "Checked files", "Read each file", "Combined files"};
+    constexpr size_t lastOwn = 7;
     const size_t position = std::ranges::find(steps, step, &Step::name) - steps.begin();
     const std::optional<Import> import = position <= lastOwn ? readImport(steps) : std::nullopt;
     const Recipe recipe = import ? recipeOf(*import) : Recipe();

@@ -16,10 +16,10 @@ using sources::Import;
 using sources::Part;
 
 const QHash<QString, Format> formats = {
-    {".csv", Format::Text},        {".tsv", Format::Text},        {".txt", Format::Text},
-    {".xlsx", Format::Excel},      {".xlsm", Format::Excel},      {".xls", Format::Excel},
-    {".xlsb", Format::Excel},      {".parquet", Format::Parquet}, {".json", Format::Json},
-    {".jsonl", Format::JsonLines}, {".ndjson", Format::JsonLines}};
+    {".csv", Format::Text},        {".tsv", Format::Text},         {".txt", Format::Text},
+    {".xlsx", Format::Excel},      {".xlsm", Format::Excel},       {".xls", Format::Excel},
+    {".xlsb", Format::Excel},      {".parquet", Format::Parquet},  {".json", Format::Json},
+    {".jsonl", Format::JsonLines}, {".ndjson", Format::JsonLines}, {".xml", Format::Xml}};
 
 QStringList textsOf(const m::Value& table, const QString& column) {
     return plan::columnValues(table.table(), table.table().position(column)).list().texts();
@@ -59,8 +59,26 @@ void collectJsonParts(const m::Value& value, const QStringList& path,
     }
 }
 
-Import ofOneFile(const Import& import, const QString& path) {
-    return {import.format, path, std::nullopt, {}, import.delimiter, import.encoding, import.part, import.cells};
+/// Tables go by their length. One that only leads to others is left out.
+void collectXmlParts(const m::Table& table, const QStringList& path,
+                     std::multimap<qint64, Part, std::greater<>>& parts) {
+    constexpr qsizetype deepest = 6;
+    const std::vector<plan::Row> rows = plan::readRows(table);
+    const auto descend = [&](const m::Lazy& cell, const QString& name) {
+        if (cell.get().is(m::Kind::Table) && path.size() < deepest) {
+            collectXmlParts(cell.get().table(), path + QStringList(name), parts);
+        }
+    };
+    if (table.names()->list() == QStringList{"Name", "Table"} && table.column(1).type.type().kind == m::Kind::Table) {
+        std::ranges::for_each(rows, [&](const plan::Row& row) { descend(row[1], row[0].get().text()); });
+        return;
+    }
+    if (table.width() > 0) {
+        parts.emplace(std::ssize(rows), Part{Part::Kind::Records, path});
+    }
+    for (int column = 0; rows.size() == 1 && column < table.width(); ++column) {
+        descend(rows[0][column], '[' + (*table.names())[column] + ']');
+    }
 }
 
 } // namespace
@@ -94,19 +112,23 @@ QStringList Files::pathsOf(const Import& import) {
 }
 
 std::vector<Part> Files::partsOf(const Import& import, const QString& path) {
-    const m::Value source = evaluate({sources::recipeOf(ofOneFile(import, path))[0]});
+    const m::Value source = evaluate({sources::layoutOf(import, path)[0]});
     if (import.format == Format::Excel) {
         return workbookParts(source.table());
     }
     std::multimap<qint64, Part, std::greater<>> weighed;
-    collectJsonParts(source, {}, weighed);
+    if (import.format == Format::Xml) {
+        collectXmlParts(source.table(), {}, weighed);
+    } else {
+        collectJsonParts(source, {}, weighed);
+    }
     std::vector<Part> parts;
     std::ranges::transform(weighed, std::back_inserter(parts), [](const auto& each) { return each.second; });
     return parts;
 }
 
 plan::TableRef Files::open(const Import& import, const QString& path) {
-    return &evaluate(sources::recipeOf(ofOneFile(import, path))).table();
+    return &evaluate(sources::layoutOf(import, path)).table();
 }
 
 m::Value Files::evaluate(const sources::Recipe& recipe) {

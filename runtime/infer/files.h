@@ -17,7 +17,7 @@ public:
     /// The absolute paths of the files that an import reads.
     QStringList pathsOf(const sources::Import& import);
 
-    /// The sheets and tables of a workbook, or the lists in a JSON document, the likeliest first.
+    /// The sheets and tables of a workbook, or the lists in a document, the likeliest first.
     std::vector<sources::Part> partsOf(const sources::Import& import, const QString& path);
 
     /// The table of one file, before any row is taken as the header.

@@ -1,20 +1,11 @@
 #include "runtime/infer/forms.h"
 
-#include "runtime/text/moment.h"
 #include "runtime/text/parse.h"
 
 #include <array>
 
 namespace millrace::infer {
 namespace {
-
-using text::isDigit;
-
-/// A double holds any number of so many digits. A longer whole number is an id rather than an amount.
-constexpr size_t safeDigits = 15;
-constexpr size_t phoneDigits = 8;
-constexpr size_t moneyDecimals = 4;
-constexpr size_t tickDigits = 7;
 
 struct Naming {
     const char* type;
@@ -36,128 +27,10 @@ constexpr std::array<Naming, size_t(Form::Any) + 1> namings = {{{"text", "blank"
                                                                 {"text", "text"},
                                                                 {"any", "a value"}}};
 
-std::string_view trimmed(std::string_view text) {
-    const auto isSpace = [](char byte) { return byte == ' ' || byte == '\t'; };
-    while (!text.empty() && isSpace(text.front())) {
-        text.remove_prefix(1);
-    }
-    while (!text.empty() && isSpace(text.back())) {
-        text.remove_suffix(1);
-    }
-    return text;
-}
-
-/// Cuts the digits, or what is not digits, off the front.
-std::string_view takeRun(std::string_view& text, bool digits) {
-    size_t size = 0;
-    while (size < text.size() && isDigit(text[size]) == digits) {
-        ++size;
-    }
-    const std::string_view run = text.substr(0, size);
-    text.remove_prefix(size);
-    return run;
-}
-
-bool survivesAsDouble(std::string_view text, const text::Culture& culture) {
-    const text::Digits written = text::parseDigits(text, culture).value_or(text::Digits());
-    const double value = written.toDouble();
-    return written.isZero() || text::Digits::of(value).digits == written.digits ||
-           text::Digits::of(value, written.size()).digits == written.digits;
-}
-
-Form numberForm(std::string_view text, const text::Culture& culture) {
-    const text::NumberStyle& style = culture.numbers();
-    std::string_view rest = text;
-    const std::string_view before = takeRun(rest, false);
-    const std::string_view first = takeRun(rest, true);
-    const bool startsAtPoint = before.ends_with(style.point);
-    if (first.size() > 1 && first[0] == '0' && !startsAtPoint) {
-        return Form::Text;
-    }
-    if (rest.empty() && !first.empty() && (before.empty() || before == "-")) {
-        return first.size() <= safeDigits ? Form::Digits : Form::Text;
-    }
-    if (!text::parseNumber(text, culture) || (before == "+" && rest.empty() && first.size() >= phoneDigits)) {
-        return Form::Text;
-    }
-    size_t wholeDigits = startsAtPoint ? 0 : first.size();
-    size_t decimals = first.size() - wholeDigits;
-    bool hasExponent = false;
-    std::string_view mark = takeRun(rest, false);
-    for (; !rest.empty(); mark = takeRun(rest, false)) {
-        const size_t size = takeRun(rest, true).size();
-        const bool groupFollows = rest.starts_with(style.group);
-        if (mark == style.point) {
-            decimals = size;
-        } else if (mark.find_first_of("eE") != std::string_view::npos) {
-            hasExponent = true;
-            if (mark.size() == 1 && decimals == 0) {
-                return Form::Text; // Such as the code 12E3.
-            }
-        } else if (first.size() <= 3 && first[0] != '0' &&
-                   std::cmp_equal(size, groupFollows ? style.laterGroupSize : 3)) {
-            wholeDigits += size;
-        } else {
-            return Form::Text;
-        }
-    }
-    if (mark.starts_with(style.group) && style.group.size() == 1) {
-        return Form::Text;
-    }
-    if ((hasExponent || wholeDigits + decimals > safeDigits) && !survivesAsDouble(text, culture)) {
-        return Form::Text;
-    }
-    const auto hasUnit = [&](std::string_view unit) {
-        return before.find(unit) != std::string_view::npos || mark.find(unit) != std::string_view::npos;
-    };
-    if (hasUnit("%")) {
-        return Form::Percentage;
-    }
-    if (first.empty() || hasExponent || wholeDigits >= safeDigits) {
-        return Form::Number;
-    }
-    if (hasUnit(style.currency)) {
-        return decimals <= moneyDecimals ? Form::Money : Form::Number;
-    }
-    return decimals == 0 ? Form::Whole : Form::Number;
-}
-
-/// Whether a text that reads as a date spells out its year, month and day, and no finer time than M holds.
-bool isCompleteDate(std::string_view text, const text::Culture& culture, bool mayNameMonth) {
-    std::array<size_t, 3> sizes = {};
-    size_t numbers = 0;
-    bool inTime = false;
-    char separator = 0;
-    for (takeRun(text, false); !text.empty(); takeRun(text, false)) {
-        const std::string_view run = takeRun(text, true);
-        if (run.find_first_not_of('0', tickDigits) != std::string_view::npos) {
-            return false;
-        }
-        inTime = inTime || text.starts_with(':');
-        if (!inTime && numbers < sizes.size()) {
-            separator = numbers == 0 && !text.empty() ? text[0] : separator;
-            sizes[numbers++] = run.size();
-        }
-    }
-    if (numbers < sizes.size()) {
-        return numbers == 2 && mayNameMonth;
-    }
-    // With points and a short year it may be a version, such as 1.2.10. No one puts the month first with points.
-    const bool dotted = separator == '.' && sizes[0] != 4;
-    return (sizes[0] == 4 || sizes[2] == 4 || (sizes[2] == 2 && (!dotted || sizes[0] + sizes[1] == 4))) &&
-           !(dotted && culture.dates().order == text::DateOrder::MonthDayYear);
-}
-
 Form momentForm(std::string_view text, const text::Culture& culture) {
-    std::optional<text::Moment> moment = text::readPlainMoment(text, culture);
-    const auto isLetter = [](char byte) { return static_cast<unsigned char>(byte) >= 'A'; };
-    const bool mayNameMonth = !moment && std::ranges::any_of(text.substr(0, text.find(':')), isLetter);
-    moment = moment ? moment : text::readMoment(text, culture);
+    const std::optional<text::Moment> moment = text::readCompleteMoment(text, culture);
     if (!moment || !moment->date) {
-        return moment && moment->toTime() && text.find(':') != std::string_view::npos ? Form::Time : Form::Text;
-    }
-    if (!isCompleteDate(text, culture, mayNameMonth)) {
-        return Form::Text;
+        return moment ? Form::Time : Form::Text;
     }
     return moment->offsetMinutes ? Form::DateTimeZone : moment->time ? Form::DateTime : Form::Date;
 }
@@ -165,7 +38,7 @@ Form momentForm(std::string_view text, const text::Culture& culture) {
 } // namespace
 
 Form formOf(std::string_view text, const Reading& reading) {
-    text = trimmed(text);
+    text = text::withoutPadding(text);
     if (text.empty()) {
         return Form::Blank;
     }
@@ -173,9 +46,12 @@ Form formOf(std::string_view text, const Reading& reading) {
         if (text::parseLogical(text)) {
             return Form::Logical;
         }
-        if (const Form form = numberForm(text, *reading.culture); form != Form::Text) {
+        const Form form = text::formOfNumber(text, *reading.culture);
+        if (form != Form::Text && text::parseNumber(text, *reading.culture)) {
             return form;
         }
+    } else if (text == "NaN" || text == "Infinity" || text == "-Infinity") {
+        return Form::Number; // JSON can hold these only as texts.
     }
     return momentForm(text, *reading.culture);
 }

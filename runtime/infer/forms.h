@@ -1,30 +1,13 @@
 #pragma once
 
 #include "runtime/m/values/value.h"
-#include "runtime/text/culture.h"
+#include "runtime/text/forms.h"
 
 #include <string_view>
 
 namespace millrace::infer {
 
-/// What a value can be converted to with nothing lost. This is stricter than M's conversions, which also make numbers
-/// of "007" and "1,2,3", and a date of "1/2".
-enum class Form : std::uint8_t {
-    Blank,
-    Digits, ///< A whole number that every culture reads alike.
-    Whole,
-    Money,
-    Percentage,
-    Number,
-    Logical,
-    Date,
-    DateTime,
-    DateTimeZone,
-    Time,
-    Duration,
-    Text,
-    Any,
-};
+using text::Form;
 
 /// How the text in cells is taken.
 struct Reading {

@@ -1,9 +1,23 @@
 #include "runtime/infer/header.h"
 
+#include <QRegularExpression>
+
 namespace millrace::infer {
 namespace {
 
 constexpr size_t rowsLookedAt = 60;
+
+bool standsForNothing(const QString& text) {
+    static const QStringList marks = {"n/a", "na", "#n/a", "null", "\\n", "none", "-", "?"};
+    return marks.contains(text.trimmed(), Qt::CaseInsensitive);
+}
+
+/// What codes and addresses of one sort have in common: "A-9" for "A-17". Empty for words.
+QString shapeOf(QString text) {
+    static const QRegularExpression digits("\\d+");
+    static const QRegularExpression email(R"(^\S+@\S+\.\w+$)");
+    return text.contains(email) ? "@" : text.contains(digits) ? text.replace(digits, "9").trimmed() : QString();
+}
 
 /// What the cells of a row are, roughly and in any of the cultures.
 struct Outline {
@@ -16,38 +30,94 @@ struct Outline {
             filled += form == Form::Blank ? 0 : 1;
             typed += form != Form::Blank && form < Form::Text ? 1 : 0;
             years += form == Form::Digits && isYear(cell.get()) ? 1 : 0;
+            const auto position = qsizetype(forms.size());
+            numbersColumns = numbersColumns &&
+                             (position == 0 ? form == Form::Blank
+                                            : form == Form::Digits && numberOf(cell.get()) == double(position - 1));
+            const QString text = form == Form::Text && cell.get().is(m::Kind::Text) ? cell.get().text() : QString();
+            texts << text;
+            shapes << shapeOf(text);
             forms.push_back(isNumeric(form) ? Form::Number : isDated(form) ? Form::Date : form);
         }
     }
 
-    static bool isYear(const m::Value& value) {
-        const double number = value.is(m::Kind::Text) ? value.text().toDouble() : value.real();
-        return number >= 1900 && number <= 2100;
+    static double numberOf(const m::Value& value) {
+        return value.is(m::Kind::Text) ? value.text().toDouble() : value.real();
     }
 
+    static bool isYear(const m::Value& value) { return numberOf(value) >= 1900 && numberOf(value) <= 2100; }
+
     std::vector<Form> forms;
+    QStringList texts; ///< Empty where the form is another.
+    QStringList shapes;
     int filled = 0;
     int typed = 0;
     int years = 0;
+    bool numbersColumns = true; ///< Such as ",0,1,2", which pandas writes above columns without names.
 };
 
 using Rows = std::span<const Outline>;
 
-/// Whether the first of these rows names the columns of the others.
-bool startsWithNames(Rows rows) {
-    const Outline& first = rows[0];
-    const auto next = std::find_if(rows.begin() + 1, rows.end(), [](const Outline& row) { return row.filled > 0; });
-    if (first.typed == 0 || (first.typed == first.years && (next == rows.end() || next->years < first.years))) {
-        return true;
+/// The first few rows after the first that are not blank.
+std::vector<const Outline*> rowsBelow(Rows rows) {
+    constexpr size_t enough = 5;
+    std::vector<const Outline*> below;
+    for (auto row = rows.begin() + 1; row != rows.end() && below.size() < enough; ++row) {
+        if (row->filled > 0) {
+            below.push_back(&*row);
+        }
     }
-    for (size_t column = 0; next != rows.end() && column < first.forms.size(); ++column) {
-        const Form above = first.forms[column];
-        const Form below = next->forms[column];
-        if (above != Form::Blank && below != Form::Blank && below < Form::Text && above != below) {
+    return below;
+}
+
+/// Whether a cell of the first row is not of the type of the one below it.
+bool differsInType(Rows rows) {
+    const std::vector<const Outline*> below = rowsBelow(rows);
+    for (size_t column = 0; !below.empty() && column < rows[0].forms.size(); ++column) {
+        const Form above = rows[0].forms[column];
+        const Form next = below[0]->forms[column];
+        if (above != Form::Blank && next != Form::Blank && next < Form::Text && above != next &&
+            !(rows[0].typed > 0 && standsForNothing(rows[0].texts[qsizetype(column)]))) {
             return true;
         }
     }
     return false;
+}
+
+/// Whether some column has codes of one shape in the rows below the first, and `test` holds for that and the first's.
+template <typename Test>
+bool hasCodesWhere(Rows rows, Test test) {
+    const std::vector<const Outline*> below = rowsBelow(rows);
+    for (qsizetype column = 0; !below.empty() && column < rows[0].shapes.size(); ++column) {
+        const QString& shape = below[0]->shapes[column];
+        const auto hasShape = [&](const Outline* row) { return row->shapes[column] == shape; };
+        if (!shape.isEmpty() && std::ranges::all_of(below, hasShape) && test(rows[0].shapes[column], shape)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool standsOut(Rows rows) {
+    return differsInType(rows) ||
+           hasCodesWhere(rows, [](const QString& first, const QString&) { return first.isEmpty(); });
+}
+
+/// Whether the first of these rows names the columns of the others.
+bool startsWithNames(Rows rows) {
+    const Outline& first = rows[0];
+    const std::vector<const Outline*> below = rowsBelow(rows);
+    if (first.typed == 0) {
+        return standsOut(rows) || !hasCodesWhere(rows, std::equal_to());
+    }
+    return first.numbersColumns || (first.typed == first.years && (below.empty() || below[0]->years < first.years)) ||
+           differsInType(rows);
+}
+
+/// Whether it could be a header that names only the first columns. A title or a remark has one cell, or a colon.
+bool mayBeShortHeader(const Outline& row) {
+    const auto isName = [](const QString& text) { return !text.isEmpty() && !text.contains(':') && text[0] != ' '; };
+    return row.filled > 1 && std::ranges::all_of(row.texts.first(row.filled), isName);
 }
 
 /// Whether the first of these rows is a title, a remark or a row of group names, above a table that is `width` wide.
@@ -81,14 +151,26 @@ int findHeaderRow(const std::vector<plan::Row>& rows, const std::vector<const te
         }
         return row;
     };
+    const size_t first = skipWhile([](Rows rest) { return rest[0].filled == 0; });
+    const size_t widest = skipWhile([&](Rows rest) { return startsWithPreamble(rest, width); });
     // Rows are left out only for a header that is found below them.
-    for (const size_t row : {skipWhile([&](Rows rest) { return startsWithPreamble(rest, width); }),
-                             skipWhile([](Rows rest) { return rest[0].filled == 0; })}) {
-        if (row < all.size() && startsWithNames(all.subspan(row))) {
-            return int(row) + 1;
+    std::vector<size_t> places = {widest, first};
+    if (widest > first && widest < all.size()) {
+        const Rows rest = all.subspan(widest);
+        const std::vector<const Outline*> below = rowsBelow(rest);
+        const auto isLikeFirst = [&](const Outline& row) { return row.filled == all[first].filled; };
+        const bool isStray = widest > first + 1 && mayBeShortHeader(all[first]) &&
+                             std::ranges::all_of(all.subspan(first, widest - first), isLikeFirst) &&
+                             std::ranges::all_of(below, [&](const Outline* row) { return isLikeFirst(*row); });
+        if (isStray) {
+            places = {first};
+        } else if (mayBeShortHeader(all[widest - 1]) && !(startsWithNames(rest) && standsOut(rest))) {
+            places.insert(places.begin(), widest - 1);
         }
     }
-    return 0;
+    const auto found =
+        std::ranges::find_if(places, [&](size_t row) { return row < all.size() && startsWithNames(all.subspan(row)); });
+    return found == places.end() ? 0 : int(*found) + 1;
 }
 
 } // namespace millrace::infer

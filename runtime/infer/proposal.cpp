@@ -2,9 +2,12 @@
 
 #include "runtime/infer/files.h"
 #include "runtime/infer/header.h"
+#include "runtime/infer/quotes.h"
+#include "runtime/infer/report.h"
 #include "runtime/infer/survey.h"
 #include "runtime/infer/text_file.h"
 #include "runtime/infer/typing.h"
+#include "runtime/infer/wording.h"
 #include "runtime/plan/rows.h"
 
 #include <QDir>
@@ -14,8 +17,13 @@ namespace {
 
 using sources::Format;
 using sources::Part;
+using sources::Quotes;
 using Severity = Finding::Severity;
 using Setting = Finding::Setting;
+
+QString messageOf(const m::Error& error) {
+    return error.fields().message.is(m::Kind::Text) ? error.fields().message.text() : error.toString();
+}
 
 /// Settles how the first file is laid out. A folder's other files are taken to be like it.
 class Proposer {
@@ -26,6 +34,9 @@ public:
     Proposal run() {
         chooseFiles();
         const Format format = import_.format;
+        if (format == Format::Text) {
+            refuseOtherFormats(paths_[0]);
+        }
         if (format == Format::Text || format == Format::Json || format == Format::JsonLines) {
             chooseEncoding();
         }
@@ -34,21 +45,117 @@ public:
             import_.format = Format::JsonLines;
         }
         if (format == Format::Text) {
-            import_.delimiter = choices_.delimiter ? *choices_.delimiter : sniffDelimiter(paths_[0], import_.encoding);
-        } else if (format != Format::Parquet && format != Format::Entered) {
-            choosePart();
+            chooseLayout();
         }
-        const plan::TableRef first = files_.open(import_, paths_[0]);
-        if (import_.mayHaveHeader()) {
-            chooseHeader(*first);
-        }
-        const auto open = [&](qsizetype file) { return file == 0 ? first : files_.open(import_, paths_[file]); };
-        survey({choices_, depth_, paths_, open, context_.onProgress}, proposal_);
+        read();
         std::ranges::stable_sort(proposal_.findings, {}, &Finding::severity);
         return proposal_;
     }
 
 private:
+    /// A file that cannot be read in the usual way is looked at more closely, and read again if that shows another.
+    void read() {
+        const Proposal before = proposal_;
+        try {
+            readRows();
+        } catch (const m::Error& error) {
+            proposal_ = before;
+            if (proposal_.has(Severity::Problem)) {
+                return;
+            }
+            if (!adaptQuotes() && !adaptJson()) {
+                const QString message = messageOf(error);
+                const QString file = QFileInfo(paths_[reading_]).fileName();
+                throw Failure(message.contains(file) ? message : file + ": " + message);
+            }
+            read();
+        }
+    }
+
+    void readRows() {
+        reading_ = 0;
+        const Format format = import_.format;
+        if (format != Format::Text && format != Format::Parquet && format != Format::Entered) {
+            choosePart();
+        }
+        const plan::TableRef first = files_.open(import_, paths_[0]);
+        if (import_.mayHaveHeader()) {
+            // The quotes of a title do not matter.
+            sources::Import unchecked = import_;
+            unchecked.checksQuotes = false;
+            chooseHeader(import_.checksQuotes ? *files_.open(unchecked, paths_[0]) : *first);
+        }
+        const auto open = [&](qsizetype file) {
+            reading_ = file;
+            return file == 0 ? first : files_.open(import_, paths_[file]);
+        };
+        survey({choices_, depth_, paths_, open, context_.onProgress}, proposal_);
+    }
+
+    void chooseLayout() {
+        const std::optional<Report> report = findReport(paths_[0], import_.encoding);
+        if (report && choices_.delimiter.value_or(report->delimiter) == report->delimiter) {
+            import_.delimiter = report->delimiter.isEmpty() ? import_.delimiter : report->delimiter;
+            import_.positions = report->positions;
+            import_.ruleMarks = report->ruleMarks;
+            import_.framed = report->framed;
+            import_.dropsRepeatedHeaders = true;
+            knownHeaderRow_ = report->headerRow;
+            proposal_.findings.push_back(
+                {Severity::Note, Setting::None,
+                 QString("This is read as a printed report. Its rules, its repeated headers "
+                         "and %1 are left out.")
+                     .arg(report->framed ? "the lines outside its frame" : "a count of rows")});
+        } else {
+            import_.delimiter = choices_.delimiter ? *choices_.delimiter : sniffDelimiter(paths_[0], import_.encoding);
+        }
+        if (import_.positions.isEmpty()) {
+            setQuotes(choices_.quotes.value_or(Quotes::Doubled));
+        }
+    }
+
+    void setQuotes(Quotes quotes) {
+        import_.quotes = quotes;
+        import_.checksQuotes = quotes != Quotes::Plain;
+    }
+
+    bool adaptQuotes() {
+        const bool checked = import_.checksQuotes && import_.quotes == Quotes::Doubled;
+        const auto stray = checked ? findStrayQuote(paths_, import_.encoding, import_.delimiter) : std::nullopt;
+        if (!stray) {
+            return false;
+        }
+        const auto report = [&](Severity severity, const QString& text, const QString& alternative = {}) {
+            proposal_.findings.push_back({severity, Setting::Quotes, stray->where + text, alternative});
+        };
+        const QString fault = " has a quote that neither ends its field nor is doubled.";
+        import_.checksQuotes = false;
+        if (choices_.quotes) {
+            report(Severity::Doubt, fault + " Such quotes are dropped.");
+        } else if (!stray->suited) {
+            report(Severity::Problem, fault + " Mend the file, or say how it writes quotes.", "plain");
+        } else if (stray->suited == Quotes::Backslashed) {
+            setQuotes(Quotes::Backslashed);
+            report(Severity::Note,
+                   R"( has a backslash before a quote, so \" is read as a quote and \\ as a backslash.)");
+        } else {
+            setQuotes(Quotes::Plain);
+            report(import_.delimiter == "\t" ? Severity::Note : Severity::Doubt,
+                   fault + " So every quote is kept as part of its value.");
+        }
+        return true;
+    }
+
+    bool adaptJson() {
+        const bool isJson = import_.format == Format::Json || import_.format == Format::JsonLines;
+        if (!isJson || import_.quotesNamedNumbers) {
+            return false;
+        }
+        import_.quotesNamedNumbers =
+            std::ranges::any_of(paths_, [&](const QString& path) { return holdsNamedNumbers(path, import_.encoding); });
+        return import_.quotesNamedNumbers;
+    }
+
     void chooseFiles() {
         if (choices_.format == Format::Entered) {
             import_ = {.format = Format::Entered, .cells = choices_.cells};
@@ -59,11 +166,11 @@ private:
         if (QFileInfo(QDir(context_.workspace), import_.path).isDir()) {
             proposal_.extensions = files_.extensionsIn(import_.path);
             import_.extension = choices_.extension.value_or(proposal_.extensions.value(0)).toLower();
+            import_.noFilesError = sources::noFilesErrorFor(import_.path, *import_.extension);
         }
         paths_ = files_.pathsOf(import_);
         if (paths_.isEmpty()) {
-            throw Failure("The folder has no " + (import_.extension->isEmpty() ? "" : *import_.extension + " ") +
-                          "files.");
+            throw Failure(import_.noFilesError);
         }
         proposal_.files = int(paths_.size());
         // A failed export leaves an empty file, which shows nothing of the layout.
@@ -118,7 +225,8 @@ private:
             return;
         }
         const int row = import_.headerRow =
-            findHeaderRow(plan::readRows(table, enough), likelyCultures(*m::host().culture));
+            knownHeaderRow_ > 0 ? knownHeaderRow_
+                                : findHeaderRow(plan::readRows(table, enough), likelyCultures(*m::host().culture));
         if (row == 0 && table.width() > 0) {
             proposal_.findings.push_back({Severity::Note, Setting::HeaderRow,
                                           "The first row looks like data, so no row is taken as the header.", "1"});
@@ -134,6 +242,8 @@ private:
     const Context& context_;
     Files files_;
     QStringList paths_;
+    qsizetype reading_ = 0; ///< Which of them was opened last.
+    int knownHeaderRow_ = 0;
     Proposal proposal_;
     sources::Import& import_ = proposal_.import;
 };
@@ -144,7 +254,7 @@ Proposal withoutPlace(Work work) {
     try {
         return work();
     } catch (const m::Error& error) {
-        throw Failure(error.fields().message.is(m::Kind::Text) ? error.fields().message.text() : error.toString());
+        throw Failure(messageOf(error));
     }
 }
 
@@ -157,13 +267,18 @@ bool Proposal::has(Severity severity) const {
 Choices choicesOf(const sources::Import& import) {
     Choices choices{import.path,     import.format, import.extension, import.delimiter,
                     import.encoding, import.part,   import.cells,     import.headerRow};
-    for (const auto& [column, type] : import.types) {
-        choices.types[column] = type;
+    if (!import.positions.isEmpty()) {
+        choices.delimiter.reset();
+    }
+    choices.quotes = import.quotes == Quotes::Doubled ? std::nullopt : std::optional(import.quotes);
+    for (const auto& [column, type, lossless] : import.types) {
+        (lossless ? choices.earlierTypes : choices.types)[column] = type;
     }
     choices.detectsTypes = !import.types.empty();
     choices.culture = import.culture.isEmpty() ? std::nullopt : std::optional(import.culture);
     choices.dropsBlankRows = !import.blanks.isEmpty();
-    choices.tidiesColumns = import.trimsNames || !import.emptyColumns.isEmpty();
+    choices.tidiesColumns =
+        import.trimsNames || import.dropsRepeatedHeaders || !import.renames.empty() || !import.emptyColumns.isEmpty();
     return choices;
 }
 

@@ -19,12 +19,17 @@ struct Choices {
     std::optional<sources::Part> part;
     std::vector<QStringList> cells;
     std::optional<int> headerRow;
+    std::optional<sources::Quotes> quotes;
     std::optional<QString> culture;
-    QMap<QString, QString> types; ///< By column. One that the table lacks is passed over.
+    QMap<QString, QString> types;        ///< By column. One that the table lacks is passed over.
+    QMap<QString, QString> earlierTypes; ///< Of a reopened query. Each is kept only if it still fits every value.
     bool detectsTypes = true;
     bool dropsBlankRows = true;
-    bool tidiesColumns = true; ///< Trims their names, and drops those that have neither a name nor a value.
+    bool tidiesColumns = true; ///< Trims and completes their names, and drops those without a name or a value.
 };
+
+/// As a finding's alternative and the command line spell them, in the order of sources::Quotes.
+inline const QStringList quoteStyles = {"doubled", "backslashed", "plain"};
 
 /// The choices that reopen an existing query as it is.
 Choices choicesOf(const sources::Import& import);
@@ -36,7 +41,7 @@ struct Finding {
         Doubt,   ///< The file can be read in another way.
         Note,
     };
-    enum class Setting : std::uint8_t { None, Delimiter, Encoding, Part, HeaderRow, Culture, Type };
+    enum class Setting : std::uint8_t { None, Delimiter, Quotes, Encoding, Part, HeaderRow, Culture, Type };
 
     Severity severity = Severity::Note;
     Setting setting = Setting::None; ///< The one that settles it.
@@ -48,7 +53,7 @@ struct Finding {
 
 struct Proposal {
     sources::Import import;
-    std::vector<sources::Part> parts; ///< All that the workbook or the JSON document offers.
+    std::vector<sources::Part> parts; ///< All that the workbook or the document offers.
     QStringList extensions;           ///< Those in the folder, the commonest first.
     int files = 1;
     std::vector<Finding> findings;     ///< The gravest first.
@@ -72,7 +77,7 @@ Proposal propose(const Choices& choices, Depth depth, const Context& context);
 /// Delimited text, unless the extension says otherwise.
 sources::Format formatOf(const QString& path);
 
-/// The name of a sheet or a table, or the fields that lead to a part of a JSON document.
+/// The name of a sheet or a table, or the fields that lead to a part of a document.
 QString partName(const sources::Part& part);
 
 } // namespace millrace::infer

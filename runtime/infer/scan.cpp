@@ -75,13 +75,20 @@ private:
     };
 
     bool passes(std::string_view text, const Probe& probe) const {
+        return probe.substitutions.empty()
+                   ? passesAsItIs(text, probe)
+                   : passesAsItIs(substituted(text::fromUtf8(text), probe.substitutions).toStdString(), probe);
+    }
+
+    bool passesAsItIs(std::string_view text, const Probe& probe) const {
         return fits(text, probe.form, {probe.culture, findsNumbers_}) &&
                (!probe.twin || readAlike(text, probe.form, *probe.culture, *probe.twin));
     }
 
     bool passes(const m::Value& value, const Probe& probe) const {
         return value.is(m::Kind::Text) ? passes(std::string_view(value.text().toStdString()), probe)
-                                       : fits(value, probe.form, {probe.culture, findsNumbers_});
+                                       : fits(value, probe.form, {probe.culture, findsNumbers_}) &&
+                                             (value.isNull() || probe.substitutions.empty());
     }
 
     static void noteIfBlank(const plan::Row& row, ScanResult& result) {
@@ -191,6 +198,13 @@ private:
 };
 
 } // namespace
+
+QString substituted(QString text, const Substitutions& substitutions) {
+    for (const auto& [before, after] : substitutions) {
+        text.replace(before, after);
+    }
+    return text;
+}
 
 ScanResult scan(const m::Table& table, const std::vector<Probe>& probes, bool findsNumbers, qint64 limit,
                 const std::function<void(qint64)>& onBytes) {

@@ -15,12 +15,26 @@ struct Cell {
     QString file;   ///< Its name, within a folder.
 };
 
+/// The values of a column that its type must fit: a sample, and each later one that spoke against a proposal.
+struct Evidence {
+    QString column;
+    std::vector<Cell> cells;
+    std::optional<QString> chosenType;
+    bool mayWiden = false; ///< The chosen type is only kept if it fits.
+};
+
+/// Texts to find, each with the one to put in its place.
+using Substitutions = std::vector<std::pair<QString, QString>>;
+
+QString substituted(QString text, const Substitutions& substitutions);
+
 /// Looks for the first value of a column that does not fit a form, or that `twin` reads as another value.
 struct Probe {
     QString column;
     Form form = Form::Blank;
     const text::Culture* culture = nullptr;
     const text::Culture* twin = nullptr;
+    Substitutions substitutions; ///< Made before the value is read.
 
     bool operator==(const Probe&) const = default;
 };

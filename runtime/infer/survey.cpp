@@ -1,13 +1,13 @@
 #include "runtime/infer/survey.h"
 
+#include "runtime/infer/folder_columns.h"
+#include "runtime/infer/headings.h"
 #include "runtime/infer/typing.h"
+#include "runtime/infer/wording.h"
 #include "runtime/m/host.h"
-#include "runtime/m/library/library.h"
-#include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
 
 #include <QFileInfo>
-#include <QLocale>
 #include <QRegularExpression>
 
 namespace millrace::infer {
@@ -20,45 +20,50 @@ using Setting = Finding::Setting;
 constexpr qint64 sampleCells = 50'000;
 constexpr qint64 sampleRows = 1000;
 
-QString listed(const QStringList& names) {
-    constexpr qsizetype most = 6;
-    QStringList shown;
-    std::ranges::transform(names.mid(0, most), std::back_inserter(shown), quoted);
-    return shown.join(", ") + (names.size() > most ? QString(" and %1 more").arg(names.size() - most) : QString());
-}
-
-/// Whether Table.PromoteHeaders made this name up, for a blank cell.
-bool isMadeUp(const QString& name, Format format) {
-    static const QRegularExpression forText("^ *(_\\d+)?$");
-    static const QRegularExpression forNull("^Column\\d+$");
-    return (format == Format::Text ? forText : forNull).match(name).hasMatch();
-}
-
 class Survey {
 public:
     Survey(const SurveyRequest& request, Proposal& proposal)
         : request_(request), choices_(request.choices), proposal_(proposal), import_(proposal.import),
           cultures_(choices_.culture ? std::vector{&text::Culture::named(*choices_.culture)}
-                                     : likelyCultures(*m::host().culture)) {}
+                                     : likelyCultures(*m::host().culture)),
+          headings_(import_, choices_.tidiesColumns), folder_(proposal) {}
 
     void run() {
         const plan::TableRef first = bodyOf(0);
         if (import_.format == Format::Parquet) {
-            return; // It has types of its own.
+            // It has types of its own.
+            for (qsizetype file = 0; import_.extension && file < request_.paths.size(); ++file) {
+                compareColumns(*bodyOf(file), file, true);
+            }
+            import_.expectedColumns = folder_.expected();
+            return;
         }
         limit_ = std::clamp<qint64>(sampleCells / std::max(first->width(), 1), 20, sampleRows);
         const bool sampledAll = addColumns(*first, 0) < limit_ && request_.paths.size() == 1;
-        firstNames_ = first->names()->list();
         if (request_.depth == Depth::EveryRow) {
             checkEveryRow();
         } else {
             tally(scan(*first, {}, findsNumbers(), limit_, {}), 0);
+            compareColumns(*first, 0, true);
         }
+        import_.expectedColumns = folder_.expected();
         conclude(typing());
         if (request_.depth == Depth::EveryRow || (sampledAll && import_.format != Format::Text)) {
             proposal_.checkedRows = seen_.rows - (import_.blanks.isEmpty() ? 0 : seen_.blankRows);
         }
     }
+
+    /// Whether the header seems to come again among the rows, as where files were joined end to end.
+    bool repeatsHeader() const {
+        const auto holdsName = [](const Evidence& column) {
+            return std::ranges::any_of(column.cells, [&](const Cell& cell) {
+                return cell.value.is(m::Kind::Text) && cell.value.text().trimmed() == column.column;
+            });
+        };
+        return import_.headerRow > 0 && columns_.size() > 1 && std::ranges::any_of(columns_, holdsName);
+    }
+
+    qint64 rows() const { return seen_.rows; }
 
 private:
     bool findsNumbers() const { return import_.format != Format::Json && import_.format != Format::JsonLines; }
@@ -72,26 +77,11 @@ private:
     }
 
     Typing typing() const {
-        const bool commas = import_.format == Format::Text && import_.delimiter.startsWith(',');
-        return chooseTypes(columns_, cultures_, findsNumbers(), commas);
+        return chooseTypes(columns_, cultures_, findsNumbers(),
+                           import_.format == Format::Text ? import_.delimiter : QString());
     }
 
-    plan::TableRef bodyOf(qsizetype file) {
-        plan::TableRef table = request_.open(file);
-        if (import_.headerRow == 0) {
-            return table;
-        }
-        const m::Value promoted = m::Library::standard()["Table.PromoteHeaders"].function()(
-            plan::slice(*table, import_.headerRow - 1), m::makeRecord({{"PromoteAllScalars", true}}));
-        table = &promoted.table();
-        QStringList names = table->names()->list();
-        std::ranges::transform(names, names.begin(), [](const QString& name) { return name.trimmed(); });
-        if (!choices_.tidiesColumns || names == table->names()->list() || names.removeDuplicates() > 0) {
-            return table;
-        }
-        import_.trimsNames = true;
-        return plan::relabel(*table, plan::Schema(names, table->schema().columns));
-    }
+    plan::TableRef bodyOf(qsizetype file) { return headings_.bodyOf(request_.open(file)); }
 
     /// Samples the columns that no earlier file had, and returns how many rows it read.
     qint64 addColumns(const m::Table& table, qsizetype file) {
@@ -106,7 +96,10 @@ private:
             }
             positions_[name] = columns_.size();
             Evidence& evidence = columns_.emplace_back(name);
-            evidence.chosenType = choices_.types.contains(name) ? std::optional(choices_.types[name]) : std::nullopt;
+            evidence.mayWiden = !choices_.types.contains(name);
+            if (const auto& types = evidence.mayWiden ? choices_.earlierTypes : choices_.types; types.contains(name)) {
+                evidence.chosenType = types[name];
+            }
             for (qint64 row = 0; row < std::ssize(rows); ++row) {
                 const m::Lazy& cell = rows[row][column];
                 if (!cell.error() && !fits(cell.get(), Form::Blank, {cultures_[0]})) {
@@ -145,8 +138,11 @@ private:
             onBytes(0);
             const plan::TableRef table = bodyOf(file);
             const ScanResult result = scan(*table, probes, findsNumbers(), plan::allRows, onBytes);
+            if (first) {
+                compareColumns(*table, file, result.rows > 0);
+            }
             if (first && result.rows > 0) {
-                compareColumns(*table, file);
+                addColumns(*table, file);
                 tally(result, file);
             }
             for (qsizetype i = std::ssize(probes) - 1; i >= 0; --i) {
@@ -158,28 +154,20 @@ private:
         }
     }
 
-    void compareColumns(const m::Table& table, qsizetype file) {
-        constexpr int mostReported = 5;
-        QStringList lacking = firstNames_;
-        lacking.removeIf([&](const QString& name) { return table.names()->find(name) >= 0; });
-        QStringList added = table.names()->list();
-        added.removeIf([&](const QString& name) { return positions_.contains(name); });
-        addColumns(table, file);
-        if ((!lacking.isEmpty() || !added.isEmpty()) && ++unlikeFiles_ <= mostReported) {
-            QStringList differences = {lacking.isEmpty() ? "" : "lacks " + listed(lacking),
-                                       added.isEmpty() ? "" : "adds " + listed(added)};
-            differences.removeAll("");
-            report(Severity::Doubt, Setting::None,
-                   "Unlike " + nameOf(0) + ", " + nameOf(file) + " " + differences.join(" and ") +
-                       ". A column that a file lacks is null in its rows.");
+    void compareColumns(const m::Table& table, qsizetype file, bool hasRows) {
+        if (import_.extension) {
+            QStringList names = table.names()->list();
+            names.removeIf([&](const QString& name) { return hasRows && headings_.isMadeUp(name); });
+            folder_.add(nameOf(file), names, hasRows);
         }
     }
 
     void tally(const ScanResult& result, qsizetype file) {
         if (const std::optional<Cell>& cell = result.swallower) {
-            report(Severity::Doubt, Setting::None,
-                   mention({cell->value, cell->row, nameOf(file)}) +
-                       " seems to hold further rows. Its opening quote may never be closed.");
+            proposal_.findings.push_back({Severity::Doubt, Setting::Quotes,
+                                          mention({cell->value, cell->row, nameOf(file)}) +
+                                              " seems to hold further rows. Its quotes may be part of the values.",
+                                          "plain"});
         }
         if (result.error && !seen_.error) {
             seen_.error = Cell{result.error->value, result.error->row, nameOf(file)};
@@ -197,21 +185,30 @@ private:
         QStringList nameless;
         for (size_t i = 0; i < columns_.size(); ++i) {
             const Evidence& column = columns_[i];
-            const bool madeUp = import_.headerRow > 0 && isMadeUp(column.column, import_.format);
+            const bool madeUp = headings_.isMadeUp(column.column);
             if (madeUp && column.cells.empty() && choices_.tidiesColumns) {
                 import_.emptyColumns << column.column;
+                import_.checksEmptyColumns = true;
                 continue;
             }
             if (madeUp && i > 0 && import_.format == Format::Text) {
                 nameless << QString::number(i + 1);
             }
             if (choices_.detectsTypes || column.chosenType) {
-                import_.types.push_back({column.column, column.chosenType.value_or(typeOf(typing.forms[i]))});
+                import_.types.push_back(typing.types[i]);
             }
             noteTotals(column, i);
         }
         if (!import_.types.empty()) {
             import_.culture = typing.culture->name();
+            for (sources::Replacement replacement : typing.replacements) {
+                replacement.columns.removeIf([&](const QString& column) {
+                    return std::ranges::count(import_.types, column, &sources::ColumnType::column) == 0;
+                });
+                if (!replacement.columns.isEmpty()) {
+                    import_.replacements.push_back(replacement);
+                }
+            }
             proposal_.findings.insert(proposal_.findings.end(), typing.findings.begin(), typing.findings.end());
         }
         if (!nameless.isEmpty() && !choices_.delimiter) {
@@ -232,7 +229,7 @@ private:
         const Cell* last = position < 2 && !column.cells.empty() ? &column.cells.back() : nullptr;
         if (last && last->value.is(m::Kind::Text) && total.match(last->value.text()).hasMatch()) {
             report(Severity::Note, Setting::None,
-                   "Row " + QLocale(QLocale::English).toString(last->row) +
+                   "Row " + counted(last->row) +
                        " looks like a row of totals. It is kept; filter it out if it is one.");
         }
     }
@@ -242,18 +239,30 @@ private:
     Proposal& proposal_;
     sources::Import& import_;
     std::vector<const text::Culture*> cultures_;
+    Headings headings_;
+    FolderColumns folder_;
     qint64 limit_ = 0;
     std::vector<Evidence> columns_;
     QHash<QString, size_t> positions_;
-    QStringList firstNames_;
-    int unlikeFiles_ = 0;
     ScanResult seen_;
 };
 
 } // namespace
 
 void survey(const SurveyRequest& request, Proposal& proposal) {
-    Survey(request, proposal).run();
+    Proposal without = proposal;
+    Survey first(request, proposal);
+    first.run();
+    if (!request.choices.tidiesColumns || proposal.import.dropsRepeatedHeaders || !first.repeatsHeader()) {
+        return;
+    }
+    without.import.dropsRepeatedHeaders = true;
+    Survey second(request, without);
+    second.run();
+    if (second.rows() < first.rows() || !second.repeatsHeader()) {
+        without.findings.push_back({Severity::Note, Setting::None, "Rows that repeat the header are left out."});
+        proposal = without;
+    }
 }
 
 } // namespace millrace::infer

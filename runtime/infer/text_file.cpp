@@ -64,8 +64,8 @@ int encodingOf(const QString& path, std::optional<int> chosen) {
 
 std::optional<Finding> checkEncoding(const QString& path, int encoding, bool wasChosen, Depth depth) {
     const auto finding = [&](const QString& text, const char* alternative) {
-        return Finding{wasChosen ? Finding::Severity::Doubt : Finding::Severity::Problem, Finding::Setting::Encoding,
-                       QFileInfo(path).fileName() + text, wasChosen ? "" : alternative};
+        return Finding{Finding::Severity::Problem, Finding::Setting::Encoding, QFileInfo(path).fileName() + text,
+                       QString::number(encoding) == alternative ? "" : alternative};
     };
     QStringDecoder decoder = text::decoderFor(encodingOf(path, encoding));
     const std::unique_ptr<QIODevice> file = open(path);
@@ -78,8 +78,7 @@ std::optional<Finding> checkEncoding(const QString& path, int encoding, bool was
         }
         if (decoder.hasError()) {
             return finding(" is not valid " + QString(decoder.name()) +
-                               (wasChosen ? ". Some of its characters will be lost."
-                                          : ", and does not say which encoding it has."),
+                               (wasChosen ? "." : ", and does not say which encoding it has."),
                            "1252");
         }
     } while (depth == Depth::EveryRow && !file->atEnd());
@@ -89,6 +88,62 @@ std::optional<Finding> checkEncoding(const QString& path, int encoding, bool was
 bool holdsJsonLines(const QString& path, int encoding) {
     static const QRegularExpression twoRecords(R"(\A\s*\{[^\n]*\}[ \r]*\n\s*\{)");
     return text::decode(open(path)->read(sampleBytes), encoding).contains(twoRecords);
+}
+
+bool holdsNamedNumbers(const QString& path, int encoding) {
+    static const QRegularExpression namedNumber(R"re((?<!\\)": ?(?:NaN|-?Infinity)\b)re");
+    const std::unique_ptr<QIODevice> file = open(path);
+    QStringDecoder decoder = text::decoderFor(encodingOf(path, encoding));
+    constexpr qsizetype overlap = 16;
+    for (QString text; !file->atEnd(); text = text.right(overlap)) {
+        m::checkCancelled();
+        text += QString(decoder.decode(file->read(sampleBytes)));
+        if ((text.contains(u"NaN") || text.contains(u"Infinity")) && text.contains(namedNumber)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void refuseOtherFormats(const QString& path) {
+    static const std::vector<std::pair<QByteArray, QString>> starts = {
+        {"<?xml", "XML, not delimited text. Read it as XML."},
+        {"<!doctype html", "a web page, not delimited text. Html.Table can read it."},
+        {"<html", "a web page, not delimited text. Html.Table can read it."},
+        {"%pdf-", "a PDF file, which Millrace cannot read."},
+        {"pk\x03\x04", "a zip archive or a workbook, not delimited text. Unpack it, or read it as a workbook."},
+        {"\x1F\x8B", "compressed with gzip. Unpack it first."},
+        {"par1\x15", "a Parquet file, not delimited text. Read it as Parquet."}};
+    constexpr qint64 enough = 64;
+    const QByteArray start = open(path)->read(enough).replace("\xEF\xBB\xBF", "").trimmed().toLower();
+    for (const auto& [bytes, format] : starts) {
+        if (start.startsWith(bytes)) {
+            throw Failure(QFileInfo(path).fileName() + " is " + format);
+        }
+    }
+}
+
+void readLines(const QString& path, int encoding, const std::function<bool(const QString&, qint64)>& take) {
+    const std::unique_ptr<QIODevice> file = open(path);
+    QStringDecoder decoder = text::decoderFor(encodingOf(path, encoding));
+    QString line;
+    qint64 number = 0;
+    QChar previous;
+    while (!file->atEnd()) {
+        m::checkCancelled();
+        const QString text = decoder.decode(file->read(sampleBytes));
+        for (const QChar unit : text) {
+            const bool endsPair = std::exchange(previous, unit) == '\r' && unit == '\n';
+            if (unit != '\r' && unit != '\n') {
+                line += unit;
+            } else if (!endsPair && !take(std::exchange(line, {}), ++number)) {
+                return;
+            }
+        }
+    }
+    if (!line.isEmpty()) {
+        take(line, ++number);
+    }
 }
 
 QString sniffDelimiter(const QString& path, int encoding) {

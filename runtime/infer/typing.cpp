@@ -1,58 +1,23 @@
 #include "runtime/infer/typing.h"
 
+#include "runtime/infer/candidates.h"
+#include "runtime/infer/spellings.h"
+#include "runtime/infer/wording.h"
 #include "runtime/m/conversion.h"
 #include "runtime/text/format.h"
 #include "runtime/text/parse.h"
 
-#include <QLocale>
 #include <QRegularExpression>
 
 #include <map>
+#include <set>
 
 namespace millrace::infer {
 namespace {
 
 using text::Culture;
-
-std::string bytesOf(const Cell& cell) {
-    return cell.value.is(m::Kind::Text) ? cell.value.text().toStdString() : std::string();
-}
-
-const Cell* firstMisfit(const Evidence& column, Form form, const Reading& reading) {
-    const auto found =
-        std::ranges::find_if(column.cells, [&](const Cell& cell) { return !fits(cell.value, form, reading); });
-    return found == column.cells.end() ? nullptr : &*found;
-}
-
-Form columnForm(const Evidence& column, const Reading& reading) {
-    Form form = Form::Blank;
-    for (auto cell = column.cells.begin(); cell != column.cells.end() && form < Form::Text; ++cell) {
-        form = unite(form, formOf(cell->value, reading));
-    }
-    const auto isText = [](const Cell& cell) { return cell.value.is(m::Kind::Text); };
-    const bool mixed = !std::ranges::all_of(column.cells, isText);
-    return form == Form::Text && mixed && firstMisfit(column, form, reading) ? Form::Any : form;
-}
-
-/// The columns as one culture reads them.
-struct Candidate {
-    Candidate(const std::vector<Evidence>& columns, const Reading& given) : reading(given) {
-        for (const Evidence& column : columns) {
-            const Form form = forms.emplace_back(columnForm(column, reading));
-            typed += form != Form::Blank && form < Form::Text ? 1 : 0;
-            // Dates with points tell a German file from a British one.
-            const bool dotted = isDated(form) && bytesOf(column.cells[0]).find('.') <= 2;
-            native += dotted && reading.culture->dates().dateSeparator == u"." ? 1 : 0;
-        }
-    }
-
-    std::pair<int, int> score() const { return {typed, native}; }
-
-    Reading reading;
-    std::vector<Form> forms;
-    int typed = 0;
-    int native = 0;
-};
+using Severity = Finding::Severity;
+using Setting = Finding::Setting;
 
 /// Whether the two could make different values of the texts in a column.
 bool mayDiffer(const Evidence& column, Form form, const Culture& one, const Culture& other, bool commasPartFields) {
@@ -74,7 +39,7 @@ Finding ambiguity(const Evidence& column, const Cell& cell, Form form, const Cul
                               : value.number().toString()) +
                " (" + culture.name() + ")";
     };
-    return {Finding::Severity::Doubt, Finding::Setting::Culture,
+    return {Severity::Doubt, Setting::Culture,
             "In " + quoted(column.column) + ", " + mention(cell) + " is read as " + meaning(chosen) +
                 ", but could be " + meaning(rival) + ".",
             rival.name()};
@@ -98,7 +63,7 @@ std::optional<Finding> nearMiss(const Evidence& column, Form kept, const Reading
     const bool lossy = usual == Form::Number &&
                        (misfit->value.is(m::Kind::Number) || text::parseNumber(bytesOf(*misfit), *reading.culture));
     return Finding{
-        Finding::Severity::Note, Finding::Setting::Type,
+        Severity::Note, Setting::Type,
         quoted(column.column) + (kept == Form::Text ? " stays text" : " gets no type") + ", because " +
             mention(*misfit) +
             (lossy ? " would change as a number." : " is not " + (isDated(usual) ? "a date" : describe(usual)) + ".")};
@@ -116,37 +81,158 @@ bool mayCountDays(const Evidence& column, Form form, const Culture& culture) {
            });
 }
 
-void checkChosenType(const Evidence& column, const Reading& reading, Typing& typing) {
-    const Form named = formOfType(*column.chosenType);
-    const Form form = named == Form::Money || named == Form::Percentage ? Form::Number : named;
-    if (form >= Form::Text || form == Form::Duration) {
-        return;
-    }
-    if (const Cell* misfit = firstMisfit(column, form, reading)) {
-        typing.findings.push_back({Finding::Severity::Doubt, Finding::Setting::Type,
-                                   "In " + quoted(column.column) + ", " + mention(*misfit) + " is not plainly " +
-                                       describe(form) + ". It will change, or become an error."});
-    } else {
-        typing.probes.push_back({column.column, form, reading.culture});
-    }
+/// M takes a year of two digits for one from 1950 to 2049. Gives the first that is then too far ahead.
+const Cell* inWrongCentury(const Evidence& column, const Culture& culture) {
+    static const QRegularExpression birth("birth|born|dob|geburt|naissance|nacimiento",
+                                          QRegularExpression::CaseInsensitiveOption);
+    constexpr int foreseeable = 10;
+    const int latest = text::currentYear(culture) + (column.column.contains(birth) ? 0 : foreseeable);
+    const auto found = std::ranges::find_if(column.cells, [&](const Cell& cell) {
+        const auto moment = hasShortYear(cell.value) ? text::readCompleteMoment(bytesOf(cell), culture) : std::nullopt;
+        return moment && moment->date && moment->date->civil().year > latest;
+    });
+    return found == column.cells.end() ? nullptr : &*found;
 }
 
-/// Reports the first value that the rival reads otherwise, and probes for what would settle or raise the doubt.
-void compare(const Evidence& column, Form form, const Culture& chosen, const Culture& rival, Typing& typing) {
-    const auto differing = std::ranges::find_if(
-        column.cells, [&](const Cell& cell) { return !readAlike(bytesOf(cell), form, chosen, rival); });
-    const bool differs = differing != column.cells.end();
-    typing.probes.push_back({column.column, form, &rival, differs ? nullptr : &chosen});
-    if (differs && std::ranges::count(typing.findings, rival.name(), &Finding::alternative) == 0) {
-        typing.findings.push_back(ambiguity(column, *differing, form, chosen, rival));
+Evidence respelt(Evidence column, const Substitutions& substitutions) {
+    for (Cell& cell : column.cells) {
+        cell.value = substitutions.empty() ? cell.value : m::Value(substituted(cell.value.text(), substitutions));
     }
+    return column;
 }
+
+/// Gives one column its type, in the likeliest culture.
+class ColumnTyper {
+public:
+    ColumnTyper(const std::vector<Candidate>& candidates, size_t position, const Evidence& column,
+                const Substitutions& substitutions, Typing& typing)
+        : candidates_(candidates), best_(candidates[0]), culture_(*best_.reading.culture), position_(position),
+          column_(column), substitutions_(substitutions), typing_(typing) {}
+
+    void run(bool commasPartFields) {
+        if (column_.chosenType && takeChosenType()) {
+            return;
+        }
+        const Form form = best_.forms[position_];
+        accept(typeOf(form), form);
+        if (form >= Form::Text) {
+            explainText(form);
+            return;
+        }
+        if (mayCountDays(column_, form, culture_)) {
+            report(Severity::Note, Setting::None,
+                   quoted(column_.column) + " may hold a spreadsheet's day numbers. If so, add a further step that "
+                                            "changes its type to a date.");
+        }
+        if (const Cell* cell = isDated(form) ? inWrongCentury(column_, culture_) : nullptr) {
+            report(Severity::Doubt, Setting::Type,
+                   "In " + quoted(column_.column) + ", " + mention(*cell) +
+                       " is read as a date in the future, but could be a century earlier.");
+        }
+        compareWithRivals(form, commasPartFields);
+    }
+
+private:
+    void report(Severity severity, Setting setting, const QString& text, const QString& alternative = {}) {
+        typing_.findings.push_back({severity, setting, text, alternative});
+    }
+
+    void accept(const QString& type, Form form) {
+        typing_.types.push_back({column_.column, type, true});
+        const Substitutions made = form < Form::Text ? substitutions_ : Substitutions();
+        typing_.probes.push_back({column_.column, form, &culture_, nullptr, made});
+        for (const auto& [before, after] : made) {
+            auto& all = typing_.replacements;
+            auto same = std::ranges::find(all, std::tie(before, after), [](const sources::Replacement& each) {
+                return std::tie(each.before, each.after);
+            });
+            (same == all.end() ? all.emplace_back(before, after) : *same).columns << column_.column;
+        }
+    }
+
+    /// A type that does not fit converts as M does, since that is what was asked for.
+    bool takeChosenType() {
+        const Form named = formOfType(*column_.chosenType);
+        const Form form = named == Form::Percentage ? Form::Number : named;
+        const Cell* misfit = firstMisfit(column_, form, best_.reading);
+        if (!misfit) {
+            accept(*column_.chosenType, form);
+            return true;
+        }
+        if (column_.mayWiden) {
+            return false;
+        }
+        typing_.types.push_back({column_.column, *column_.chosenType});
+        const bool mayRound = form == Form::Money && !firstMisfit(column_, Form::Number, best_.reading);
+        if (form < Form::Text && form != Form::Duration && !mayRound) {
+            report(Severity::Doubt, Setting::Type,
+                   "In " + quoted(column_.column) + ", " + mention(*misfit) + " is not plainly " + describe(form) +
+                       ". It will change, or become an error.");
+        }
+        return true;
+    }
+
+    void explainText(Form form) {
+        const auto converts = [&](const Candidate& each) { return each.possible[position_] < Form::Text; };
+        const auto typesIt = [&](const Candidate& each) { return each.forms[position_] < Form::Text; };
+        const auto other = std::ranges::find_if(candidates_, typesIt);
+        const auto staysText = [&](const QString& because) {
+            return quoted(column_.column) + " stays text, because " + mention(column_.cells[0]) + because;
+        };
+        if (const QString code = kindOfCode(column_); !code.isEmpty() && std::ranges::any_of(candidates_, converts)) {
+            report(Severity::Note, Setting::Type, staysText(" looks like " + code + "."));
+        } else if (const auto miss = nearMiss(column_, form, best_.reading)) {
+            typing_.findings.push_back(*miss);
+        } else if (other != candidates_.end()) {
+            const QString& name = other->reading.culture->name();
+            report(Severity::Note, Setting::Culture,
+                   staysText(" is written as in " + name + ", and other columns as in " + culture_.name() + "."), name);
+        }
+    }
+
+    /// A short year that comes first is rare enough to be said even where the dates speak for it.
+    void compareWithRivals(Form form, bool commasPartFields) {
+        const bool yearFirst = isDated(form) && culture_.dates().order == text::DateOrder::YearMonthDay;
+        std::set<int> compared;
+        for (const Candidate& other : candidates_) {
+            const Culture& rival = *other.reading.culture;
+            const Form theirs = (yearFirst ? other.possible : other.forms)[position_];
+            if ((yearFirst || other.fitsAsWellAs(best_)) && theirs < Form::Text &&
+                mayDiffer(column_, form, culture_, rival, commasPartFields) &&
+                compared.insert(isDated(form) ? int(rival.dates().order) : 0).second) {
+                compare(unite(form, theirs), rival);
+            }
+        }
+    }
+
+    /// Reports the first value that the rival reads otherwise, and probes for what would settle or raise the doubt.
+    void compare(Form form, const Culture& rival) {
+        const auto differing = std::ranges::find_if(
+            column_.cells, [&](const Cell& cell) { return !readAlike(bytesOf(cell), form, culture_, rival); });
+        const bool differs = differing != column_.cells.end();
+        typing_.probes.push_back({column_.column, form, &rival, differs ? nullptr : &culture_, substitutions_});
+        const auto doubts = [&](const Finding& each) {
+            return each.severity == Severity::Doubt && each.alternative == rival.name();
+        };
+        if (differs && std::ranges::none_of(typing_.findings, doubts)) {
+            typing_.findings.push_back(ambiguity(column_, *differing, form, culture_, rival));
+        }
+    }
+
+    const std::vector<Candidate>& candidates_;
+    const Candidate& best_;
+    const Culture& culture_;
+    size_t position_;
+    const Evidence& column_;
+    const Substitutions& substitutions_;
+    Typing& typing_;
+};
 
 } // namespace
 
 std::vector<const Culture*> likelyCultures(const Culture& preferred) {
     std::vector<const Culture*> cultures = {&preferred};
-    for (const char* name : {"en-US", "en-GB", "de-DE", "fr-FR", "de-CH"}) {
+    for (const char* name : {"en-US", "en-GB", "de-DE", "fr-FR", "de-CH", "en-IN", "ja-JP", "sv-SE"}) {
         if (const Culture* culture = &Culture::named(name); culture != &preferred) {
             cultures.push_back(culture);
         }
@@ -155,54 +241,18 @@ std::vector<const Culture*> likelyCultures(const Culture& preferred) {
 }
 
 Typing chooseTypes(const std::vector<Evidence>& columns, const std::vector<const Culture*>& cultures, bool findsNumbers,
-                   bool commasPartFields) {
-    std::vector<Candidate> candidates;
-    for (const Culture* culture : cultures) {
-        candidates.emplace_back(columns, Reading{culture, findsNumbers});
+                   const QString& delimiter) {
+    std::vector<Substitutions> substitutions;
+    std::vector<Evidence> mended;
+    for (const Evidence& column : columns) {
+        mended.push_back(respelt(column, substitutions.emplace_back(substitutionsFor(column))));
     }
-    const Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::score);
-    const Culture& culture = *best.reading.culture;
-    Typing typing{&culture, best.forms};
+    const std::vector<Candidate> candidates = candidatesFor(mended, cultures, findsNumbers, delimiter.startsWith(';'));
+    Typing typing{candidates[0].reading.culture};
     for (size_t i = 0; i < columns.size(); ++i) {
-        const Evidence& column = columns[i];
-        const Form form = best.forms[i];
-        if (column.chosenType) {
-            checkChosenType(column, best.reading, typing);
-            continue;
-        }
-        typing.probes.push_back({column.column, form, &culture});
-        if (mayCountDays(column, form, culture)) {
-            typing.findings.push_back({Finding::Severity::Note, Finding::Setting::None,
-                                       quoted(column.column) + " may hold a spreadsheet's day numbers. If so, add a "
-                                                               "further step that changes its type to a date."});
-        }
-        const auto rival = std::ranges::find_if(candidates, [&](const Candidate& other) {
-            return other.score() == best.score() && other.forms[i] < Form::Text &&
-                   mayDiffer(column, form, culture, *other.reading.culture, commasPartFields);
-        });
-        if (rival != candidates.end()) {
-            compare(column, unite(form, rival->forms[i]), culture, *rival->reading.culture, typing);
-        } else if (const auto miss = form >= Form::Text ? nearMiss(column, form, best.reading) : std::nullopt) {
-            typing.findings.push_back(*miss);
-        }
+        ColumnTyper(candidates, i, mended[i], substitutions[i], typing).run(delimiter.startsWith(','));
     }
     return typing;
-}
-
-QString mention(const Cell& cell) {
-    const m::Value& value = cell.value;
-    const QString what = value.is(m::Kind::Text) ? quoted(value.text())
-                         : value.isScalar()      ? m::convert(value, m::Target::Text, Culture::named("en-US")).text()
-                                                 : "a " + m::kindName(value.kind()).toLower();
-    return what + " in row " + QLocale(QLocale::English).toString(cell.row) +
-           (cell.file.isEmpty() ? QString() : " of " + cell.file);
-}
-
-QString quoted(const QString& text) {
-    constexpr qsizetype longest = 40;
-    QString shown = text.size() > longest ? text.left(longest) + "…" : text;
-    std::ranges::replace_if(shown, [](QChar unit) { return unit.category() == QChar::Other_Control; }, ' ');
-    return '"' + shown + '"';
 }
 
 } // namespace millrace::infer

@@ -27,7 +27,7 @@ bool isFolder(const QString& path, const Dataflow& dataflow) {
 }
 
 QString titleFor(const infer::Choices& choices, const Dataflow& dataflow) {
-    static const QStringList byFormat = {"Text/CSV", "Excel workbook", "Parquet", "JSON", "JSON Lines"};
+    static const QStringList byFormat = {"Text/CSV", "Excel workbook", "Parquet", "JSON", "JSON Lines", "XML"};
     return choices.extension || isFolder(choices.path, dataflow)
                ? QObject::tr("Combine files")
                : byFormat.at(int(choices.format.value_or(infer::formatOf(choices.path))));
@@ -248,6 +248,9 @@ void ImportDialog::apply(const std::vector<Import>& imports) {
                                  : remote_.m.isEmpty() ? queryNameFor(import)
                                                        : remote_.queryName;
             import.origin = remote_.m;
+            if (import.extension && !remote_.m.isEmpty()) {
+                import.noFilesError = sources::noFilesErrorFor(remote_.queryName, *import.extension);
+            }
             queries.push_back({name, letText(recipeOf(import))});
         }
         addQueries(document_, queries);

@@ -44,6 +44,11 @@ Items delimiters() {
             {"Space", " "}, {"Comma and space", ", "}, {"Other", QVariant()}};
 }
 
+/// In the order of sources::Quotes.
+Items quoteStyles() {
+    return {{R"(Doubled: "")", QVariant()}, {R"(Backslashed: \")", QVariant()}, {"Plain characters", QVariant()}};
+}
+
 const Items& cultures() {
     static const Items all = [] {
         std::map<QString, QVariant> sorted;
@@ -88,8 +93,9 @@ void showWithCaption(QWidget* control, bool shown) {
 ImportSettings::ImportSettings(infer::Choices& choices, QString culture)
     : choices_(choices), dataflowCulture_(std::move(culture)), extension_(comboBox({}, 5)),
       encoding_(comboBox(encodings(), 16)), delimiter_(comboBox(delimiters(), 11)), otherDelimiter_(new QLineEdit),
-      headerRow_(new QSpinBox), culture_(comboBox(cultures(), 24)), detectsTypes_(new QCheckBox(tr("Detect types"))),
-      dropsBlankRows_(new QCheckBox(tr("Remove blank rows"))) {
+      quotes_(comboBox(quoteStyles(), 11)), headerRow_(new QSpinBox), culture_(comboBox(cultures(), 24)),
+      detectsTypes_(new QCheckBox(tr("Detect types"))), dropsBlankRows_(new QCheckBox(tr("Remove blank rows"))) {
+    delimiter_->setPlaceholderText(tr("Fixed width"));
     otherDelimiter_->setFixedWidth(8 * gap);
     headerRow_->setRange(0, 9999);
     headerRow_->setSpecialValueText(tr("None"));
@@ -99,8 +105,9 @@ ImportSettings::ImportSettings(infer::Choices& choices, QString culture)
 
     QBoxLayout* layout = row(this, 0, gap + (gap / 2));
     const std::initializer_list<std::pair<QString, QWidget*>> fields = {
-        {tr("Files"), extension_},      {tr("Encoding"), encoding_},    {tr("Delimiter"), delimiter_},
-        {tr("Other"), otherDelimiter_}, {tr("Header row"), headerRow_}, {tr("Culture"), culture_}};
+        {tr("Files"), extension_},      {tr("Encoding"), encoding_}, {tr("Delimiter"), delimiter_},
+        {tr("Other"), otherDelimiter_}, {tr("Quotes"), quotes_},     {tr("Header row"), headerRow_},
+        {tr("Culture"), culture_}};
     for (const auto& [caption, control] : fields) {
         control->setFixedHeight(4 * gap);
         layout->addWidget(captioned(caption, control));
@@ -142,12 +149,15 @@ void ImportSettings::connectControls() {
             emit changed();
         }
     });
+    connect(quotes_, &QComboBox::activated, this,
+            choosing([this] { choices_.quotes = sources::Quotes(quotes_->currentIndex()); }));
     connect(headerRow_, &QSpinBox::valueChanged, this, choosing([this] { choices_.headerRow = headerRow_->value(); }));
     connect(culture_, &QComboBox::activated, this,
             choosing([this] { choices_.culture = culture_->currentData().toString(); }));
     connect(detectsTypes_, &QCheckBox::clicked, this, choosing([this] {
                 choices_.detectsTypes = detectsTypes_->isChecked();
                 choices_.types.clear();
+                choices_.earlierTypes.clear();
             }));
     connect(dropsBlankRows_, &QCheckBox::clicked, this,
             choosing([this] { choices_.dropsBlankRows = dropsBlankRows_->isChecked(); }));
@@ -167,6 +177,10 @@ void ImportSettings::present(const infer::Proposal& proposal) {
     select(*encoding_, import.encoding);
     const bool isOther = delimiter_->findData(import.delimiter) < 0 || otherDelimiter_->hasFocus();
     delimiter_->setCurrentIndex(isOther ? delimiter_->count() - 1 : delimiter_->findData(import.delimiter));
+    if (!import.positions.isEmpty()) {
+        delimiter_->setCurrentIndex(-1);
+    }
+    quotes_->setCurrentIndex(int(import.quotes));
     if (!otherDelimiter_->hasFocus()) {
         otherDelimiter_->setText(import.delimiter);
     }
@@ -181,6 +195,9 @@ void ImportSettings::present(const infer::Proposal& proposal) {
     showWithCaption(encoding_, isText || isJson);
     showWithCaption(delimiter_, isText);
     showWithCaption(otherDelimiter_, isText && isOther);
+    const bool quotesMatter = choices_.quotes || std::ranges::count(proposal.findings, infer::Finding::Setting::Quotes,
+                                                                    &infer::Finding::setting) > 0;
+    showWithCaption(quotes_, isText && quotesMatter);
     showWithCaption(headerRow_, import.mayHaveHeader());
     showWithCaption(culture_, hasTypes);
     showWithCaption(detectsTypes_, hasTypes);
@@ -191,6 +208,8 @@ void ImportSettings::takeAlternative(const infer::Finding& finding) {
     using Setting = infer::Finding::Setting;
     if (finding.setting == Setting::Encoding) {
         choices_.encoding = finding.alternative.toInt();
+    } else if (finding.setting == Setting::Quotes) {
+        choices_.quotes = sources::Quotes(infer::quoteStyles.indexOf(finding.alternative));
     } else if (finding.setting == Setting::HeaderRow) {
         choices_.headerRow = finding.alternative.toInt();
     } else if (finding.setting == Setting::Culture) {

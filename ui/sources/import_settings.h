@@ -45,6 +45,7 @@ private:
     QComboBox* encoding_;
     QComboBox* delimiter_;
     QLineEdit* otherDelimiter_;
+    QComboBox* quotes_;
     QSpinBox* headerRow_;
     QComboBox* culture_;
     QCheckBox* detectsTypes_;

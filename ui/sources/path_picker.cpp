@@ -14,6 +14,8 @@ QString filterFor(sources::Format format) {
     case sources::Format::Json:
     case sources::Format::JsonLines:
         return QObject::tr("JSON files (*.json *.jsonl *.ndjson)");
+    case sources::Format::Xml:
+        return QObject::tr("XML files (*.xml)");
     default:
         return QObject::tr("Text files (*.csv *.tsv *.txt)");
     }

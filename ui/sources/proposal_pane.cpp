@@ -26,6 +26,8 @@ QString alternativeLabel(const Finding& finding) {
     case Finding::Setting::Encoding:
         return QObject::tr("Read as %1")
             .arg(finding.alternative == "1200" ? "UTF-16" : "Windows-" + finding.alternative);
+    case Finding::Setting::Quotes:
+        return QObject::tr("Keep every quote");
     case Finding::Setting::HeaderRow:
         return QObject::tr("Use row %1").arg(finding.alternative);
     default:

@@ -49,6 +49,7 @@ std::vector<std::vector<Source>> allSources() {
          {"Excel workbook…", "file-spreadsheet", "Import the sheets and tables of an .xlsx file",
           importing(Format::Excel)},
          {"JSON…", "file-braces", "Import a JSON or JSON Lines file", importing(Format::Json)},
+         {"XML…", "code", "Import the repeated elements of an XML file", importing(Format::Xml)},
          {"Parquet…", "file-box", "Import a Parquet file", importing(Format::Parquet)},
          {"Folder…", "folder", "Combine files of the same layout into one table", importing(std::nullopt)}},
         {{"PostgreSQL database…", "server", "Read tables of a PostgreSQL server",

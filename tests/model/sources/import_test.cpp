@@ -22,7 +22,7 @@ Import randomImport(QRandomGenerator& random) {
     const auto any = [&](const QStringList& texts) { return texts[random.bounded(int(texts.size()))]; };
     const auto text = [&] { return any({"a", "two words", "say \"hi\"", "#(lf)", "%1", "line\nbreak", "each", "é]"}); };
     const auto coin = [&] { return random.bounded(2) == 1; };
-    Import import{.format = Format(random.bounded(6))};
+    Import import{.format = Format(random.bounded(7))};
     const Format format = import.format;
     if (format == Format::Entered) {
         import.cells.assign(random.bounded(1, 4), {text(), "z"});
@@ -35,17 +35,40 @@ Import randomImport(QRandomGenerator& random) {
     }
     if (format == Format::Text) {
         import.delimiter = any({",", "\t", ", ", "||", " "});
+        import.quotes = Quotes(random.bounded(3));
+        import.checksQuotes = import.quotes != Quotes::Plain && coin();
+        if (random.bounded(5) == 0) {
+            import = {.path = import.path, .extension = import.extension, .positions = {0, 4, 9}};
+        }
+        import.ruleMarks = any({"", "-=+ "});
+        import.framed = !import.ruleMarks.isEmpty() && coin();
+    } else if (format == Format::Xml) {
+        import.part = {Part::Kind::Records, QStringList{"order", "[order line]"}.first(random.bounded(3))};
     } else if (format == Format::Excel) {
         import.part = {Part::Kind(random.bounded(3)), {text()}};
     } else if (format == Format::Json || format == Format::JsonLines) {
         import.part = {Part::Kind(random.bounded(3, 6)), QStringList{text(), text()}.first(random.bounded(3))};
+        import.quotesNamedNumbers = coin();
     }
     import.headerRow = random.bounded(4);
+    import.dropsRepeatedHeaders = import.headerRow > 0 && coin();
+    if (coin()) {
+        import.renames = {{"", "Column2"}, {"a", "a_1"}};
+    }
+    if (import.extension && coin()) {
+        import.noFilesError = text();
+        import.expectedColumns = {text(), "z"};
+    }
     import.trimsNames = coin();
     import.emptyColumns = QStringList{text(), ""}.first(random.bounded(3));
+    import.checksEmptyColumns = !import.emptyColumns.isEmpty() && coin();
     import.blanks = QStringList{"", " "}.first(random.bounded(3));
     if (coin()) {
-        import.types = {{text(), any(columnTypes)}, {"z", any(columnTypes)}};
+        const bool lossless = coin();
+        import.types = {{text(), any(columnTypes), lossless}, {"z", any(columnTypes), lossless && coin()}};
+        if (lossless && coin()) {
+            import.replacements = {{"\u2212", "-", {text(), "z"}}, {"\u2009", " ", {"z"}}};
+        }
         import.culture = any({"", "de-DE"});
     }
     return import;
@@ -106,6 +129,16 @@ in #"Changed Type")m");
         QVERIFY(importIn(dataflow) == expected);
         QVERIFY(opensImport(dataflow.query("Q").steps, "Source"));
         QVERIFY(!opensImport(dataflow.query("Q").steps, "Changed Type"));
+    }
+
+    void theUsersOwnStepsAreNoSettings() {
+        const Import import{.path = "a.csv", .headerRow = 1};
+        for (const QString step : {R"(Table.ReplaceValue(%1, "x", "y", Replacer.ReplaceText, {"a"}))",
+                                   R"(Table.RenameColumns(%1, {{"a", "b"}}, MissingField.Ignore))"}) {
+            Recipe recipe = recipeOf(import);
+            recipe.push_back({"Mine", [step](const QString& input) { return step.arg(input); }});
+            QVERIFY2(importIn(holding(letText(recipe))) == import, qPrintable(step));
+        }
     }
 
     void leavesAloneWhatItWouldLose() {

@@ -81,6 +81,8 @@ private slots:
         add("padded names", with("Town", " Town "));
         add("a title", "Sales, by town\nExported by Ann\n\n" + clean);
         add("a padded title", "Sales,,,\n,,,\n" + clean);
+        add("a title with quotes", "\"Sales\" by town\n\n" + clean);
+        add("the header again", QString(clean).replace("120,", "Code,Town,Amount,Day\n120,"));
         add("month first", spelt("6/13/2020", "1/2/2021"));
         add("day first", spelt("13/06/2020", "02/01/2021"));
         add("named months", spelt("13 Jun 2020", "\"January 2, 2021\""));
@@ -138,12 +140,13 @@ private slots:
         workspace_->write("a.csv",
                           "a,b,c\n" + QByteArray("1,2,01/02/2020\n").repeated(200'000) + "1.5,007,13/02/2020\n");
         const Proposal sampled = proposalFor({"a.csv"}, Depth::Sample);
-        QVERIFY((sampled.import.types ==
-                 std::vector<sources::ColumnType>{{"a", "Int64.Type"}, {"b", "Int64.Type"}, {"c", "date"}}));
+        QVERIFY((sampled.import.types == std::vector<sources::ColumnType>{{"a", "Int64.Type", true},
+                                                                          {"b", "Int64.Type", true},
+                                                                          {"c", "date", true}}));
         QVERIFY(!sampled.checkedRows && sampled.has(Severity::Doubt));
         const Proposal whole = proposalFor({"a.csv"});
-        QVERIFY(
-            (whole.import.types == std::vector<sources::ColumnType>{{"a", "number"}, {"b", "text"}, {"c", "date"}}));
+        QVERIFY((whole.import.types ==
+                 std::vector<sources::ColumnType>{{"a", "number", true}, {"b", "text", true}, {"c", "date", true}}));
         QCOMPARE(whole.import.culture, "en-GB");
         QCOMPARE(whole.checkedRows, 200'001);
         QVERIFY(said(whole, Severity::Note, Setting::Type).contains("\"007\" in row 200,001"));
@@ -162,8 +165,25 @@ private slots:
     }
 
     void aStrayQuoteIsSaid() {
-        const Proposal proposal = proposalOf("a,b,c\nx,y,1\nx,\"5 disk,2\nx,y,3\nx,7\",4\n");
-        QVERIFY(said(proposal, Severity::Doubt, Setting::None).contains("in row 2 seems to hold further rows"));
+        const Proposal open = proposalOf("a,b\nx,y\nx,\"5 disk\nx,z\n");
+        QVERIFY(said(open, Severity::Doubt, Setting::Quotes).startsWith("Line 3 of a.csv"));
+        QCOMPARE(rowsOf(open), R"({{"a", "b"}, {"x", "y"}, {"x", """5 disk"}, {"x", "z"}})");
+        const Proposal paired = proposalOf("a,b,c\nx,y,1\nx,\"5 disk,2\nx,y,3\nx,7\",4\n");
+        QVERIFY(said(paired, Severity::Doubt, Setting::Quotes).contains("in row 2 seems to hold further rows"));
+    }
+
+    void quotesInNoOneStyleAreAskedAbout() {
+        const Proposal mixed = proposalOf("a,b\n\"x, y\",1\n\"Blue\" is,2\n");
+        QVERIFY(said(mixed, Severity::Problem, Setting::Quotes).startsWith("Line 3 of a.csv"));
+        const Proposal chosen = proposalFor({.path = "a.csv", .quotes = sources::Quotes::Doubled});
+        QCOMPARE(rowsOf(chosen), R"({{"a", "b"}, {"x, y", 1}, {"Blue is", 2}})");
+        QVERIFY(chosen.has(Severity::Doubt));
+    }
+
+    void aReopenedQueryWidensWhatNoLongerFits() {
+        const Proposal first = proposalOf("a,b\n1,2\n", {.path = "a.csv", .types = {{"b", "text"}}});
+        workspace_->write("a.csv", "a,b\n1.75,2\n");
+        QCOMPARE(rowsOf(proposalFor(choicesOf(first.import))), R"({{"a", "b"}, {1.75, "2"}})");
     }
 
     void dayNumbersAreSaid() {
@@ -201,6 +221,7 @@ private slots:
     void aChosenTypeThatDoesNotFitIsSaid() {
         const Proposal proposal = proposalOf(clean.toUtf8(), {.path = "a.csv", .types = {{"Amount", "Int64.Type"}}});
         QVERIFY(said(proposal, Severity::Doubt, Setting::Type).contains("\"1234.5\" in row 1"));
+        QVERIFY(rowsOf(proposal).contains("\"Zürich\", 1234, "));
     }
 
     void combinesTheFilesOfAFolder() {
@@ -252,7 +273,7 @@ private slots:
         QVERIFY(test::failureOf([&] { proposalFor({"none.csv"}); }).contains("none.csv"));
         QVERIFY(test::failureOf([&] { proposalOf(""); }).contains("a.csv is empty"));
         QVERIFY(test::failureOf([&] { proposalOf("{\"a\": ", {"a.json"}); }).contains("JSON"));
-        QVERIFY(test::failureOf([&] { proposalFor({"Lake.Lakehouse"}); }).contains("has no files"));
+        QVERIFY(test::failureOf([&] { proposalFor({"Lake.Lakehouse"}); }).contains("'Lake.Lakehouse' has no files"));
     }
 };
 

@@ -103,6 +103,18 @@ private slots:
         QVERIFY(saved(window).queryText("a").contains(R"(File.Contents("a.csv"), [Delimiter = ":", Encoding = 1252)"));
     }
 
+    void quotesInNoOneStyleWaitForAChoice() {
+        workspace_->write("a.csv", "a\n\"x\"\n\"y\"\n\"z\" too\n");
+        const TestWindow window(folder_);
+        test::openSource(window, "Text/CSV", workspace_->path("a.csv"));
+        QTRY_VERIFY(window.labels().contains("Line 4 of a.csv"));
+        QVERIFY(!window.visible<QPushButton>("OK")->isEnabled());
+        window.click("Keep every quote");
+        QTRY_COMPARE(window.visible<QComboBox>("Quotes")->currentText(), "Plain characters");
+        test::confirm(window);
+        QTRY_VERIFY(shown(window).endsWith("z\"\" too\""));
+    }
+
     void okWaitsForTheWholeFile() {
         workspace_->write("a.csv", "n\n" + QByteArray("1\n").repeated(50'000) + "1.5\n");
         const TestWindow window(folder_);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QStringList>
+
+#include <optional>
+
+namespace millrace::infer {
+
+/// A table that was printed to be looked at, with a rule under its header or a frame around it.
+struct Report {
+    QString ruleMarks;
+    bool framed = false;
+    QString delimiter;    ///< Empty if the fields are aligned with spaces.
+    QList<int> positions; ///< Where they then start.
+    int headerRow = 0;    ///< If it is known. From 1, among the lines that are neither rules nor blank.
+};
+
+std::optional<Report> findReport(const QString& path, int encoding);
+
+} // namespace millrace::infer
