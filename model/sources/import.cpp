@@ -123,7 +123,9 @@ Recipe openingSteps(const Import& import, const QString& content) {
     case Format::Text:
         return textSteps(import, content);
     case Format::Excel:
-        return {sourceStep("Excel.Workbook(" + content + ", null, true)"),
+        return {sourceStep("Excel.Workbook(" + content +
+                           (import.infersDimensions ? ", [DelayTypes = true, InferSheetDimensions = true])"
+                                                    : ", null, true)")),
                 navigationStep("{[Item = " + quoteText(import.part.path.value(0)) +
                                ", Kind = " + quoteText(workbookKinds.value(int(import.part.kind))) + "]}[Data]")};
     case Format::Parquet:

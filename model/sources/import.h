@@ -61,6 +61,7 @@ struct Import {
     QString delimiter = ",";
     int encoding = 65001;
     Part part;
+    bool infersDimensions = true;   ///< A sheet spans its values, whatever blank rows and columns its file claims.
     std::vector<QStringList> cells; ///< Of entered data, the names first.
     Quotes quotes = Quotes::Doubled;
     bool checksQuotes = false;       ///< Text after a closing quote is an error.

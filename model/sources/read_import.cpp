@@ -118,6 +118,10 @@ bool readSource(const syntax::ExpressionPtr& source, Import& import) {
         return given->size() == 1;
     }
     if (const auto* given = opens(*source, "Excel.Workbook", Format::Excel)) {
+        import.infersDimensions = given->size() == 2 && given->back()->as<syntax::Record>();
+        if (import.infersDimensions) {
+            return import.extension || writesSource(import, source);
+        }
         return given->size() == 1 || QStringList{"null", "false"}.contains(syntax::print(*given->at(1)));
     }
     if (const auto* given = opens(*source, "Parquet.Document", Format::Parquet)) {

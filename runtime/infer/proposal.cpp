@@ -162,6 +162,7 @@ private:
             paths_ = {QString()};
             return;
         }
+        import_.infersDimensions = choices_.infersDimensions;
         import_.path = sources::portablePath(choices_.path, context_.workspace);
         if (QFileInfo(QDir(context_.workspace), import_.path).isDir()) {
             proposal_.extensions = files_.extensionsIn(import_.path);
@@ -274,6 +275,7 @@ Choices choicesOf(const sources::Import& import) {
     for (const auto& [column, type, lossless] : import.types) {
         (lossless ? choices.earlierTypes : choices.types)[column] = type;
     }
+    choices.infersDimensions = import.infersDimensions;
     choices.detectsTypes = !import.types.empty();
     choices.culture = import.culture.isEmpty() ? std::nullopt : std::optional(import.culture);
     choices.dropsBlankRows = !import.blanks.isEmpty();

@@ -25,7 +25,8 @@ struct Choices {
     QMap<QString, QString> earlierTypes; ///< Of a reopened query. Each is kept only if it still fits every value.
     bool detectsTypes = true;
     bool dropsBlankRows = true;
-    bool tidiesColumns = true; ///< Trims and completes their names, and drops those without a name or a value.
+    bool tidiesColumns = true;    ///< Trims and completes their names, and drops those without a name or a value.
+    bool infersDimensions = true; ///< A reopened query keeps its way, since its header row is counted by it.
 };
 
 /// As a finding's alternative and the command line spell them, in the order of sources::Quotes.

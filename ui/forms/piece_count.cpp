@@ -44,8 +44,8 @@ void PieceCount::count(const QString& probe) {
     job_.start([prober = prober_, probe](const std::stop_token& stop) { return prober.evaluate(probe, 1, stop); },
                [this](const Preview& found) {
                    const qint64 most = found.rows.at(0).at(0).literal.toLongLong();
-                   finish(most > 1 ? tr("Every row was checked. The longest has %1 pieces.").arg(countText(most))
-                                   : tr("Every row was checked. None has more than one piece."),
+                   finish(most > 1 ? tr("The longest row has %1 pieces.").arg(countText(most))
+                                   : tr("No row has more than one piece."),
                           most);
                });
 }

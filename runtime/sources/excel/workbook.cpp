@@ -40,7 +40,7 @@ void declareTypes(plan::Schema& schema, const plan::RowCursor& next) {
 
 /// An area may claim every cell of a sheet. Of so many blank ones, enough stay for the steps that count on some.
 QRect withinReason(QRect area, QRect filled, const QString& name) {
-    constexpr qint64 mostBlankCells = 8'000'000;
+    constexpr qint64 mostBlankCells = 1'000'000;
     constexpr QPoint margin(16, 1000);
     const auto cellsOf = [](QRect rect) { return qint64(rect.width()) * rect.height(); };
     const QPoint end(std::max(filled.right(), area.left()), std::max(filled.bottom(), area.top()));

@@ -46,6 +46,7 @@ Import randomImport(QRandomGenerator& random) {
         import.part = {Part::Kind::Records, QStringList{"order", "[order line]"}.first(random.bounded(3))};
     } else if (format == Format::Excel) {
         import.part = {Part::Kind(random.bounded(3)), {text()}};
+        import.infersDimensions = coin();
     } else if (format == Format::Json || format == Format::JsonLines) {
         import.part = {Part::Kind(random.bounded(3, 6)), QStringList{text(), text()}.first(random.bounded(3))};
         import.quotesNamedNumbers = coin();

@@ -261,6 +261,25 @@ private slots:
                 }).contains(R"(It has "Sales", "Hidden")"));
     }
 
+    void theBlankCellsThatASheetClaimsNeverLoad() {
+        const auto claim = [&](const QString& area) {
+            const QString cells = test::sheetData({{}, {"k", "n"}, {"x", "1"}});
+            test::TestWorkbook{{{"S", "<dimension ref='" + area + "'/>" + cells}}}.write(workspace_->path("a.xlsx"));
+        };
+        const QString rows = "{{\"k\", \"n\"}, {\"x\", 1}}";
+        claim("A2:B3");
+        const Proposal proposal = proposalFor({"a.xlsx"});
+        for (const char* area : {"A1:D9", "A1:XFD1048576"}) {
+            claim(area);
+            QCOMPARE(rowsOf(proposal), rows);
+            QCOMPARE(rowsOf(proposalFor({"a.xlsx"})), rows);
+        }
+        claim("A1:D9");
+        const Proposal declared = proposalFor({.path = "a.xlsx", .infersDimensions = false});
+        QCOMPARE(declared.import.headerRow, 2);
+        QCOMPARE(rowsOf(proposalFor(choicesOf(declared.import))), rows);
+    }
+
     void anErrorCellIsSaid() {
         const QString cells = test::sheetData({{"n"}, {"1"}, {"2"}}).replace("s='0'><v>2", "t='e'><v>#N/A");
         test::TestWorkbook{{{"S", cells}}}.write(workspace_->path("a.xlsx"));

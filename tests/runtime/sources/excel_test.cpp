@@ -105,7 +105,7 @@ private slots:
         const QString cells = sheetData({{"1", "2"}, {"3", "4"}});
         const QString size = "{Table.RowCount(First), Table.ColumnCount(First)}";
         QCOMPARE(readNew({{{"S", "<dimension ref='A1:XFD1048576'/>" + cells}}}, size), "{1002, 18}");
-        QCOMPARE(readNew({{{"S", "<dimension ref='A1:C1048576'/>" + cells}}}, size), "{1048576, 3}");
+        QCOMPARE(readNew({{{"S", "<dimension ref='A1:C100000'/>" + cells}}}, size), "{100000, 3}");
     }
 
     void namesOfPartsMayHaveBackslashes() {

@@ -78,7 +78,7 @@ void LaterRowsTest::aSplitCountsThePiecesOfEveryRow() {
     workspace.write("a.csv", rows);
     const QueryWindow window(workspace, csv);
     chooseForColumn(window, "t", {"Split", "Split by delimiter"});
-    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("The longest has 4 pieces"), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("The longest row has 4 pieces"), patience);
     window.click("OK");
     QCOMPARE(window.result("Table.LastN(Step, 1)"), "t.1 t.2 t.3 t.4 / c d e f");
     QVERIFY(window.folds());
