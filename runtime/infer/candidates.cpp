@@ -70,14 +70,14 @@ bool isNative(const Evidence& column, const text::Culture& culture) {
 
 std::vector<Candidate> candidatesFor(const std::vector<Evidence>& columns,
                                      const std::vector<const text::Culture*>& cultures, bool findsNumbers,
-                                     bool semicolonsPartFields) {
+                                     const QString& delimiter) {
     std::vector<Candidate> candidates;
     for (const text::Culture* culture : cultures) {
         candidates.push_back({{culture, findsNumbers}});
     }
     for (size_t i = 0; i < columns.size(); ++i) {
         const Evidence& column = columns[i];
-        const bool isCode = !kindOfCode(column).isEmpty();
+        const bool isCode = !kindOfCode(column, delimiter.startsWith(',')).isEmpty();
         for (Candidate& candidate : candidates) {
             const Form form = candidate.possible.emplace_back(columnForm(column, candidate.reading));
             candidate.forms.push_back(isCode ? Form::Text : form);
@@ -85,7 +85,7 @@ std::vector<Candidate> candidatesFor(const std::vector<Evidence>& columns,
         if (!column.cells.empty() && hasShortYear(column.cells[0].value)) {
             dropScatteredDates(column, i, candidates);
         }
-        const bool decimalComma = semicolonsPartFields && suggestsDecimalComma(column);
+        const bool decimalComma = delimiter.startsWith(';') && suggestsDecimalComma(column);
         for (Candidate& candidate : candidates) {
             const Form form = candidate.forms[i];
             const text::Culture& culture = *candidate.reading.culture;

@@ -19,7 +19,7 @@ struct Candidate {
 /// One for each culture, the likeliest first.
 std::vector<Candidate> candidatesFor(const std::vector<Evidence>& columns,
                                      const std::vector<const text::Culture*>& cultures, bool findsNumbers,
-                                     bool semicolonsPartFields);
+                                     const QString& delimiter);
 
 /// Empty unless it is text.
 std::string bytesOf(const Cell& cell);

@@ -114,7 +114,8 @@ bool readAlike(std::string_view text, Form form, const text::Culture& one, const
         const auto moment = text::parseDateTimeZone(text, culture);
         return moment ? std::optional<double>(moment->local.date().days) : std::nullopt;
     };
-    return read(one) == read(other);
+    const std::optional<double> first = read(one);
+    return first == read(other) || (first && std::isnan(*first));
 }
 
 bool isNumeric(Form form) {

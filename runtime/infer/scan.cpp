@@ -82,7 +82,16 @@ private:
 
     bool passesAsItIs(std::string_view text, const Probe& probe) const {
         return fits(text, probe.form, {probe.culture, findsNumbers_}) &&
-               (!probe.twin || readAlike(text, probe.form, *probe.culture, *probe.twin));
+               (!probe.twin || readAlike(text, probe.form, *probe.culture, *probe.twin)) && isWithinDays(text, probe);
+    }
+
+    static bool isWithinDays(std::string_view text, const Probe& probe) {
+        if (!probe.days) {
+            return true;
+        }
+        const std::optional<text::Moment> moment = text::readCompleteMoment(text, *probe.culture);
+        const std::optional<m::Date> date = moment ? moment->date : std::nullopt;
+        return !date || (date->days >= probe.days->first && date->days <= probe.days->second);
     }
 
     bool passes(const m::Value& value, const Probe& probe) const {

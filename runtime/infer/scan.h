@@ -34,7 +34,8 @@ struct Probe {
     Form form = Form::Blank;
     const text::Culture* culture = nullptr;
     const text::Culture* twin = nullptr;
-    Substitutions substitutions; ///< Made before the value is read.
+    Substitutions substitutions;             ///< Made before the value is read.
+    std::optional<std::pair<int, int>> days; ///< If set, a date must also lie between these.
 
     bool operator==(const Probe&) const = default;
 };

@@ -76,9 +76,10 @@ bool areVersions(const QStringList& texts) {
                                [&](const QString& text) { return majors.contains(text.section('.', 0, 0)); });
 }
 
-QString kindByShape(const QStringList& texts) {
+QString kindByShape(const QStringList& texts, bool commasPartFields) {
     static const Pattern address(R"(^(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(?1)){3}$)");
     static const Pattern threeByThree(R"(^\d{3}([. \x{A0}]\d{3}){2,}$)");
+    static const Pattern severalPoints(R"(^\d{1,3}(\.\d{3}){2,}$)");
     static const Pattern round("000$");
     if (all(texts, address)) {
         return "an IP address";
@@ -87,12 +88,16 @@ QString kindByShape(const QStringList& texts) {
     if (all(texts, threeByThree) && std::ranges::all_of(texts, isAsLong) && !all(texts, round)) {
         return "a code or a phone number";
     }
+    // Those who put points between thousands seldom put commas between fields.
+    if (commasPartFields && all(texts, severalPoints) && !any(texts, round)) {
+        return "a code or a version";
+    }
     return arePeriods(texts) ? "a period of a year" : areVersions(texts) ? "a version" : "";
 }
 
 } // namespace
 
-QString kindOfCode(const Evidence& column) {
+QString kindOfCode(const Evidence& column, bool commasPartFields) {
     static const Pattern amount(R"(\b(amount|price|cost|total|sum|rate|weight|revenue|sales|salary|balance|)"
                                 R"(population|betrag|preis|umsatz|montant|prix|importe)s?( \w{1,3})?$)");
     const QStringList texts = textsOf(column);
@@ -101,7 +106,7 @@ QString kindOfCode(const Evidence& column) {
         return {};
     }
     const QString byName = kindByName(words, texts);
-    return byName.isEmpty() ? kindByShape(texts) : byName;
+    return byName.isEmpty() ? kindByShape(texts, commasPartFields) : byName;
 }
 
 Substitutions substitutionsFor(const Evidence& column) {

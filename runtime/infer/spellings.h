@@ -6,7 +6,7 @@
 namespace millrace::infer {
 
 /// Such as "a version", if the values only look like numbers or dates. Otherwise empty.
-QString kindOfCode(const Evidence& column);
+QString kindOfCode(const Evidence& column, bool commasPartFields);
 
 /// What would let M read the dashes and spaces in the values as those of numbers or dates.
 Substitutions substitutionsFor(const Evidence& column);

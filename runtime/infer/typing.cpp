@@ -116,7 +116,7 @@ public:
         const Form form = best_.forms[position_];
         accept(typeOf(form), form);
         if (form >= Form::Text) {
-            explainText(form);
+            explainText(form, commasPartFields);
             return;
         }
         if (mayCountDays(column_, form, culture_)) {
@@ -172,14 +172,15 @@ private:
         return true;
     }
 
-    void explainText(Form form) {
+    void explainText(Form form, bool commasPartFields) {
         const auto converts = [&](const Candidate& each) { return each.possible[position_] < Form::Text; };
         const auto typesIt = [&](const Candidate& each) { return each.forms[position_] < Form::Text; };
         const auto other = std::ranges::find_if(candidates_, typesIt);
         const auto staysText = [&](const QString& because) {
             return quoted(column_.column) + " stays text, because " + mention(column_.cells[0]) + because;
         };
-        if (const QString code = kindOfCode(column_); !code.isEmpty() && std::ranges::any_of(candidates_, converts)) {
+        if (const QString code = kindOfCode(column_, commasPartFields);
+            !code.isEmpty() && std::ranges::any_of(candidates_, converts)) {
             report(Severity::Note, Setting::Type, staysText(" looks like " + code + "."));
         } else if (const auto miss = nearMiss(column_, form, best_.reading)) {
             typing_.findings.push_back(*miss);
@@ -211,11 +212,24 @@ private:
             column_.cells, [&](const Cell& cell) { return !readAlike(bytesOf(cell), form, culture_, rival); });
         const bool differs = differing != column_.cells.end();
         typing_.probes.push_back({column_.column, form, &rival, differs ? nullptr : &culture_, substitutions_});
+        if (differs && isDated(form) && hasShortYear(column_.cells[0].value)) {
+            probeForScatter(form);
+        }
         const auto doubts = [&](const Finding& each) {
             return each.severity == Severity::Doubt && each.alternative == rival.name();
         };
         if (differs && std::ranges::none_of(typing_.findings, doubts)) {
             typing_.findings.push_back(ambiguity(column_, *differing, form, culture_, rival));
+        }
+    }
+
+    /// The first rows of a sorted file may all be of one week, which tells nothing of where the year is.
+    void probeForScatter(Form form) {
+        constexpr int years = 5 * 366;
+        if (const std::optional<text::Moment> first = text::readCompleteMoment(bytesOf(column_.cells[0]), culture_)) {
+            const int day = first->date.value_or(m::Date()).days;
+            typing_.probes.push_back(
+                {column_.column, form, &culture_, nullptr, substitutions_, std::pair(day - years, day + years)});
         }
     }
 
@@ -247,7 +261,7 @@ Typing chooseTypes(const std::vector<Evidence>& columns, const std::vector<const
     for (const Evidence& column : columns) {
         mended.push_back(respelt(column, substitutions.emplace_back(substitutionsFor(column))));
     }
-    const std::vector<Candidate> candidates = candidatesFor(mended, cultures, findsNumbers, delimiter.startsWith(';'));
+    const std::vector<Candidate> candidates = candidatesFor(mended, cultures, findsNumbers, delimiter);
     Typing typing{candidates[0].reading.culture};
     for (size_t i = 0; i < columns.size(); ++i) {
         ColumnTyper(candidates, i, mended[i], substitutions[i], typing).run(delimiter.startsWith(','));

@@ -90,6 +90,9 @@ TableRef combinedFiles(const m::Table& table, int column, const QStringList& fie
         throw m::Error("DataSource.NotFound",
                        "There is no file to combine: none in the folder is kept, or none of them has any rows.");
     }
+    if (parts.empty()) {
+        m::warn("There is no file to combine, so the result has no rows.");
+    }
     warnOfUnlikeFiles(found);
     return parts.empty() ? nullptr : append(parts);
 }

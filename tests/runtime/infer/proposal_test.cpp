@@ -153,6 +153,11 @@ private slots:
         QVERIFY(!whole.has(Severity::Doubt));
     }
 
+    void laterDatesShowWhereTheYearIs() {
+        const Proposal proposal = proposalOf("d\n" + QByteArray("24/03/05\n").repeated(2000) + "24/03/18\n");
+        QCOMPARE(proposal.import.culture, "ja-JP");
+    }
+
     void theCheckCanBeStopped() {
         workspace_->write("a.csv", "a\n" + QByteArray("1\n").repeated(100'000));
         std::stop_source stop;
