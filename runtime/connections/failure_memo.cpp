@@ -6,11 +6,11 @@
 namespace millrace::connections {
 
 void FailureMemo::attempt(const std::function<void()>& request) {
-    if (raise_ && failedIn_.lock() == m::host().access) {
+    if (raise_ && (!onlyFor_ || onlyFor_->lock() == m::host().access)) {
         raise_();
     }
     raise_ = nullptr;
-    failedIn_ = m::host().access;
+    onlyFor_.reset();
     try {
         request();
     } catch (const m::Error& error) {
@@ -22,6 +22,7 @@ void FailureMemo::attempt(const std::function<void()>& request) {
         };
         throw;
     } catch (const Failure& failure) {
+        onlyFor_ = m::host().access;
         raise_ = [failure] { throw Failure(failure.message(), m::currentSite.locate()).wanting(failure.want()); };
         throw;
     }

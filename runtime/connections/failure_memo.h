@@ -2,19 +2,21 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 namespace millrace::connections {
 
 class Access;
 
-/// Remembers how a request failed, for the rest of the run or the preview that made it. Evaluating a query again then
-/// fails in the same way, and does not repeat the request with all of its tries. The caller keeps threads apart.
+/// Remembers how a request failed. Evaluating a query again then fails in the same way, and does not repeat the request
+/// with all of its tries. A refused sign-in counts only for the run or the preview that met it, since the user may
+/// then give a credential. The caller keeps threads apart.
 class FailureMemo {
 public:
     void attempt(const std::function<void()>& request);
 
 private:
-    std::weak_ptr<Access> failedIn_;
+    std::optional<std::weak_ptr<Access>> onlyFor_;
     std::function<void()> raise_;
 };
 

@@ -261,7 +261,11 @@ void PreviewPane::showProgress() {
 
 void PreviewPane::showFailure(const Failure& failure) {
     const Location& at = failure.location();
-    std::vector<Remedy> remedies{{tr("Try again"), [this] { reload(); }}};
+    const auto tryAgain = [this] {
+        previewer_.get().forgetDownloads();
+        reload();
+    };
+    std::vector<Remedy> remedies{{tr("Try again"), tryAgain}};
     if (!at.query.isEmpty()) {
         remedies.insert(remedies.begin(), {tr("Go to error"), [this, at] { emit causeRequested(at); }});
     }

@@ -1,5 +1,7 @@
-#include "model/failure.h"
+#include "model/dataflow/dataflow.h"
+#include "runtime/preview/preview.h"
 #include "runtime/web/content_decoder.h"
+#include "tests/model/failure_of.h"
 #include "tests/runtime/evaluation.h"
 #include "tests/runtime/loading.h"
 #include "tests/support/raw_server.h"
@@ -26,6 +28,7 @@ private slots:
     void aRangeThatIsNotTheOneAskedForIsAnError();
     void aFailingRequestIsSentFourTimesInARun_data();
     void aFailingRequestIsSentFourTimesInARun();
+    void previewsShareAFailureUntilTheyAreRefreshed();
     void thePausesGrow();
     void aStrayPercentIsEncodedAlone();
     void theLimitCountsOpenConnections_data();
@@ -218,6 +221,21 @@ void TransfersTest::aFailingRequestIsSentFourTimesInARun() {
         QCOMPARE(errorsOf(refresh(dataflow, {}, {})).count("answered " + status.left(3)), 2);
         QCOMPARE(server.requests(), runs * requests);
     }
+}
+
+void TransfersTest::previewsShareAFailureUntilTheyAreRefreshed() {
+    const TestWorkspace workspace;
+    const RawServer server([](const QByteArray&) { return closing("503 Busy", {}, {}); });
+    const Dataflow dataflow = Dataflow::load(workspace.dataflow("shared A = " + csvAt(server.url()) + ';'));
+    Previewer previewer;
+    const auto fails = [&] {
+        return failureOf([&] { previewer.preview(QueryStep{dataflow, "A"}, 10, {}); }).contains("answered 503");
+    };
+    QVERIFY(fails() && fails());
+    QCOMPARE(server.requests(), 4);
+    previewer.forgetDownloads();
+    QVERIFY(fails());
+    QCOMPARE(server.requests(), 8);
 }
 
 void TransfersTest::thePausesGrow() {
