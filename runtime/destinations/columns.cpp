@@ -47,6 +47,11 @@ bool isUntyped(const plan::Column& column) {
     return column.type.type().kind <= Kind::Null && column.proven == Storage::Opaque;
 }
 
+/// Such as PostgreSQL's `numeric`, in which each value has as many decimals as it needs.
+bool lacksScale(const plan::Column& column) {
+    return column.type.type().claim == "Decimal.Type" && column.proven == Storage::Opaque;
+}
+
 /// What a column holds.
 struct Contents {
     plan::Column column;
@@ -70,11 +75,7 @@ QString sortOf(const Value& value) {
     return QString("%1 %2 %3").arg(int(Kind::Number)).arg(digits).arg(number.scale());
 }
 
-/// A column that declares and proves nothing is read to see.
-Contents contentsOf(const m::Table& table, int position) {
-    if (!isUntyped(table.column(position))) {
-        return {table.column(position)};
-    }
+Contents readContents(const m::Table& table, int position) {
     m::Signature signature = m::Signature::of({"value"});
     signature.result = {Kind::Text};
     const Value sorter = m::makePureFunction(signature, [](m::Arguments cell) { return sortOf(cell[0]); });
@@ -108,6 +109,18 @@ Contents contentsOf(const m::Table& table, int position) {
                                      : plan::Proven(Storage::Decimal, std::min(scale, mostDigits - digits))}};
     }
     return {{m::primitiveType(*kinds.begin())}};
+}
+
+/// A column that declares and proves nothing is read to see.
+Contents contentsOf(const m::Table& table, int position) {
+    return isUntyped(table.column(position)) ? readContents(table, position) : Contents{table.column(position)};
+}
+
+/// A decimal without a scale of its own gets the usual one, unless its values need more.
+std::optional<QString> typeOf(const m::Table& table, int position, const Contents& contents) {
+    constexpr int usualScale = 18;
+    const plan::Column found = lacksScale(contents.column) ? readContents(table, position).column : plan::Column();
+    return delta::typeFor(found.proven.scale > usualScale ? found : contents.column);
 }
 
 /// Empty if they agree, or if only each value can tell.
@@ -272,7 +285,8 @@ plan::TableRef mapColumns(const m::Table& query, const std::vector<ColumnMapping
 }
 
 bool hasUntypedColumns(const m::Table& table) {
-    return std::ranges::any_of(table.schema().columns, isUntyped);
+    return std::ranges::any_of(table.schema().columns,
+                               [](const plan::Column& each) { return isUntyped(each) || lacksScale(each); });
 }
 
 std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& known,
@@ -282,7 +296,7 @@ std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& kno
     QStringList problems;
     for (const QString& name : table.names()->list()) {
         const Contents contents = contentsOf(table, table.position(name));
-        const auto type = delta::typeFor(contents.column);
+        const auto type = typeOf(table, table.position(name), contents);
         const QString mType = delta::mTypeFor(contents.column);
         if (!contents.mixedKinds.isEmpty()) {
             problems << "The column '" + name + "' holds values of the types " + contents.mixedKinds.join(" and ") +
@@ -291,7 +305,9 @@ std::vector<delta::Field> fieldsFor(const m::Table& table, const KnownTypes& kno
             problems << "The column '" + name +
                             "' holds nested values, which a destination cannot store. Expand it or remove it.";
         } else if (const auto old = std::ranges::find(existing, name, &delta::Field::name);
-                   old != existing.end() && isUntyped(table.column(table.position(name))) &&
+                   old != existing.end() &&
+                   (isUntyped(table.column(table.position(name))) ||
+                    (lacksScale(contents.column) && old->type.startsWith("decimal(38,"))) &&
                    difference(contents, *old).isEmpty()) {
             fields.push_back({name, old->type, true, mType.isEmpty() ? old->mType : mType});
         } else {
