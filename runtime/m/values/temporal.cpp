@@ -40,7 +40,9 @@ DateTime DateTime::checked(__int128 ticks) {
 
 DateTimeZone DateTimeZone::now() {
     const auto elapsed = std::chrono::system_clock::now().time_since_epoch();
-    return DateTimeZone{{unixEpoch + std::chrono::nanoseconds(elapsed).count() / 100}, 0}.toMachineZone();
+    // Tables and databases hold no finer moment.
+    const auto microseconds = std::chrono::floor<std::chrono::microseconds>(elapsed).count();
+    return DateTimeZone{{unixEpoch + (microseconds * 10)}, 0}.toMachineZone();
 }
 
 DateTimeZone DateTimeZone::onThisMachine(DateTime local) {
