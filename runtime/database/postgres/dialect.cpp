@@ -172,6 +172,42 @@ bool mayReadError(const Scalar& scalar, const Terms& cells) {
     return std::ranges::any_of(scalar.operands, [&](const auto& operand) { return mayReadError(*operand, cells); });
 }
 
+/// The server sorts NaN after all numbers.
+QString isError(const Term& term) {
+    switch (term.type.form) {
+    case Form::Decimal:
+        return '(' + term.sql + " = 'NaN')";
+    case Form::Numeric:
+        return '(' + term.sql + " <= -1e38 OR " + term.sql + " >= 1e38)";
+    case Form::Time:
+        return '(' + term.sql + " = '24:00')";
+    default:
+        return '(' + term.sql + " < '0001-01-01' OR " + term.sql + " >= '10000-01-01')";
+    }
+}
+
+/// Not a constant, which the server would evaluate in advance.
+QString outOfRange(const Term& term) {
+    return "length(" + term.sql + "::text) + 2147483647 > 0";
+}
+
+/// As `checked` would do for its operands, but in a form that their indexes still serve.
+Folded checkedTest(Folded test, const Terms& operands) {
+    for (const Term& operand : operands) {
+        if (test && operand.mayBeError) {
+            test = logical(test->sql + " AND " + isError(operand) + " IS NOT TRUE OR " + failsOnError(operand),
+                           test->nullable);
+        }
+    }
+    return test;
+}
+
+bool isComparison(const Scalar& scalar) {
+    const auto* binary = scalar.as<Scalar::Binary>();
+    constexpr std::array tests{Op::Equal, Op::NotEqual, Op::Less, Op::LessOrEqual, Op::Greater, Op::GreaterOrEqual};
+    return binary && std::ranges::count(tests, binary->op) > 0;
+}
+
 /// Writes one operation, given the terms of its operands.
 struct Writer {
     const Dialect& dialect;
@@ -271,11 +307,7 @@ struct Writer {
         }
         const Folded date = dateOf(operands[0]);
         if (date && dateParts.contains(name)) {
-            // For a date that M lacks it is out of range, so that the row-wise form takes over and gives the error.
-            return whole(QString("(CASE WHEN %1 BETWEEN '0001-01-01' AND '9999-12-31' THEN date_part('%2', %1) "
-                                 "ELSE date_part('year', %1) * 'Infinity' END)::int8")
-                             .arg(date->sql, dateParts[name]),
-                         true);
+            return whole("date_part('" + dateParts[name] + "', " + date->sql + ")::int8", true);
         }
         if (operands[0].type.form == Form::Double && (name == "Number.Abs" || name == "Number.RoundDown")) {
             Term term = operands[0];
@@ -331,7 +363,7 @@ Folded membership(const Dialect& dialect, const Scalar& call, const Terms& cells
         }
         tests << test->sql;
     }
-    return logical(tests.isEmpty() ? "false" : tests.join(" OR "), false);
+    return checkedTest(logical(tests.isEmpty() ? "false" : tests.join(" OR "), false), {*sought});
 }
 
 } // namespace
@@ -342,6 +374,18 @@ QString typeName(Type type) {
                                    "numeric(38,%1)", "numeric",  "text",    "date",   "time", "timestamp",
                                    "timestamptz",    "interval", "bytea"};
     return QString(names[int(type.form)]).replace("%1", QString::number(type.scale));
+}
+
+QString failsOnError(const Term& term) {
+    return '(' + isError(term) + " AND CASE WHEN " + isError(term) + " THEN " + outOfRange(term) + " ELSE false END)";
+}
+
+Term checked(Term term) {
+    if (std::exchange(term.mayBeError, false)) {
+        term.sql = "(CASE WHEN " + isError(term) + " THEN CASE WHEN " + outOfRange(term) + " THEN " + term.sql +
+                   " END ELSE " + term.sql + " END)";
+    }
+    return term;
 }
 
 Folded Dialect::literal(const m::Value& value) const {
@@ -380,7 +424,14 @@ Folded Dialect::term(const Scalar& scalar, const Terms& cells) const {
         }
         writer.operands.push_back(std::move(*folded));
     }
-    const Folded result = std::visit(writer, scalar.node);
+    Folded result = std::visit(writer, scalar.node);
+    const bool passesOn = result && writer.operands.size() == 1 && result->sql == writer.operands.front().sql;
+    if (isComparison(scalar)) {
+        result = checkedTest(result, writer.operands);
+    } else if (!passesOn && std::ranges::any_of(writer.operands, &Term::mayBeError)) {
+        std::ranges::transform(writer.operands, writer.operands.begin(), checked);
+        result = std::visit(writer, scalar.node);
+    }
     if (!result || result->sql.size() > longest) {
         return std::nullopt;
     }
@@ -389,7 +440,7 @@ Folded Dialect::term(const Scalar& scalar, const Terms& cells) const {
         return std::nullopt;
     }
     // A whole number that stands among doubles is stored as one.
-    return scalar.proven == plan::Storage::Double && isNumber(*result) ? real(*result) : result;
+    return scalar.proven == plan::Storage::Double && isNumber(*result) ? real(checked(*result)) : result;
 }
 
 QStringList Dialect::sortKeys(const Term& term) const {

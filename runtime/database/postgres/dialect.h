@@ -10,6 +10,13 @@ namespace millrace::database::postgres {
 
 QString typeName(Type type);
 
+/// For a term that may be an error: a condition that is not true of any other value, and is out of range for an error.
+/// An index of the column can answer it.
+QString failsOnError(const Term& term);
+
+/// The same value, but out of range where it is an error in M.
+Term checked(Term term);
+
 struct Dialect {
     bool storesUtf8 = true;
 

@@ -16,6 +16,8 @@ struct Term {
     /// A number lies between the powers of ten with this exponent and its negative, or is zero. If it is bounded, it is
     /// no NaN, and arithmetic on it cannot overflow, which the server would refuse.
     int magnitude = unbounded;
+
+    bool mayBeError = false; ///< It may be a value that is an error in M, such as the date `infinity`.
 };
 
 /// A table, a view or a native query.

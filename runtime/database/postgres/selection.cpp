@@ -109,7 +109,7 @@ private:
         std::vector<Selection::Key> order;
         for (const Sort::Key& key : sort.keys) {
             const std::optional<Term> term = rows ? termOf(*rows, key.value) : std::nullopt;
-            const QStringList keys = term ? dialectOf(*rows).sortKeys(*term) : QStringList();
+            const QStringList keys = term ? dialectOf(*rows).sortKeys(ordered ? checkedKey(*rows, *term) : *term) : QStringList();
             if (keys.isEmpty()) {
                 return std::nullopt;
             }
@@ -139,10 +139,11 @@ private:
     }
 
     Folded fold(const Distinct& distinct, const Node& node, bool /*ordered*/) {
-        const Folded rows = input(node, true);
+        Folded rows = input(node, true);
         if (!rows || distinct.keys.empty() || !areComparable(*rows, distinct.keys)) {
             return std::nullopt;
         }
+        checkKeys(*rows, distinct.keys);
         const Selection plain = nested(withOrder(*rows));
         const QString keys = sqlOf(chosen(plain, distinct.keys)).join(", ");
         return nested(plain, "DISTINCT ON (" + keys + ") ",
@@ -157,6 +158,7 @@ private:
         if (!rows || !areComparable(*rows, group.keys)) {
             return std::nullopt;
         }
+        checkKeys(*rows, group.keys);
         if (ordered && !rows->inStoredOrder) {
             rows->order = {{"row_number() OVER (" + orderText(rows->order) + ')', false, false}};
         }
@@ -184,6 +186,9 @@ private:
             if (!rows || join.leftKeys.empty() ||
                 (i == 1 && rows->relation->login.source != sides[0].relation->login.source)) {
                 return std::nullopt;
+            }
+            for (const int key : i == 0 ? join.leftKeys : join.rightKeys) {
+                rows->columns[key] = checkedKey(*rows, rows->columns[key]);
             }
             rows->columns.push_back({"true", {Form::Logical}});
             sides[i] = nested(ordered ? withOrder(*rows) : *rows);
@@ -223,6 +228,23 @@ private:
             }
         }
         return result;
+    }
+
+    static void checkKeys(Selection& rows, const std::vector<int>& keys) {
+        for (const int key : keys) {
+            rows.columns[key] = checked(rows.columns[key]);
+        }
+    }
+
+    /// Where an index could sort or join by it, the key stays as it is, and its errors are looked for once beforehand.
+    static Term checkedKey(Selection& rows, Term key) {
+        if (key.mayBeError && !key.nullable && !rows.address.isEmpty()) {
+            Selection errors = rows;
+            errors.conditions << failsOnError(key);
+            rows.conditions << "NOT EXISTS (" + errors.sql({"1"}, false) + ')';
+            key.mayBeError = false;
+        }
+        return checked(key);
     }
 
     static Dialect dialectOf(const Selection& rows) { return {rows.relation->storesUtf8}; }
