@@ -13,7 +13,7 @@ install_build_packages() {
 }
 
 install_test_packages() {
-    install_packages xvfb xauth postgresql odbc-postgresql libsqliteodbc gnome-keyring dbus-daemon
+    install_packages xvfb xauth postgresql pgbouncer openssl odbc-postgresql libsqliteodbc gnome-keyring dbus-daemon
 }
 
 # Servers that the tests start, and that Debian does not have.

@@ -4,21 +4,18 @@
 
 #include <QMap>
 
-#include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
-
-namespace millrace::m {
-struct Host;
-}
+#include <typeindex>
 
 namespace millrace::connections {
 
 class Downloads;
 
 /// The terms on which the evaluations of one run, or one preview, reach data sources. Any thread may use it, on behalf
-/// of its current host.
-class Access {
+/// of its current host. Connections are counted for the whole process.
+class Access : public std::enable_shared_from_this<Access> {
 public:
     /// Sources that `limits` does not name have the default one.
     explicit Access(QMap<QString, int> limits = {});
@@ -28,32 +25,47 @@ public:
 
     std::shared_ptr<Downloads> downloads;
 
+    /// The same terms for one query, whose evaluators share what it has open. Itself, if it is a query's already.
+    std::shared_ptr<Access> forQuery();
+
+    /// The query's one `T` for that source, which lasts as long as this does.
+    template <typename T>
+    std::shared_ptr<T> stateOf(const DataSource& source) {
+        const std::scoped_lock lock(mutex_);
+        std::shared_ptr<void>& state = states_[{typeid(T), source.name}];
+        state = state ? state : std::make_shared<T>();
+        return std::static_pointer_cast<T>(state);
+    }
+
     /// Throws a Failure that wants the approval, unless it has been given or none is asked for.
     void require(const DataSource& source, Approval approval) const;
 
     /// One of the connections that the source's limit allows, until it is dropped.
     using Place = std::shared_ptr<void>;
 
-    /// For one request, during which nothing else is waited for.
-    [[nodiscard]] Place takeBriefly(const DataSource& source);
+    /// Reads what is left of a result into a file, closes the connection and drops its place.
+    using Release = std::function<void()>;
 
-    /// For as long as rows are read. An evaluation shares one place among its readings of a source. One that holds a
-    /// place or a turn in the engine goes past the limit, since those that it would wait for may be waiting for it.
-    [[nodiscard]] Place takeForReading(const DataSource& source);
+    /// For one request, during which no other place is waited for.
+    [[nodiscard]] Place takeBriefly(const DataSource& source) { return take(source, {}); }
 
-    /// Null if none is free.
-    [[nodiscard]] Place takeIfFree(const DataSource& source);
+    /// For a connection that stays open while the query does other things. `release` is called, by a thread of the
+    /// same query, where that query would otherwise wait for itself, or for another that waits for it.
+    [[nodiscard]] Place take(const DataSource& source, Release release);
+
+    /// Null if none is free, or if anyone waits for one.
+    [[nodiscard]] Place takeIfFree(const DataSource& source, Release release);
+
+    /// Ends all that the query has open, and so the locks that it holds in any database.
+    void releaseAll() const;
 
 private:
-    bool isFree(const DataSource& source);
-    void awaitFree(const DataSource& source, std::unique_lock<std::mutex>& lock);
-    Place take(const DataSource& source);
+    int limitOf(const DataSource& source) const;
 
     QMap<QString, int> limits_;
+    bool isForQuery_ = false;
     std::mutex mutex_;
-    std::condition_variable_any freed_;
-    std::map<DataSource, int> taken_;
-    std::map<const m::Host*, std::map<DataSource, std::weak_ptr<void>>> readings_;
+    std::map<std::pair<std::type_index, QString>, std::shared_ptr<void>> states_;
 };
 
 /// The current host's.

@@ -22,23 +22,33 @@ QByteArray textOf(const QJsonObject& json) {
 }
 
 /// A variable names its source in its value, since two sources could come to the same name of a variable.
-std::optional<Credential> inEnvironment(const DataSource& source) {
+std::vector<QJsonObject> variablesFor(const DataSource& source) {
     const QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     QStringList names = environment.keys();
     names.removeIf([](const QString& name) { return !name.startsWith(variablePrefix); });
     names.sort();
+    std::vector<QJsonObject> found;
     for (const QString& name : std::as_const(names)) {
         const QJsonObject json = QJsonDocument::fromJson(environment.value(name).toUtf8()).object();
-        const Credential credential = Credential::fromJson(json);
+        const bool isAnonymous = Credential::fromJson(json).method == Credential::Method::Anonymous;
         try {
-            if (!json["source"].isString() || credential.method == Credential::Method::Anonymous) {
+            if (!json["source"].isString() || (isAnonymous && !json.contains("encryption"))) {
                 throw Failure(R"(It must be JSON such as {"source": "https://example.com", "token": "..."}.)");
             }
             if (DataSource::named(json["source"].toString()) == source) {
-                return credential;
+                found.push_back(json);
             }
         } catch (const Failure& failure) {
             throw Failure("The variable " + name + " is no credential. " + failure.message());
+        }
+    }
+    return found;
+}
+
+std::optional<Credential> inEnvironment(const DataSource& source) {
+    for (const QJsonObject& json : variablesFor(source)) {
+        if (const Credential given = Credential::fromJson(json); given.method != Credential::Method::Anonymous) {
+            return given;
         }
     }
     return std::nullopt;
@@ -62,6 +72,15 @@ Credential credentialFor(const DataSource& source) {
     } catch (const Failure& failure) {
         throw signInFailure(source, failure.message());
     }
+}
+
+QJsonValue variableSetting(const DataSource& source, const QString& key) {
+    for (const QJsonObject& json : variablesFor(source)) {
+        if (json.contains(key)) {
+            return json[key];
+        }
+    }
+    return QJsonValue::Undefined;
 }
 
 void keepCredential(const DataSource& source, const Credential& credential, Keeping keeping) {

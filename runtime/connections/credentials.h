@@ -10,6 +10,9 @@ namespace millrace::connections {
 /// One that this process holds, else one of the environment, else the keychain's. Anonymous if there is none.
 Credential credentialFor(const DataSource& source);
 
+/// What the first variable for the source that has this key says. Undefined if none has.
+QJsonValue variableSetting(const DataSource& source, const QString& key);
+
 enum class Keeping : std::uint8_t { InKeychain, UntilExit };
 
 /// An anonymous one removes what was kept.

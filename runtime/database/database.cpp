@@ -1,8 +1,6 @@
 #include "runtime/database/database.h"
 
 #include "runtime/engine/statement.h"
-#include "runtime/plan/nodes.h"
-#include "runtime/sources/stamps.h"
 
 namespace millrace::database {
 
@@ -12,15 +10,6 @@ QString TableName::quoted() const {
 
 m::Error databaseError(const DataSource& source, const QString& message) {
     return {"DataSource.Error", source.name + ": " + message.simplified()};
-}
-
-plan::TableRef streamedTable(const DataSource& source, const std::vector<Field>& fields,
-                             std::function<plan::RowCursor()> open) {
-    return plan::makeTable(schemaOf(fields),
-                           {.operation = plan::Generated{[open = std::move(open)](plan::Demand) { return open(); }},
-                            .whyNot = "This database gives its rows one at a time.",
-                            .bulkBytes = unknownBytes,
-                            .origin = remoteStamp(Readable::Database, source.name)});
 }
 
 void checkUnchanged(const DataSource& source, const std::vector<Field>& expected, const std::vector<Field>& found) {

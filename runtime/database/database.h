@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/connections/data_source.h"
-#include "runtime/database/types.h"
+#include "runtime/database/table_column.h"
 
 #include <chrono>
 
@@ -35,7 +35,13 @@ public:
     virtual ~Transaction() = default;
 
     /// Empty if there is no such table.
-    virtual std::optional<std::vector<Field>> fieldsOf(const TableName& table) = 0;
+    virtual std::optional<std::vector<TableColumn>> columnsOf(const TableName& table) = 0;
+
+    /// Whether this user may read, add and delete its rows, or create it if there is no such table.
+    virtual bool mayWrite(const TableName& table) = 0;
+
+    /// Waits until no other load has locked that name.
+    virtual void lock(const QString& name) = 0;
 
     /// The first row of the result, if there is one.
     virtual QStringList execute(const QString& sql) = 0;
@@ -44,6 +50,10 @@ public:
     virtual void insert(const QString& table, const std::vector<Field>& fields,
                         const std::function<bool(std::vector<m::Value>&)>& next) = 0;
 
+    /// Of a column of an empty table.
+    virtual void changeType(const TableName& table, const Field& field) = 0;
+
+    virtual bool namesOneColumn(const QString& left, const QString& right) const { return left == right; }
     virtual QString typeName(Type type) const = 0;
     virtual QString emptying(const QString& table) const = 0;
 
@@ -67,7 +77,7 @@ public:
     /// The rest is for one that can be a destination.
     virtual bool isWritable() const { return false; }
     virtual QString defaultSchema() const { return {}; }
-    virtual std::optional<std::vector<Field>> fieldsOf(const TableName& /*table*/) const { return std::nullopt; }
+    virtual std::optional<std::vector<TableColumn>> columnsOf(const TableName& /*table*/) const { return std::nullopt; }
 
     /// Waits until no other load writes that table.
     virtual std::unique_ptr<Transaction> begin(const TableName& /*table*/) const { return nullptr; }
@@ -80,6 +90,9 @@ using DatabasePtr = std::shared_ptr<const Database>;
 DatabasePtr postgresDatabase(const QString& server, const QString& name, Patience patience);
 DatabasePtr sqliteDatabase(const QString& path);
 DatabasePtr odbcDatabase(const DataSource& source, OdbcProperties properties, Patience patience);
+
+/// The connection string for one of the ODBC drivers for SQL Server, with the encryption that the source is to have.
+OdbcProperties sqlServerProperties(const QString& driver, const QString& server, const QString& name);
 
 /// Through the best of the installed ODBC drivers for it.
 DatabasePtr sqlServerDatabase(const QString& server, const QString& name, Patience patience);
@@ -95,9 +108,5 @@ QString columnList(const std::vector<Field>& fields);
 /// Stands for the size of rows whose size is not known: enough to fold later steps, too little to need a turn in the
 /// engine, so that queries which wait for a slow server all overlap.
 inline constexpr qint64 unknownBytes = qint64(1) << 20;
-
-/// Rows that come one at a time, and to which no step folds.
-plan::TableRef streamedTable(const DataSource& source, const std::vector<Field>& fields,
-                             std::function<plan::RowCursor()> open);
 
 } // namespace millrace::database

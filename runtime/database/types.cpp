@@ -217,7 +217,8 @@ QByteArray dateText(m::Date date) {
 }
 
 QByteArray fractionText(int ticks) {
-    return ticks < 10 ? QByteArray() : '.' + QByteArray::number(ticks / 10).rightJustified(6, '0');
+    return ticks == 0 ? QByteArray()
+                      : '.' + QByteArray::number(ticks).rightJustified(7, '0').left(ticks % 10 == 0 ? 6 : 7);
 }
 
 QByteArray timeText(m::Time time) {

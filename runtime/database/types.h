@@ -54,7 +54,7 @@ plan::Schema schemaOf(const std::vector<Field>& fields);
 /// that is no value of that type in M.
 m::Value fromSqlText(std::string_view text, Type type);
 
-/// The reverse, for a scalar or a binary that is not null. Times are cut to whole microseconds.
+/// The reverse, for a scalar or a binary that is not null.
 QByteArray toSqlText(const m::Value& value);
 
 /// The value, or its error as that of a cell.

@@ -1,14 +1,13 @@
 #include "runtime/connections/access.h"
 #include "runtime/connections/downloads.h"
+#include "runtime/database/load_log.h"
 #include "runtime/database/navigator.h"
 #include "runtime/delta/types.h"
+#include "runtime/destinations/database_columns.h"
 #include "runtime/destinations/target.h"
 #include "runtime/destinations/upsert.h"
 #include "runtime/engine/statement.h"
-#include "runtime/m/conversion.h"
 #include "runtime/m/host.h"
-#include "runtime/plan/rows.h"
-#include "runtime/plan/sql/cells.h"
 
 namespace millrace {
 namespace {
@@ -34,28 +33,6 @@ std::vector<Field> ownFields(const m::Table& table, const KnownTypes& known) {
     return fields;
 }
 
-/// A moment without a zone is taken as UTC, as our own tables store it.
-bool takes(Type type, Kind kind) {
-    return type.form == Form::Any || kind == Kind::Null || kind == type.kind() ||
-           (kind == Kind::DateTime && type.form == Form::Zoned);
-}
-
-/// Raises an error where the database would change the value without a word.
-m::Value storable(const m::Value& value, Type type, bool isCurrency) {
-    if (!takes(type, value.kind())) {
-        throw m::cannotConvert(value, type.kind());
-    }
-    m::Value stored =
-        isCurrency && value.is(Kind::Number) ? m::convert(value, m::Target::Currency, *m::host().culture) : value;
-    if (type.form == Form::Integer || type.form == Form::Decimal) {
-        plan::checkStorable(stored, type.proven());
-    }
-    if (value.is(Kind::Text) && value.text().contains(QChar(0))) {
-        throw m::expressionError("A database cannot hold text with a null character.");
-    }
-    return stored;
-}
-
 /// The rows wait in a file until the commit, which is the whole transaction. So no lock is held while a source is slow,
 /// and a query can replace a table that it reads.
 class DatabaseTarget final : public Target {
@@ -65,7 +42,7 @@ public:
         table_.schema = table_.schema.isEmpty() ? database_->defaultSchema() : table_.schema;
         path = database_->source.name + ' ' + table_.quoted();
         checkName(table_.name);
-        existing_ = database_->fieldsOf(table_);
+        existing_ = database_->columnsOf(table_);
         if (!existing_ && !destination_.allowCreation) {
             throw Failure("The table " + path + " does not exist, and this destination may not create it.");
         }
@@ -76,7 +53,7 @@ public:
         std::ranges::for_each(table.names()->list(), [this](const QString& name) { checkName(name); });
         fields_ = ownFields(table, known);
         if (existing_ && !isDynamic()) {
-            matched(*existing_, table);
+            DatabaseColumns(table, fields_, path).matched(*existing_, allowsAbsent());
         }
         return {&table};
     }
@@ -99,29 +76,55 @@ public:
     }
 
     void commit() override {
+        if (isCommittedWithRows_) {
+            return;
+        }
+        connections::access().releaseAll(); // The query's own reading may have locked the table.
         const std::unique_ptr<Transaction> work = database_->begin(table_);
-        const plan::TableRef source = copy_.value().open();
-        const std::vector<Field> fields = matched(prepare(*work), *source);
-        if (destination_.upsertKeys.isEmpty()) {
-            insert(*work, table_.quoted(), fields, *source);
-        } else {
-            upsert(*work, fields, *source);
+        load(*work);
+        if (errors_ != nullptr) {
+            errors_->load(*work);
+        }
+        if (!replaces() && !loadId.key.isEmpty()) {
+            LoadLog(*work, table_, path).add(loadId.key, loadId.since);
         }
         m::checkCancelled();
         work->execute("COMMIT");
     }
 
+    bool hasLoad() const override {
+        if (replaces()) {
+            return false;
+        }
+        try {
+            // A try that was killed may still be committing, and this waits for it.
+            const std::unique_ptr<Transaction> work = database_->begin(table_);
+            const LoadLog log(*work, table_, path);
+            // An upsert does no harm when it is repeated, unless it sets rows aside.
+            const bool mayRepeat = !destination_.upsertKeys.isEmpty() && !work->columnsOf(errorsTable());
+            return work->columnsOf(table_) && (log.isWritable() || !mayRepeat) && log.has(loadId.key, loadId.since);
+        } catch (const m::Error& error) {
+            throw error.toFailure();
+        }
+    }
+
     std::unique_ptr<Target> forErrors(bool add) const override {
-        const TableName name{{}, table_.schema, table_.name + "_errors"};
+        const TableName name = errorsTable();
         const Destination settings{.method = replaces() ? UpdateMethod::Replace : UpdateMethod::Append};
-        return add || (replaces() && database_->fieldsOf(name))
-                   ? std::make_unique<DatabaseTarget>(Position{database_, name}, settings)
-                   : nullptr;
+        if (!add && !(replaces() && database_->columnsOf(name))) {
+            return nullptr;
+        }
+        auto errors = std::make_unique<DatabaseTarget>(Position{database_, name}, settings);
+        errors->isCommittedWithRows_ = true;
+        errors_ = errors.get();
+        return errors;
     }
 
 private:
     bool replaces() const { return destination_.method == UpdateMethod::Replace && destination_.upsertKeys.isEmpty(); }
     bool isDynamic() const { return replaces() && destination_.dynamicSchema; }
+    TableName errorsTable() const { return {{}, table_.schema, table_.name + "_errors"}; }
+    bool allowsAbsent() const { return isDynamic() || !destination_.mappings.empty(); }
 
     /// PostgreSQL would cut a longer one short.
     void checkName(const QString& name) const {
@@ -132,96 +135,37 @@ private:
         }
     }
 
-    /// The table's own fields for the query's columns. Throws a Failure that names all that differ.
-    std::vector<Field> matched(const std::vector<Field>& existing, const m::Table& source) const {
-        std::vector<Field> fields;
-        QStringList differences;
-        for (const Field& own : fields_) {
-            const auto found = std::ranges::find(existing, own.name, &Field::name);
-            const plan::Column& column = source.column(source.position(own.name));
-            const bool isTyped = column.type.type().kind > Kind::Null || column.proven.kind() > Kind::Null;
-            if (found == existing.end()) {
-                differences << "'" + own.name + "' is not in the table";
-                continue;
-            }
-            if (isTyped && !takes(found->type, own.type.kind())) {
-                differences << "'" + own.name + "' is " + m::kindName(own.type.kind()) + " in the query and " +
-                                   m::kindName(found->type.kind()) + " in the table";
-            }
-            fields.push_back(*found);
+    /// A table is never dropped, since its key, indexes, triggers and rights would go with it.
+    void load(Transaction& work) const {
+        const DatabaseColumns columns(*copy_.value().open(), fields_, path);
+        const std::optional<std::vector<TableColumn>> existing = work.columnsOf(table_);
+        if (!existing) {
+            columns.create(work, table_);
+        } else if (replaces()) {
+            work.execute(work.emptying(table_.quoted()));
         }
-        for (const Field& field : existing) {
-            if (destination_.mappings.empty() && source.names()->find(field.name) < 0) {
-                differences << "'" + field.name + "' is not in the query";
-            }
+        if (existing && isDynamic()) {
+            columns.alter(work, table_, *existing);
         }
-        if (!differences.isEmpty()) {
-            throw Failure("The query does not match the fixed schema of " + path + ": " + differences.join("; ") +
-                          ". Only Replace with a dynamic schema changes the columns of a table.");
+        const std::vector<TableColumn> matched = columns.matched(work.columnsOf(table_).value(), allowsAbsent());
+        if (destination_.upsertKeys.isEmpty()) {
+            return columns.insert(work, table_.quoted(), matched);
         }
-        return fields;
-    }
-
-    /// A table whose columns stay is emptied and not dropped, so that its indexes and rights stay too.
-    std::vector<Field> prepare(Transaction& work) const {
-        const auto definitions = [&](const std::vector<Field>& fields) {
-            QStringList all;
-            for (const Field& field : fields) {
-                all << engine::quoteName(field.name) + ' ' + work.typeName(field.type);
-            }
-            return all.join(", ");
-        };
-        const std::optional<std::vector<Field>> existing = work.fieldsOf(table_);
-        if (existing && (!isDynamic() || definitions(*existing) == definitions(fields_))) {
-            if (replaces()) {
-                work.execute(work.emptying(table_.quoted()));
-            }
-            return *existing;
-        }
-        if (existing) {
-            work.execute("DROP TABLE " + table_.quoted());
-        }
-        work.execute("CREATE TABLE " + table_.quoted() + " (" + definitions(fields_) + ')');
-        return fields_;
-    }
-
-    static void insert(Transaction& work, const QString& table, const std::vector<Field>& fields,
-                       const m::Table& source) {
-        std::vector<char> isCurrency;
-        for (const plan::Column& column : source.schema().columns) {
-            isCurrency.push_back(char(column.type.type().claim == "Currency.Type"));
-        }
-        qint64 number = 0;
-        plan::Row row;
-        work.insert(table, fields, [&, next = plan::openRows(source)](std::vector<m::Value>& values) {
-            values.clear();
-            if (!next(row)) {
-                return false;
-            }
-            ++number;
-            for (size_t i = 0; i < fields.size(); ++i) {
-                try {
-                    values.push_back(storable(row[i].get(), fields[i].type, isCurrency[i] != 0));
-                } catch (const m::Error& error) {
-                    throw plan::cellFailure(error, fields[i].name, number);
-                }
-            }
-            return true;
-        });
+        const QString fresh = "millrace_rows";
+        work.execute("CREATE TEMPORARY TABLE " + fresh + " AS SELECT " + columnList(fields_) + " FROM " +
+                     table_.quoted() + " WHERE false");
+        columns.insert(work, fresh, matched);
+        upsert(work, fresh);
+        work.execute("DROP TABLE " + fresh); // Behind a pooler, the session goes on to other clients.
     }
 
     /// Rows are updated, not deleted and added, so that what refers to them stays.
-    void upsert(Transaction& work, const std::vector<Field>& fields, const m::Table& source) const {
-        const QString fresh = "millrace_rows";
-        const QString columns = columnList(fields);
-        work.execute("CREATE TEMPORARY TABLE " + fresh + " AS SELECT " + columns + " FROM " + table_.quoted() +
-                     " WHERE false");
-        insert(work, fresh, fields, source);
-
+    void upsert(Transaction& work, const QString& fresh) const {
+        const QString columns = columnList(fields_);
         QStringList keys;
         QStringList matches;
         QStringList changes;
-        for (const Field& field : fields) {
+        for (const Field& field : fields_) {
             const QString name = engine::quoteName(field.name);
             if (destination_.upsertKeys.contains(field.name)) {
                 keys << name;
@@ -254,10 +198,14 @@ private:
     DatabasePtr database_;
     TableName table_;
     Destination destination_;
-    std::optional<std::vector<Field>> existing_;
+    std::optional<std::vector<TableColumn>> existing_;
     mutable std::vector<Field> fields_; ///< Of the rows that were fitted last.
     std::shared_ptr<const QString> file_;
     std::optional<plan::StagedTable> copy_;
+
+    // The rows with errors go in the same transaction as the others, so that a retry cannot add them twice.
+    mutable const DatabaseTarget* errors_ = nullptr;
+    bool isCommittedWithRows_ = false;
 };
 
 } // namespace

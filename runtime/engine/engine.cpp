@@ -89,7 +89,7 @@ Engine::Instance& Engine::instance() {
 
 std::shared_ptr<void> Engine::takeTurn(const std::stop_token& stop, const std::function<void(bool)>& onWait) {
     std::unique_lock lock(state_->mutex);
-    if (state_->freeTurns == 0) {
+    if (state_->freeTurns <= 0) {
         const auto tell = onWait ? onWait : [](bool) {};
         tell(true);
         const bool free = state_->turnFreed.wait(lock, stop, [this] { return state_->freeTurns > 0; });
@@ -103,6 +103,16 @@ std::shared_ptr<void> Engine::takeTurn(const std::stop_token& stop, const std::f
                 const std::scoped_lock held(state->mutex);
                 ++state->freeTurns;
                 state->turnFreed.notify_all();
+            }};
+}
+
+std::shared_ptr<void> Engine::lendTurn() {
+    const std::scoped_lock lock(state_->mutex);
+    ++state_->freeTurns;
+    state_->turnFreed.notify_all();
+    return {state_.get(), [](State* state) {
+                const std::scoped_lock held(state->mutex);
+                --state->freeTurns;
             }};
 }
 

@@ -24,6 +24,9 @@ public:
     /// `onWait` is told when a wait starts and ends. Throws Cancelled.
     [[nodiscard]] std::shared_ptr<void> takeTurn(const std::stop_token& stop, const std::function<void(bool)>& onWait);
 
+    /// For one who has a turn and waits for something else. Another may start until the result is dropped.
+    [[nodiscard]] std::shared_ptr<void> lendTurn();
+
     /// How many heavy statements run at once.
     int turns() const;
 

@@ -1,5 +1,6 @@
 #include "runtime/refresh/workshop.h"
 
+#include "runtime/connections/access.h"
 #include "runtime/m/evaluator/queries.h"
 #include "runtime/m/observer.h"
 
@@ -8,11 +9,13 @@
 namespace millrace {
 
 // An evaluator makes its host the current one for life, on the thread that makes it and on the one that ends it.
-Workshop::Workshop(const RunContext& run, int job, const std::stop_token& stop) {
+Workshop::Workshop(const RunContext& run, int job, const std::stop_token& stop,
+                   std::shared_ptr<connections::Access> access) {
     const QScopedValueRollback ownHost(m::currentHost);
     const m::SiteScope ownSite;
     m::Host host = run.host;
     host.stop = stop;
+    host.access = std::move(access);
     host.readings = &readings_;
     evaluator_ = std::make_unique<m::Evaluator>(run.dataflow.document(), host);
     host_ = &m::host();
@@ -33,10 +36,13 @@ void Workshop::enter(m::Observer& observer, const std::function<void()>& work) {
     m::failOnError(work);
 }
 
+WorkshopPool::WorkshopPool(const RunContext& run, int job, std::stop_token stop)
+    : run_(run), job_(job), stop_(std::move(stop)), access_(run.host.access->forQuery()) {}
+
 std::shared_ptr<Workshop> WorkshopPool::borrow(m::Observer& observer) {
     std::unique_lock lock(mutex_);
     if (free_.empty() && std::ssize(all_) < most_) {
-        free_.push_back(all_.emplace_back(std::make_unique<Workshop>(run_, job_, stop_)).get());
+        free_.push_back(all_.emplace_back(std::make_unique<Workshop>(run_, job_, stop_, access_)).get());
     }
     if (free_.empty()) {
         observer.waitsForEngine(true);

@@ -12,7 +12,7 @@ namespace millrace {
 /// An evaluator that the partitions of one query take turns at, each on its own thread, with the plan that it has made.
 class Workshop {
 public:
-    Workshop(const RunContext& run, int job, const std::stop_token& stop);
+    Workshop(const RunContext& run, int job, const std::stop_token& stop, std::shared_ptr<connections::Access> access);
     Workshop(const Workshop&) = delete;
     Workshop& operator=(const Workshop&) = delete;
     ~Workshop();
@@ -43,7 +43,7 @@ private:
 /// Lends workshops, and makes another when all are in use. Each that is made evaluates the query anew.
 class WorkshopPool {
 public:
-    WorkshopPool(const RunContext& run, int job, std::stop_token stop) : run_(run), job_(job), stop_(std::move(stop)) {}
+    WorkshopPool(const RunContext& run, int job, std::stop_token stop);
 
     void limitTo(int most) { most_ = most; }
 
@@ -57,6 +57,7 @@ private:
     const RunContext& run_;
     int job_;
     std::stop_token stop_;
+    std::shared_ptr<connections::Access> access_; ///< One for all, so that they read one snapshot of each database.
     int most_ = std::numeric_limits<int>::max();
     std::mutex mutex_;
     std::condition_variable_any returned_;

@@ -31,6 +31,7 @@ public:
         approval_->setCurrentIndex(int(approval));
         limit_->setRange(1, std::max(limit, 1000));
         limit_->setValue(limit);
+        credential->showEncryptionOf(source);
         QBoxLayout* terms = row(nullptr);
         terms->addWidget(captioned(tr("This dataflow's previews may"), approval_), 1);
         terms->addWidget(captioned(tr("Connection limit"), limit_));

@@ -1,10 +1,15 @@
 #include "runtime/database/odbc/statement.h"
 
 #include "runtime/connections/credentials.h"
+#include "runtime/connections/encryption.h"
 #include "runtime/m/host.h"
 #include "runtime/m/values/binary.h"
 
+#include <QRegularExpression>
+
 #include <sqlext.h>
+
+#include <cstring>
 
 namespace millrace::database::odbc {
 namespace {
@@ -76,8 +81,7 @@ QByteArray rawBytes(T value) {
 
 } // namespace
 
-Statement::Statement(DataSource source, OdbcProperties properties, Patience patience)
-    : source_(std::move(source)), place_(connections::access().takeForReading(source_)) {
+Statement::Statement(DataSource source, OdbcProperties properties, Patience patience) : source_(std::move(source)) {
     connect(std::move(properties), patience);
     SQLHSTMT handle = nullptr;
     SQLAllocHandle(SQL_HANDLE_STMT, connection_.get(), &handle);
@@ -108,6 +112,18 @@ void Statement::connect(OdbcProperties properties, Patience patience) {
         }
         if (why.state.startsWith("28") || why.message.contains("password", Qt::CaseInsensitive)) {
             throw connections::signInFailure(source_, why.message + '.');
+        }
+        static const QRegularExpression encryption("SSL|TLS|certificate|encrypt",
+                                                   QRegularExpression::CaseInsensitiveOption);
+        if (source_.kind() == DataSource::Kind::SqlServer && why.message.contains(encryption)) {
+            const bool isCertificate = why.message.contains("certificate", Qt::CaseInsensitive);
+            using connections::Encryption;
+            throw Failure(
+                source_.name + ": " + why.message +
+                    (isCertificate ? " To encrypt without checking the certificate, "
+                                   : " To connect without encryption, ") +
+                    connections::howToChoose(source_, isCertificate ? Encryption::Required : Encryption::Optional),
+                m::currentSite.locate());
         }
         throw databaseError(source_, why.message);
     }
@@ -172,6 +188,19 @@ void Statement::prepare(const NativeQuery& query) {
 
 void Statement::execute() {
     cancellable(SQLExecute);
+    while (fields().empty()) {
+        if (cancellable(SQLMoreResults) == SQL_NO_DATA) {
+            throw databaseError(source_, "The SQL gives no table. It needs a statement such as SELECT.");
+        }
+    }
+}
+
+void Statement::finish() {
+    while (cancellable(SQLMoreResults) != SQL_NO_DATA) {
+        if (!fields().empty()) {
+            throw databaseError(source_, "The SQL gives more than one table. Make a query for each.");
+        }
+    }
 }
 
 void Statement::listTables() {
@@ -218,24 +247,30 @@ std::optional<QByteArray> Statement::bytesOf(int column, short form, int termina
     return bytes;
 }
 
-m::Lazy Statement::cell(int column, Type type) {
+std::optional<QByteArray> Statement::cell(int column, Type type) {
     if (type.form == Form::Double) {
         double number = 0;
         SQLLEN length = 0;
         check(SQLGetData(statement_.get(), column + 1, SQL_C_DOUBLE, &number, sizeof(number), &length));
-        return length == SQL_NULL_DATA ? m::Value() : number;
+        return length == SQL_NULL_DATA ? std::nullopt : std::optional(rawBytes(number));
     }
-    const std::optional<QByteArray> bytes = type.form == Form::Text     ? bytesOf(column, SQL_C_WCHAR, 2)
-                                            : type.form == Form::Binary ? bytesOf(column, SQL_C_BINARY, 0)
-                                                                        : bytesOf(column, SQL_C_CHAR, 1);
-    if (!bytes) {
-        return {};
+    return type.form == Form::Text     ? bytesOf(column, SQL_C_WCHAR, 2)
+           : type.form == Form::Binary ? bytesOf(column, SQL_C_BINARY, 0)
+                                       : bytesOf(column, SQL_C_CHAR, 1);
+}
+
+m::Value valueOf(std::string_view cell, Type type) {
+    if (type.form == Form::Double) {
+        double number = 0;
+        std::memcpy(&number, cell.data(), sizeof number);
+        return number;
     }
     if (type.form == Form::Text) {
-        return QString(reinterpret_cast<const QChar*>(bytes->constData()), bytes->size() / 2);
+        QString text(std::ssize(cell) / 2, Qt::Uninitialized);
+        std::memcpy(static_cast<void*>(text.data()), cell.data(), text.size() * 2);
+        return text;
     }
-    return type.form == Form::Binary ? m::makeBinary(*bytes)
-                                     : cellOf([&] { return fromSqlText(bytes->toStdString(), type); });
+    return type.form == Form::Binary ? m::makeBinary(QByteArrayView(cell).toByteArray()) : fromSqlText(cell, type);
 }
 
 QStringList installedDrivers() {

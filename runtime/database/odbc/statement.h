@@ -1,14 +1,14 @@
 #pragma once
 
 #include "model/connections/credential.h"
-#include "runtime/connections/access.h"
 #include "runtime/database/database.h"
 
 #include <deque>
 
 namespace millrace::database::odbc {
 
-/// One statement on a connection of its own, in a transaction that is never committed. What fails raises an error.
+/// One statement on a connection of its own, in a transaction that is never committed. The caller holds a place
+/// within the limit for it. What fails raises an error.
 class Statement {
 public:
     Statement(DataSource source, OdbcProperties properties, Patience patience);
@@ -17,7 +17,13 @@ public:
     QString nameQuote() const;
 
     void prepare(const NativeQuery& query);
+
+    /// Goes on to the first result that has columns, since a batch may start with statements that give none.
     void execute();
+
+    /// Runs what is left of a batch, which may yet fail.
+    void finish();
+
     void listTables();
 
     std::vector<Field> fields() const;
@@ -25,8 +31,8 @@ public:
     /// False at the end.
     bool next();
 
-    /// Each column can be read once, and in order. A value that M cannot hold is an error in its cell.
-    m::Lazy cell(int column, Type type);
+    /// For `valueOf`, or empty for null. Each column can be read once, and in order.
+    std::optional<QByteArray> cell(int column, Type type);
 
 private:
     struct Parameter {
@@ -43,11 +49,12 @@ private:
     short cancellable(Call call);
 
     DataSource source_;
-    connections::Access::Place place_;
     std::deque<Parameter> parameters_;
     std::shared_ptr<void> connection_;
     std::shared_ptr<void> statement_;
 };
+
+m::Value valueOf(std::string_view cell, Type type);
 
 QStringList installedDrivers();
 

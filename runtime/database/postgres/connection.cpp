@@ -1,9 +1,11 @@
 #include "runtime/database/postgres/connection.h"
 
 #include "runtime/connections/credentials.h"
+#include "runtime/connections/encryption.h"
 #include "runtime/m/host.h"
 #include "runtime/platform/sockets.h"
 
+#include <QDeadlineTimer>
 #include <QElapsedTimer>
 #include <QRegularExpression>
 
@@ -18,9 +20,10 @@ using Form = Type::Form;
 using m::Kind;
 
 // So that values are spelt as `fromSqlText` reads them, and a table's rows come in the same order each time.
-constexpr const char* sessionSettings =
-    "SET DateStyle = 'ISO'; SET IntervalStyle = 'iso_8601'; SET TimeZone = 'UTC'; SET extra_float_digits = 3; "
-    "SET bytea_output = 'hex'; SET standard_conforming_strings = on; SET synchronize_seqscans = off";
+constexpr const char* localSettings =
+    "SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'iso_8601'; SET LOCAL TimeZone = 'UTC'; "
+    "SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL standard_conforming_strings = on; "
+    "SET LOCAL synchronize_seqscans = off; ";
 
 // By PostgreSQL's numbers, which never change. All other types are read as their text.
 const std::map<Oid, Form> forms = {
@@ -46,10 +49,39 @@ Oid typeIdOf(const m::Value& value) {
     return found == forms.end() ? 0 : found->first;
 }
 
+bool hasTime(Kind kind) {
+    return kind == Kind::Time || kind == Kind::DateTime || kind == Kind::DateTimeZone || kind == Kind::Duration;
+}
+
 std::vector<Oid> typeIdsOf(const std::vector<m::Value>& values) {
     std::vector<Oid> ids;
     std::ranges::transform(values, std::back_inserter(ids), typeIdOf);
     return ids;
+}
+
+/// libpq's variables would otherwise apply to any server that a dataflow names.
+bool isNamedByEnvironment(const Server& server) {
+    return qEnvironmentVariable("PGHOST").toLower() == server.host &&
+           qEnvironmentVariable("PGPORT", "5432").toInt() == server.port;
+}
+
+/// PGSSLMODE may ask for more for every server, but for less only for its own.
+QMap<QString, QString> encryptionSettings(const Login& login) {
+    // In the order of Encryption.
+    static const QStringList modes{"verify-full", "require", "prefer"};
+    const QString given = qEnvironmentVariable("PGSSLMODE");
+    const std::optional<connections::Encryption> chosen = connections::encryptionOf(login.source);
+    const bool isLocal = connections::isLoopback(login.server.host) && qEnvironmentVariableIsEmpty("PGHOSTADDR");
+    if (!chosen &&
+        (isLocal || given.startsWith("verify") || (!given.isEmpty() && isNamedByEnvironment(login.server)))) {
+        return {};
+    }
+    QMap<QString, QString> settings{{"sslmode", modes[int(chosen.value_or(connections::Encryption::Required))]}};
+    if (chosen == connections::Encryption::Verified && qEnvironmentVariableIsEmpty("PGSSLROOTCERT") &&
+        !QFile::exists(QDir::homePath() + "/.postgresql/root.crt")) {
+        settings.insert("sslrootcert", "/etc/ssl/certs/ca-certificates.crt");
+    }
+    return settings;
 }
 
 QByteArray connectionText(const Login& login) {
@@ -61,10 +93,10 @@ QByteArray connectionText(const Login& login) {
                                     {"fallback_application_name", "Millrace"}};
     if (credential.method == Credential::Method::Password) {
         settings.insert({{"user", credential.user}, {"password", credential.secret}});
-    } else if (qEnvironmentVariable("PGHOST").toLower() != login.server.host ||
-               qEnvironmentVariable("PGPORT", "5432").toInt() != login.server.port) {
-        settings.insert("password", {}); // Or libpq would send PGPASSWORD to any server that a dataflow names.
+    } else if (!isNamedByEnvironment(login.server)) {
+        settings.insert("password", {}); // In place of PGPASSWORD.
     }
+    settings.insert(encryptionSettings(login));
     QString text;
     for (const auto [key, value] : settings.asKeyValueRange()) {
         text += key + "='" + QString(value).replace('\\', "\\\\").replace('\'', "\\'") + "' ";
@@ -89,25 +121,85 @@ std::string_view unescaped(char* begin, const char* end) {
 
 } // namespace
 
-Connection::Connection(const Login& login, connections::Access::Place place, bool writes)
-    : login_(login), place_(place ? std::move(place) : connections::access().takeForReading(login.source)),
-      connection_(PQconnectStart(connectionText(login).constData()), PQfinish), row_(nullptr, PQclear),
-      line_(nullptr, PQfreemem) {
+Connection::Connection(Login login)
+    : login_(std::move(login)), connection_(PQconnectStart(connectionText(login_).constData()), PQfinish) {
     connect();
-    run(sessionSettings + QString(writes ? "" : "; SET default_transaction_read_only = on"));
 }
 
-// Cancelling takes a connection of its own, which must not hold up a Ctrl-C if the server is gone.
+// A pooler can hand on only a session whose transaction has ended, and the server counts a connection until it has
+// closed its own end. Neither wait may hold up a Ctrl-C if the server is gone.
 Connection::~Connection() {
-    if (PQtransactionStatus(connection_.get()) == PQTRANS_ACTIVE && !copies_) {
-        std::packaged_task<void()> cancel([request = PQgetCancel(connection_.get())] {
-            std::array<char, 256> ignored{};
-            PQcancel(request, ignored.data(), ignored.size());
-            PQfreeCancel(request);
-        });
-        const std::future<void> done = cancel.get_future();
-        std::thread(std::move(cancel)).detach();
-        done.wait_for(std::chrono::milliseconds(200));
+    using namespace std::chrono_literals;
+    const auto state = [this] { return PQtransactionStatus(connection_.get()); };
+    if (state() == PQTRANS_ACTIVE) {
+        cancel(200ms);
+        discardResults(200ms);
+    }
+    if ((state() == PQTRANS_INTRANS || state() == PQTRANS_INERROR) && PQsendQuery(connection_.get(), "ROLLBACK") == 1) {
+        discardResults(500ms);
+    }
+    if (state() == PQTRANS_IDLE) {
+        platform::closeAndAwaitPeer(PQsocket(connection_.get()), [this] { connection_.reset(); }, 500ms);
+    }
+}
+
+void Connection::cancel(std::chrono::milliseconds patience) const {
+    std::packaged_task<void()> asking([request = PQgetCancel(connection_.get())] {
+        std::array<char, 256> ignored{};
+        PQcancel(request, ignored.data(), ignored.size());
+        PQfreeCancel(request);
+    });
+    const std::future<void> done = asking.get_future();
+    std::thread(std::move(asking)).detach();
+    done.wait_for(patience);
+}
+
+/// False if they have not ended by then.
+bool Connection::discardResults(std::chrono::milliseconds patience) {
+    PGconn* connection = connection_.get();
+    for (const QDeadlineTimer deadline(patience); !deadline.hasExpired();) {
+        char* line = nullptr;
+        const int size = copies_ ? PQgetCopyData(connection, &line, 1) : -1;
+        PQfreemem(line);
+        copies_ = size >= 0;
+        if (size == 0 || (!copies_ && PQisBusy(connection) != 0)) {
+            platform::awaitSocket(PQsocket(connection), PQflush(connection) == 1, std::chrono::milliseconds(10));
+            if (PQconsumeInput(connection) == 0) {
+                return false;
+            }
+        } else if (!copies_) {
+            const Result next(PQgetResult(connection), PQclear);
+            if (!next) {
+                return true;
+            }
+            copies_ = PQresultStatus(next.get()) == PGRES_COPY_OUT;
+            if (PQresultStatus(next.get()) == PGRES_COPY_IN) {
+                PQputCopyEnd(connection, "The load was given up.");
+            }
+        }
+    }
+    return false;
+}
+
+bool Connection::recover() {
+    // The end is often near, and cancelling takes a connection of its own.
+    if (PQtransactionStatus(connection_.get()) == PQTRANS_ACTIVE && !discardResults(std::chrono::milliseconds(20))) {
+        cancel(login_.patience.connecting);
+        discardResults(login_.patience.connecting);
+    }
+    return PQtransactionStatus(connection_.get()) == PQTRANS_INTRANS || hasFailedStatement();
+}
+
+bool Connection::hasFailedStatement() const {
+    return PQtransactionStatus(connection_.get()) == PQTRANS_INERROR;
+}
+
+std::vector<QStringList> Connection::begin(const QString& mode, const QString& sql) {
+    try {
+        return run("BEGIN " + mode + "; " + localSettings + sql);
+    } catch (const m::Error&) {
+        discardResults(std::chrono::milliseconds(200));
+        throw;
     }
 }
 
@@ -127,6 +219,19 @@ void Connection::connect() {
         message.remove(noise).remove("fe_sendauth: ");
         if (isRefused) {
             throw connections::signInFailure(login_.source, "The server says: " + message + '.');
+        }
+        using connections::Encryption;
+        if (message.contains("does not support SSL")) {
+            throw Failure(login_.source.name + " offers no encryption, so nothing was sent. To connect without it, " +
+                              connections::howToChoose(login_.source, Encryption::Optional),
+                          m::currentSite.locate());
+        }
+        if (message.contains("certificate")) {
+            throw Failure("The certificate of " + login_.source.name + " could not be verified: " + message +
+                              ". Put its authority's certificate in ~/.postgresql/root.crt. To encrypt without "
+                              "checking, have no such file, and " +
+                              connections::howToChoose(login_.source, Encryption::Required),
+                          m::currentSite.locate());
         }
         throw databaseError(login_.source, "Could not connect: " + message + '.');
     }
@@ -189,6 +294,9 @@ void Connection::send(const QString& sql, const std::vector<m::Value>& parameter
         if (texts.last().contains('\0')) {
             throw m::expressionError("PostgreSQL cannot take text with a null character.");
         }
+        if (hasTime(value.kind()) && value.ticks() % 10 != 0) {
+            throw m::expressionError("PostgreSQL would round " + texts.last() + " to microseconds. Round it first.");
+        }
         pointers.push_back(value.isNull() ? nullptr : texts.last().constData());
     }
     sent(PQsendQueryParams(connection_.get(), qUtf8Printable(sql), int(parameters.size()), typeIdsOf(parameters).data(),
@@ -207,6 +315,10 @@ Connection::Result Connection::result() {
         }
         if (parts[0].isEmpty()) {
             fail();
+        }
+        // It names the row and the column of a value that a load was refused.
+        if (const QString where = PQresultErrorField(next.get(), PG_DIAG_CONTEXT); where.startsWith("COPY")) {
+            parts[2] += " (" + where + ')';
         }
         m::Error::Fields fields = databaseError(login_.source, parts[0] + ". " + parts[1] + ' ' + parts[2]).fields();
         fields.code = QString::fromUtf8(PQresultErrorField(next.get(), PG_DIAG_SQLSTATE));
@@ -244,7 +356,8 @@ std::vector<Described> Connection::describe(const NativeQuery& query) {
     std::vector<Described> columns;
     for (int i = 0; i < PQnfields(shape.get()); ++i) {
         const Oid id = PQftype(shape.get(), i);
-        columns.push_back({{QString::fromUtf8(PQfname(shape.get(), i)), typeOf(id, PQfmod(shape.get(), i))}, id});
+        const int modifier = PQfmod(shape.get(), i);
+        columns.push_back({{QString::fromUtf8(PQfname(shape.get(), i)), typeOf(id, modifier)}, id, modifier});
     }
     return columns;
 }
@@ -260,30 +373,34 @@ void Connection::start(const NativeQuery& query) {
     PQsetSingleRowMode(connection_.get());
 }
 
-bool Connection::next(Texts& row) {
-    row.clear();
+bool Connection::next(RawRow& row) {
     if (copies_) {
         return nextCopied(row);
     }
-    row_ = result();
-    if (PQresultStatus(row_.get()) != PGRES_SINGLE_TUPLE) {
+    Result one = result();
+    if (const ExecStatusType status = PQresultStatus(one.get()); status != PGRES_SINGLE_TUPLE) {
+        if (status == PGRES_COPY_OUT || status == PGRES_COPY_IN) {
+            throw databaseError(login_.source, "A native query cannot be a COPY. Use its SELECT.");
+        }
+        lastResult();
         return false;
     }
-    for (int i = 0; i < PQnfields(row_.get()); ++i) {
-        row.push_back(PQgetisnull(row_.get(), 0, i) != 0
-                          ? std::string_view()
-                          : std::string_view(PQgetvalue(row_.get(), 0, i), PQgetlength(row_.get(), 0, i)));
+    for (int i = 0; i < PQnfields(one.get()); ++i) {
+        row.cells.push_back(PQgetisnull(one.get(), 0, i) != 0
+                                ? std::string_view()
+                                : std::string_view(PQgetvalue(one.get(), 0, i), PQgetlength(one.get(), 0, i)));
     }
+    row.lent = {one.release(), [](void* result) { PQclear(static_cast<PGresult*>(result)); }};
     return true;
 }
 
-bool Connection::nextCopied(Texts& row) {
+bool Connection::nextCopied(RawRow& row) {
     char* begin = nullptr;
     int size = 0;
     while ((size = PQgetCopyData(connection_.get(), &begin, 1)) == 0) {
         receive();
     }
-    line_.reset(begin);
+    row.lent = {begin, PQfreemem};
     if (size < 0) {
         copies_ = false;
         if (size < -1 || !lastResult()) {
@@ -295,7 +412,7 @@ bool Connection::nextCopied(Texts& row) {
     for (char *at = begin, *end = begin + size; at < end; ++at) {
         escapes = escapes || *at == '\\';
         if (*at == '\t' || *at == '\n') {
-            row.push_back(std::exchange(escapes, false) ? unescaped(begin, at) : std::string_view(begin, at));
+            row.cells.push_back(std::exchange(escapes, false) ? unescaped(begin, at) : std::string_view(begin, at));
             begin = at + 1;
         }
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/connections/credential.h"
-#include "runtime/connections/access.h"
+#include "runtime/database/buffered_rows.h"
 #include "runtime/database/database.h"
 
 struct pg_conn;
@@ -16,21 +16,19 @@ struct Login {
     Patience patience;
 };
 
-/// The cells of one row as text. A null has no data.
-using Texts = std::vector<std::string_view>;
-
-/// A column of a result, and PostgreSQL's number for its type.
+/// A column of a result, and PostgreSQL's numbers for its type.
 struct Described {
     Field field;
     unsigned typeId = 0;
+    int modifier = -1;
 };
 
 /// One connection, for one thread at a time. Waiting ends when the evaluation is asked to stop or the server has been
 /// silent for too long. What fails raises an error.
 class Connection {
 public:
-    /// Without a `place` it takes one. Unless it `writes`, its transactions are read-only.
-    explicit Connection(const Login& login, connections::Access::Place place = {}, bool writes = false);
+    /// The caller holds a place within the source's limit for it.
+    explicit Connection(Login login);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection();
@@ -38,16 +36,27 @@ public:
     int serverVersion() const;
     bool storesUtf8() const;
 
+    void setPatience(Patience patience) { login_.patience = patience; }
+
+    /// Starts a transaction of that `mode`, and runs `sql` in it. Every setting is made for the transaction alone,
+    /// since a pooler hands the session on to other clients.
+    std::vector<QStringList> begin(const QString& mode, const QString& sql = {});
+
+    bool hasFailedStatement() const;
+
+    /// Ends a statement that nobody reads any more. False if the transaction, or the connection, is gone.
+    bool recover();
+
     /// All rows of the last statement. Without parameters there may be several.
     std::vector<QStringList> run(const QString& sql, const std::vector<m::Value>& parameters = {});
 
     /// Runs nothing.
     std::vector<Described> describe(const NativeQuery& query);
 
-    /// After either of these, `next` gives the rows. They last until its next call.
+    /// After either of these, `next` adds the cells of a row, as text.
     void startCopy(const QString& select);
     void start(const NativeQuery& query);
-    bool next(Texts& row);
+    bool next(RawRow& row);
 
     /// Runs a COPY FROM STDIN. `more` gives lines, and nothing at the end.
     void copyIn(const QString& sql, const std::function<QByteArray()>& more);
@@ -56,21 +65,20 @@ private:
     using Result = std::unique_ptr<pg_result, void (*)(pg_result*)>;
 
     void connect();
+    void cancel(std::chrono::milliseconds patience) const;
+    bool discardResults(std::chrono::milliseconds patience);
     void await(bool orWritten, std::chrono::milliseconds patience);
     void receive();
     void sent(int status);
     void send(const QString& sql, const std::vector<m::Value>& parameters, bool alone);
     Result result();
     Result lastResult();
-    bool nextCopied(Texts& row);
+    bool nextCopied(RawRow& row);
     [[noreturn]] void fail() const;
 
     Login login_;
-    connections::Access::Place place_;
     std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
     bool copies_ = false;
-    Result row_;
-    std::unique_ptr<char, void (*)(void*)> line_;
 };
 
 /// Adds a cell to a line of COPY's text format.

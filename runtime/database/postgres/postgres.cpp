@@ -1,4 +1,7 @@
-#include "runtime/database/postgres/dialect.h"
+#include "runtime/database/load_log.h"
+#include "runtime/database/postgres/relation.h"
+#include "runtime/database/postgres/session.h"
+#include "runtime/database/postgres/transaction.h"
 #include "runtime/engine/statement.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/sources/stamps.h"
@@ -46,73 +49,9 @@ Term termOf(const QString& name, const Described& column, const QStringList& fac
     }
     term.comparable = term.comparable && term.type.form < Form::Duration;
     term.magnitude = term.type.form == Form::Integer ? 19 : term.type.form == Form::Decimal ? 38 : Term::unbounded;
+    term.mayBeError = term.comparable && term.type.mayFail();
     return term;
 }
-
-std::optional<std::vector<Field>> fieldsIn(Connection& connection, const TableName& table) {
-    if (connection.run("SELECT to_regclass($1) IS NULL", {table.quoted()}).at(0).at(0) == "t") {
-        return std::nullopt;
-    }
-    std::vector<Field> fields;
-    std::ranges::transform(connection.describe({"SELECT * FROM " + table.quoted()}), std::back_inserter(fields),
-                           &Described::field);
-    return fields;
-}
-
-class PostgresTransaction final : public Transaction {
-public:
-    PostgresTransaction(const Login& login, const TableName& table) : connection_(login, {}, true) {
-        const QString schema = engine::quoteName(table.schema);
-        const auto lacksSchema = [&] {
-            return connection_.run("SELECT to_regnamespace($1) IS NULL", {schema})[0][0] == "t";
-        };
-        const auto lock = [&](const QString& name) {
-            connection_.run("SELECT pg_advisory_xact_lock(hashtext($1))", {name});
-        };
-        connection_.run("BEGIN");
-        if (lacksSchema()) {
-            lock(schema);
-            connection_.run("CREATE SCHEMA IF NOT EXISTS " + schema);
-        }
-        lock(table.quoted());
-    }
-
-    std::optional<std::vector<Field>> fieldsOf(const TableName& table) override { return fieldsIn(connection_, table); }
-
-    QStringList execute(const QString& sql) override {
-        const std::vector<QStringList> rows = connection_.run(sql);
-        return rows.empty() ? QStringList() : rows.front();
-    }
-
-    void insert(const QString& table, const std::vector<Field>& fields,
-                const std::function<bool(std::vector<m::Value>&)>& next) override {
-        constexpr qsizetype piece = 1 << 16;
-        bool more = true;
-        std::vector<m::Value> row;
-        connection_.copyIn("COPY " + table + " (" + columnList(fields) + ") FROM STDIN", [&] {
-            QByteArray lines;
-            while (lines.size() < piece && more && (more = next(row))) {
-                for (const m::Value& value : row) {
-                    value.isNull() ? void(lines += "\\N") : appendEscaped(lines, toSqlText(value));
-                    lines += &value == &row.back() ? '\n' : '\t';
-                }
-            }
-            return lines;
-        });
-    }
-
-    QString typeName(Type type) const override { return postgres::typeName(type); }
-
-    // It refuses a table that others refer to, where a DELETE could cascade into them.
-    QString emptying(const QString& table) const override { return "TRUNCATE " + table; }
-
-    QString same(const QString& left, const QString& right) const override {
-        return "ARRAY[" + left + "] = ARRAY[" + right + ']';
-    }
-
-private:
-    Connection connection_;
-};
 
 class Postgres final : public Database {
 public:
@@ -120,23 +59,41 @@ public:
 
     std::vector<TableName> tables() const override {
         std::vector<TableName> names;
-        for (const QStringList& row : Connection(login_).run(listingSql)) {
-            names.push_back({{}, row[0], row[1], row[2] == "t"});
-        }
+        lookUp([&](Connection& connection) {
+            for (const QStringList& row : connection.run(listingSql)) {
+                if (row[1] != LoadLog::tableName) {
+                    names.push_back({{}, row[0], row[1], row[2] == "t"});
+                }
+            }
+        });
         return names;
     }
 
     plan::TableRef table(const TableName& name) const override {
         constexpr int firstWithRanges = 14;
-        Connection connection(login_);
-        const std::vector<Described> columns = connection.describe({"SELECT * FROM " + name.quoted()});
-        const std::vector<QStringList> facts = connection.run(columnsSql, {name.quoted()});
-        const QStringList size = connection.run(sizeSql, {name.quoted()}).at(0);
-        Relation relation{.login = login_, .from = name.quoted(), .storesUtf8 = connection.storesUtf8()};
+        Relation relation{.login = login_, .from = name.quoted()};
+        std::vector<Described> columns;
+        std::vector<QStringList> facts;
+        std::vector<QStringList> sizes;
+        int version = 0;
+        lookUp([&](Connection& connection) {
+            columns = connection.describe({"SELECT * FROM " + name.quoted()});
+            facts = connection.run(columnsSql, {name.quoted()});
+            sizes = connection.run(sizeSql, {name.quoted()});
+            relation.storesUtf8 = connection.storesUtf8();
+            version = connection.serverVersion();
+        });
+        // A statement is described by the present catalog, and the rest comes from the query's snapshot.
+        if (sizes.empty() || facts.size() != columns.size()) {
+            throw Failure("The table " + name.quoted() + " of " + source.name +
+                              " was altered while the query was reading. Refresh again.",
+                          m::currentSite.locate());
+        }
+        const QStringList& size = sizes.front();
         for (size_t i = 0; i < columns.size(); ++i) {
             relation.columns.push_back(termOf(columns[i].field.name, columns[i], facts.at(i)));
         }
-        if (size[0] == "t" && connection.serverVersion() >= firstWithRanges) {
+        if (size[0] == "t" && version >= firstWithRanges) {
             relation.pages = size[2].toLongLong();
             relation.rows = size[3].toLongLong();
         }
@@ -145,9 +102,12 @@ public:
 
     plan::TableRef query(const NativeQuery& native) const override {
         static const QRegularExpression ending(R"([\s;]+$)");
-        Connection connection(login_);
-        const std::vector<Described> columns = connection.describe(native);
-        Relation relation{.login = login_, .native = native, .storesUtf8 = connection.storesUtf8()};
+        Relation relation{.login = login_, .native = native};
+        std::vector<Described> columns;
+        lookUp([&](Connection& connection) {
+            columns = connection.describe(native);
+            relation.storesUtf8 = connection.storesUtf8();
+        });
         const bool folds = native.folds && native.parameters.empty() && !columns.empty();
         QStringList aliases;
         for (const Described& column : columns) {
@@ -166,16 +126,17 @@ public:
     bool isWritable() const override { return true; }
     QString defaultSchema() const override { return "public"; }
 
-    std::optional<std::vector<Field>> fieldsOf(const TableName& table) const override {
-        Connection connection(login_);
-        return fieldsIn(connection, table);
+    std::optional<std::vector<TableColumn>> columnsOf(const TableName& table) const override {
+        std::optional<std::vector<TableColumn>> columns;
+        lookUp([&](Connection& connection) { columns = columnsIn(connection, table); });
+        return columns;
     }
 
-    std::unique_ptr<Transaction> begin(const TableName& table) const override {
-        return std::make_unique<PostgresTransaction>(login_, table);
-    }
+    std::unique_ptr<Transaction> begin(const TableName& table) const override { return beginLoad(login_, table); }
 
 private:
+    void lookUp(const std::function<void(Connection&)>& work) const { Session::of(login_)->lookUp(login_, work); }
+
     plan::TableRef tableOf(Relation relation, const std::vector<Described>& columns, qint64 bytes) const {
         std::vector<Field> fields;
         for (size_t i = 0; i < columns.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "runtime/database/postgres/reading.h"
 
 #include "runtime/database/postgres/selection.h"
+#include "runtime/database/postgres/session.h"
 #include "runtime/m/observer.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/sql/cells.h"
@@ -47,16 +48,13 @@ struct Request {
         }
     }
 
-    void start(Connection& connection) const {
-        if (selection.needsStoredOrder || (ordered && selection.inStoredOrder)) {
-            connection.run(
-                "SET enable_indexscan = off; SET enable_indexonlyscan = off; SET max_parallel_workers_per_gather = 0");
-        }
-        isNative() ? connection.start(selection.relation->native) : connection.startCopy(sql());
+    Command command() const {
+        return {login(), isNative() ? selection.relation->native : NativeQuery{sql()}, selection.relation->from,
+                selection.needsStoredOrder || (ordered && selection.inStoredOrder)};
     }
 
     /// A native query gives all of its columns, whichever are wanted.
-    std::string_view textIn(const Texts& row, size_t position) const {
+    std::string_view textIn(const std::vector<std::string_view>& row, size_t position) const {
         if (row.size() != std::max<size_t>(isNative() ? selection.columns.size() : columns.size(), 1)) {
             throw databaseError(login().source, "Its columns changed while it was being read. Refresh again.");
         }
@@ -67,6 +65,23 @@ struct Request {
     std::vector<int> columns;
     bool ordered;
     Demand demand;
+};
+
+/// The rows of one statement.
+class Reading {
+public:
+    explicit Reading(const Command& command, const std::shared_ptr<Session::Channel>& joined = {})
+        : rows_(Session::of(command.login)->read(command, joined)) {}
+
+    bool next() { return rows_->next(position_, row_); }
+
+    /// They last until `next` is called again.
+    const std::vector<std::string_view>& cells() const { return row_.cells; }
+
+private:
+    std::shared_ptr<BufferedRows> rows_;
+    BufferedRows::Position position_;
+    RawRow row_;
 };
 
 m::Value valueOf(std::string_view text, Type type) {
@@ -84,23 +99,25 @@ QString serverSql(const m::Table& table) {
 }
 
 plan::RowCursor openOnServer(const m::Table& table, Demand demand) {
-    return [request = Request(table, demand), site = table.node().site, connection = std::shared_ptr<Connection>(),
-            texts = Texts(), count = Demand(0)](plan::Row& row) mutable {
+    return [request = Request(table, demand), site = table.node().site, reading = std::shared_ptr<Reading>(),
+            count = Demand(0)](plan::Row& row) mutable {
         const m::SiteScope scope(site);
         m::checkCancelled();
         if (count == 0) {
             request.announce();
-            connection = std::make_shared<Connection>(request.login());
-            request.start(*connection);
+            reading = std::make_shared<Reading>(request.command());
         }
-        const bool more = connection && connection->next(texts);
+        const bool more = reading && reading->next();
         row.clear();
         for (size_t i = 0; more && i < request.columns.size(); ++i) {
-            const std::string_view text = request.textIn(texts, i);
+            const std::string_view text = request.textIn(reading->cells(), i);
             row.push_back(cellOf([&] { return valueOf(text, request.selection.columns[i].type); }));
         }
-        if (++count == request.demand || !more) {
-            connection.reset(); // The cursor may live on, and others wait for the connection.
+        if (++count == request.demand && more && !request.isNative()) {
+            reading->next(); // Its end is checked.
+        }
+        if (count == request.demand || !more) {
+            reading.reset(); // The cursor may live on, and others need the connection.
         }
         return more;
     };
@@ -111,7 +128,12 @@ std::optional<std::int64_t> countOnServer(const m::Table& table) {
     if (rows.from.isEmpty() || rows.needsStoredOrder) {
         return std::nullopt;
     }
-    return Connection(rows.relation->login).run(rows.sql({"count(*)"}, false)).at(0).at(0).toLongLong();
+    Reading reading({rows.relation->login, {rows.sql({"count(*)"}, false)}, rows.relation->from});
+    std::int64_t count = 0;
+    while (reading.next()) {
+        count = fromSqlText(reading.cells().at(0), {Type::Form::Integer}).integer();
+    }
+    return count;
 }
 
 struct ServerFeed::Shared {
@@ -119,12 +141,9 @@ struct ServerFeed::Shared {
     Demand demand;
     Selection selection;
     m::Host& host = m::host();
-    connections::Access::Place place;
 
-    // For reading in ranges. The first connection's transaction keeps the snapshot that the others share.
-    std::mutex mutex;
-    std::shared_ptr<Connection> first;
-    QString snapshot;
+    // For reading in ranges.
+    std::atomic<bool> started = false;
     qint64 rangePages = 0;
     std::atomic<qint64> nextRange = 0;
 };
@@ -153,7 +172,7 @@ public:
         size_t rows = 0;
         for (; rows < engine::batchSize && nextRow(); ++rows) {
             for (size_t i = 0; i < outputs_.size(); ++i) {
-                write(outputs_[i], request_.textIn(texts_, i), vectors, rows);
+                write(outputs_[i], request_.textIn(reading_->cells(), i), vectors, rows);
             }
             if (ordinal_ >= 0) {
                 vectors[ordinal_].set(rows, nextOrdinal_++);
@@ -206,47 +225,39 @@ private:
     }
 
     bool nextRow() {
-        while (!ended_ && !(connection_ && connection_->next(texts_))) {
+        ended_ = ended_ || (request_.isNative() && given_++ == request_.demand); // No LIMIT can be put around it.
+        while (!ended_ && !(reading_ && reading_->next())) {
             ended_ = !(shared_->rangePages > 0 ? startRange() : startWhole());
         }
         if (ended_) {
-            connection_.reset();
+            reading_.reset();
+            joined_.reset();
         }
         return !ended_;
     }
 
     bool startWhole() {
-        if (connection_) {
+        if (reading_) {
             return false;
         }
         request_.announce();
-        connection_ = std::make_shared<Connection>(request_.login(), shared_->place);
-        request_.start(*connection_);
+        reading_.emplace(request_.command());
         return true;
     }
 
-    /// A thread that finds the connection limit reached leaves the ranges to the others.
-    bool joinSnapshot() {
-        const QString begin = "BEGIN ISOLATION LEVEL REPEATABLE READ; ";
-        std::unique_lock lock(shared_->mutex);
-        if (!shared_->first) {
+    /// The first thread reads on the query's own connection. Another that gets none leaves the ranges to the rest.
+    bool join() {
+        if (!shared_->started.exchange(true)) {
             request_.announce();
-            connection_ = std::make_shared<Connection>(request_.login(), shared_->place);
-            shared_->snapshot = connection_->run(begin + "SELECT quote_literal(pg_export_snapshot())").at(0).at(0);
-            shared_->first = connection_;
             return true;
         }
-        lock.unlock();
-        if (connections::Access::Place place = connections::access().takeIfFree(request_.login().source)) {
-            connection_ = std::make_shared<Connection>(request_.login(), std::move(place));
-            connection_->run(begin + "SET TRANSACTION SNAPSHOT " + shared_->snapshot);
-        }
-        return connection_ != nullptr;
+        joined_ = Session::of(request_.login())->join(request_.command());
+        return joined_ != nullptr;
     }
 
     bool startRange() {
         constexpr int ordinalBits = 40;
-        if (!connection_ && !joinSnapshot()) {
+        if (!reading_ && !join()) {
             return false;
         }
         const qint64 range = shared_->nextRange++;
@@ -262,7 +273,7 @@ private:
         if (from + shared_->rangePages <= pages) {
             part.selection.conditions << bound.arg("<").arg(from + shared_->rangePages);
         }
-        part.start(*connection_);
+        reading_.emplace(part.command(), joined_);
         nextOrdinal_ = range << ordinalBits;
         return true;
     }
@@ -271,9 +282,10 @@ private:
     Request request_;
     int ordinal_;
     std::vector<Output> outputs_;
-    std::shared_ptr<Connection> connection_;
-    Texts texts_;
+    std::shared_ptr<Session::Channel> joined_;
+    std::optional<Reading> reading_;
     qint64 nextOrdinal_ = 0;
+    Demand given_ = 0;
     bool ended_ = false;
 };
 
@@ -300,7 +312,9 @@ QString ServerFeed::sql() const {
 }
 
 void ServerFeed::reserve() {
-    shared_->place = connections::access().takeForReading(shared_->selection.relation->login.source);
+    const m::SiteScope site(shared_->table->node().site);
+    const Command command = Request(*shared_->table, shared_->demand).command();
+    Session::of(command.login)->prepare(command);
 }
 
 engine::Feed::Reader ServerFeed::open(const std::vector<int>& wanted) {

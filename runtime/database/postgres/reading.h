@@ -26,7 +26,7 @@ public:
     bool mayFail(int column) const;
     QString sql() const;
 
-    /// Waits for the source's connection limit. That must come before waiting for the engine.
+    /// Waits for a connection, which is best done before waiting for the engine.
     void reserve();
 
     Reader open(const std::vector<int>& wanted) override;

@@ -2,11 +2,13 @@
 
 #include "runtime/m/host.h"
 #include "runtime/m/values/binary.h"
-#include "runtime/text/code_pages.h"
+#include "runtime/plan/sql/cells.h"
 
 #include <QRegularExpression>
 
 #include <sqlite3.h>
+
+#include <cstring>
 
 namespace millrace::database::sqlite {
 namespace {
@@ -14,32 +16,36 @@ namespace {
 using Form = Type::Form;
 using m::Kind;
 
-/// SQLite's own rules of affinity, after the names that people use for dates, times and logicals.
-Type typeOf(const QString& declared) {
-    static const QRegularExpression decimal(R"(^(?:DECIMAL|NUMERIC)\s*\(\s*\d+\s*,\s*([12]?\d)\s*\))");
-    static const std::vector<std::pair<QRegularExpression, Form>> rules = {
-        {QRegularExpression("^BOOL"), Form::Logical},
-        {QRegularExpression("^(DATETIMEOFFSET|TIMESTAMPTZ)"), Form::Zoned},
-        {QRegularExpression("^(DATETIME|TIMESTAMP)"), Form::DateTime},
-        {QRegularExpression("^DATE$"), Form::Date},
-        {QRegularExpression("^TIME$"), Form::Time},
-        {QRegularExpression("^DURATION$"), Form::Duration},
-        {QRegularExpression("INT"), Form::Integer},
-        {QRegularExpression("CHAR|CLOB|TEXT"), Form::Text},
-        {QRegularExpression("BLOB"), Form::Binary},
-        {QRegularExpression("REAL|FLOA|DOUB"), Form::Double}};
-    if (const QRegularExpressionMatch match = decimal.match(declared); match.hasMatch()) {
-        return {Form::Decimal, match.captured(1).toInt()};
+/// A literal that SQLite has read, or a sum that it has made, can be off in the last binary place. That is told from a
+/// digit of the value's own only where the column's decimals end well before a double's precision does.
+m::Value decimalOf(double number, Type type) {
+    constexpr int surelyOwnDigits = 12;
+    constexpr int exactDigits = 15;
+    auto digits = plan::storedDigits(number, type.proven());
+    if (!digits && std::abs(number) < std::pow(10.0, surelyOwnDigits - type.scale)) {
+        digits = plan::storedDigits(QByteArray::number(number, 'g', exactDigits).toDouble(), type.proven());
     }
-    const auto rule = std::ranges::find_if(rules, [&](const auto& each) { return declared.contains(each.first); });
-    return {rule == rules.end() ? Form::Any : rule->second};
+    return digits ? m::Number::decimal(*digits, type.scale)
+                  : fromSqlText(m::Number(number).toString().toStdString(), type);
+}
+
+template <typename Number>
+QByteArray bytesOf(Number number) {
+    return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+template <typename Number>
+Number numberIn(std::string_view bytes) {
+    Number number = 0;
+    std::memcpy(&number, bytes.data(), sizeof number);
+    return number;
 }
 
 int bindNumber(sqlite3_stmt* statement, int position, const m::Number& number) {
     if (const auto whole = number.toInteger(); whole && number.isExact()) {
         return sqlite3_bind_int64(statement, position, *whole);
     }
-    if (std::isnan(number.toDouble()) || !number.fitsDouble()) {
+    if (std::isnan(number.toDouble()) || !survivesAsDouble(number)) {
         throw m::expressionError("SQLite cannot hold the number " + number.toString() + " without changing it.");
     }
     return sqlite3_bind_double(statement, position, number.toDouble());
@@ -74,6 +80,48 @@ int waitsOn(void* /*unused*/, int attempts) {
 }
 
 } // namespace
+
+// SQLite's own rules of affinity, after the names that people use for dates, times and logicals.
+Type typeOf(const QString& declared) {
+    static const QRegularExpression decimal(R"(^(?:DECIMAL|NUMERIC)\s*\(\s*\d+\s*,\s*([12]?\d|3[0-8])\s*\))");
+    static const std::vector<std::pair<QRegularExpression, Form>> rules = {
+        {QRegularExpression("^BOOL"), Form::Logical},
+        {QRegularExpression("^(DATETIMEOFFSET|TIMESTAMPTZ)"), Form::Zoned},
+        {QRegularExpression("^(DATETIME|TIMESTAMP)"), Form::DateTime},
+        {QRegularExpression("^DATE$"), Form::Date},
+        {QRegularExpression("^TIME$"), Form::Time},
+        {QRegularExpression("^DURATION$"), Form::Duration},
+        {QRegularExpression("INT"), Form::Integer},
+        {QRegularExpression("CHAR|CLOB|TEXT"), Form::Text},
+        {QRegularExpression("BLOB"), Form::Binary},
+        {QRegularExpression("REAL|FLOA|DOUB"), Form::Double}};
+    if (const QRegularExpressionMatch match = decimal.match(declared); match.hasMatch()) {
+        return {Form::Decimal, match.captured(1).toInt()};
+    }
+    const auto rule = std::ranges::find_if(rules, [&](const auto& each) { return declared.contains(each.first); });
+    return {rule == rules.end() ? Form::Any : rule->second};
+}
+
+m::Value valueOf(std::string_view cell, Type type) {
+    const int stored = cell.front();
+    const std::string_view content = cell.substr(1);
+    const auto takes = [&](Form form) { return type.form == form || type.form == Form::Any; };
+    if (stored == SQLITE_INTEGER) {
+        const auto whole = numberIn<std::int64_t>(content);
+        return takes(Form::Integer) ? whole : valueOf(char(SQLITE_TEXT) + std::to_string(whole), type);
+    }
+    if (stored == SQLITE_FLOAT) {
+        const auto number = numberIn<double>(content);
+        return takes(Form::Double) ? number
+               : type.form == Form::Decimal
+                   ? decimalOf(number, type)
+                   : valueOf(char(SQLITE_TEXT) + m::Number(number).toString().toStdString(), type);
+    }
+    if (type.form == Form::Binary || (stored == SQLITE_BLOB && type.form == Form::Any)) {
+        return m::makeBinary(QByteArrayView(content).toByteArray());
+    }
+    return fromSqlText(content, type);
+}
 
 Statement::Statement(DataSource source, std::shared_ptr<sqlite3> connection, const QString& sql)
     : source_(std::move(source)), connection_(std::move(connection)) {
@@ -123,30 +171,27 @@ std::vector<Field> Statement::fields() const {
     return fields;
 }
 
-m::Value Statement::value(int column, Type type) const {
+// Its storage class, and then the value as SQLite has it.
+std::optional<QByteArray> Statement::cell(int column) const {
     sqlite3_stmt* row = statement_.get();
     const int stored = sqlite3_column_type(row, column);
-    const auto takes = [&](Form form) { return type.form == form || type.form == Form::Any; };
     if (stored == SQLITE_NULL) {
-        return {};
+        return std::nullopt;
     }
-    if (stored == SQLITE_INTEGER && takes(Form::Integer)) {
-        return std::int64_t(sqlite3_column_int64(row, column));
+    QByteArray bytes(1, char(stored));
+    if (stored == SQLITE_INTEGER) {
+        return bytes + bytesOf(sqlite3_column_int64(row, column));
     }
-    if (stored == SQLITE_FLOAT && takes(Form::Double)) {
-        return sqlite3_column_double(row, column);
+    if (stored == SQLITE_FLOAT) {
+        return bytes + bytesOf(sqlite3_column_double(row, column));
     }
-    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, column));
-    const std::string_view content(bytes != nullptr ? bytes : "", sqlite3_column_bytes(row, column));
-    if (type.form == Form::Binary || (stored == SQLITE_BLOB && type.form == Form::Any)) {
-        return m::makeBinary(QByteArrayView(content).toByteArray());
-    }
-    return fromSqlText(content, type);
+    // Text is asked for as such, since a file may keep it in UTF-16.
+    const void* content = stored == SQLITE_TEXT ? sqlite3_column_text(row, column) : sqlite3_column_blob(row, column);
+    return bytes.append(static_cast<const char*>(content), sqlite3_column_bytes(row, column));
 }
 
 QString Statement::text(int column) const {
-    const m::Value read = value(column, {Form::Text});
-    return read.isNull() ? QString() : read.text();
+    return QString::fromUtf8(reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column)));
 }
 
 std::shared_ptr<sqlite3> connect(const DataSource& source, const QString& path, bool writes) {

@@ -21,8 +21,8 @@ public:
     /// By the types that their tables declare.
     std::vector<Field> fields() const;
 
-    /// SQLite enforces no type, so a value that is not of `type` is an error.
-    m::Value value(int column, Type type) const;
+    /// For `valueOf`. Empty for null.
+    std::optional<QByteArray> cell(int column) const;
     QString text(int column) const;
 
 private:
@@ -32,6 +32,12 @@ private:
     std::shared_ptr<sqlite3> connection_;
     std::shared_ptr<sqlite3_stmt> statement_;
 };
+
+/// What a declared type, in capitals, means to M.
+Type typeOf(const QString& declared);
+
+/// SQLite enforces no type, so a cell that is not of `type` raises an error.
+m::Value valueOf(std::string_view cell, Type type);
 
 /// It waits for other writers, and stops when the current evaluation is asked to.
 std::shared_ptr<sqlite3> connect(const DataSource& source, const QString& path, bool writes);

@@ -1,6 +1,7 @@
 #include "runtime/m/evaluator/evaluator.h"
 
 #include "model/m/parser.h"
+#include "runtime/connections/access.h"
 #include "runtime/m/evaluator/compiler.h"
 #include "runtime/m/library/library.h"
 #include "runtime/m/observer.h"
@@ -123,6 +124,7 @@ Evaluator::Evaluator(syntax::DocumentPtr document, Host host)
     : state_(std::make_unique<State>(std::move(document), std::move(host))) {
     State* state = state_.get();
     state->host.evaluator = this;
+    state->host.access = state->host.access ? state->host.access->forQuery() : nullptr;
     const syntax::Section* section = state->document->section();
     state->define("Culture.Current", [state] { return Value(state->host.culture->name()); });
     state->define("#shared", [state] { return state->shared(); });

@@ -1,28 +1,73 @@
 #include "runtime/connections/access.h"
+#include "runtime/engine/engine.h"
 #include "tests/runtime/evaluation.h"
 #include "tests/support/suite.h"
 
 #include <QTest>
 
+#include <latch>
+#include <thread>
+
 namespace millrace::test {
 namespace {
+
+using connections::Access;
+
+const DataSource first{"odbc:dsn=First"};
+const DataSource second{"odbc:dsn=Second"};
+
+m::Host hostWithLimitsOfOne() {
+    m::Host host = testHost(m::Folding::Always);
+    host.access = Access({{first.name, 1}, {second.name, 1}}).forQuery();
+    return host;
+}
 
 class AccessTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void lastsAsLongAsItsLastPlaceAndNoLonger() {
-        std::weak_ptr<connections::Access> access;
-        connections::Access::Place place;
-        {
-            m::Host host = testHost(m::Folding::Always);
+    void aQueryReleasesWhatItWouldWaitFor() {
+        m::Host host = hostWithLimitsOfOne();
+        const m::HostScope scope(host);
+        Access::Place open = host.access->take(first, [&] { open.reset(); });
+        QVERIFY(!host.access->takeIfFree(first, {}));
+        const Access::Place next = host.access->takeBriefly(first);
+        QVERIFY(!open);
+    }
+
+    void ofTwoQueriesThatWaitForEachOtherOneGivesWay() {
+        std::latch bothHold(2);
+        std::atomic<int> released = 0;
+        const auto query = [&](const DataSource& held, const DataSource& wanted) {
+            m::Host host = hostWithLimitsOfOne();
             const m::HostScope scope(host);
-            access = host.access;
-            place = host.access->takeForReading({"https://example.com"});
-        }
-        QVERIFY(!access.expired());
+            Access::Place open = host.access->take(held, [&] {
+                ++released;
+                open.reset();
+            });
+            bothHold.arrive_and_wait();
+            const Access::Place other = host.access->takeBriefly(wanted);
+        };
+        std::jthread one(query, first, second);
+        query(second, first);
+        one.join();
+        QCOMPARE(released.load(), 1);
+    }
+
+    void waitingForAPlaceLendsTheTurnInTheEngine() {
+        m::Host host = hostWithLimitsOfOne();
+        const m::HostScope scope(host);
+        Access::Place place = host.access->takeBriefly(first);
+        std::vector<std::shared_ptr<void>> turns(host.engine->turns());
+        std::ranges::generate(turns, [&] { return m::takeEngineTurn(host); });
+        const std::jthread waiter([] {
+            m::Host own = hostWithLimitsOfOne();
+            own.holdsEngineTurn = true;
+            const m::HostScope ownScope(own);
+            const Access::Place awaited = own.access->takeBriefly(first);
+        });
+        QVERIFY(m::takeEngineTurn(host));
         place.reset();
-        QVERIFY(access.expired());
     }
 };
 

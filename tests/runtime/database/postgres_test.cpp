@@ -38,7 +38,9 @@ private slots:
     void incrementalRefreshReloadsWhatChanged();
     void aDroppedConnectionLeavesTheTableWhole();
     void aWaitingQueryCanBeCancelled();
+    void anAverageIsLoadedWithAllItsDecimals();
     void readsThroughOdbc();
+    void anOdbcBatchGivesItsTable();
 };
 
 QString PostgresTest::run(const QString& m) const {
@@ -233,6 +235,14 @@ void PostgresTest::aWaitingQueryCanBeCancelled() {
     QCOMPARE(toString(loading.get().status), "cancelled");
 }
 
+void PostgresTest::anAverageIsLoadedWithAllItsDecimals() {
+    const TestWorkspace workspace;
+    server_.run("CREATE VIEW mean AS SELECT avg(n) AS v FROM (VALUES (0), (0), (1)) AS t (n) UNION ALL SELECT 1234.5");
+    QCOMPARE(errorsOf(load(workspace, server_.m("mean"))), "");
+    QVERIFY2(stored(workspace, "T", true).contains("{{0.33333333333333333333}, {1234.5}}"),
+             qPrintable(stored(workspace, "T")));
+}
+
 void PostgresTest::readsThroughOdbc() {
     const QString text = QString("driver={PostgreSQL Unicode};server=127.0.0.1;port=%1;database=postgres;boolsaschar=0")
                              .arg(server_.port());
@@ -251,6 +261,21 @@ void PostgresTest::readsThroughOdbc() {
     QCOMPARE(run("Value.NativeQuery(" + source +
                  R"(, "SELECT repeat(@t, @n::int) v", [t = "é", n = 10000]){0}[v] = Text.Repeat("é", 10000))"),
              "true");
+}
+
+void PostgresTest::anOdbcBatchGivesItsTable() {
+    const QString text =
+        QString("driver={PostgreSQL Unicode};server=127.0.0.1;port=%1;database=postgres").arg(server_.port());
+    const GivenCredential given("odbc:" + text, PostgresServer::credential());
+    const auto rows = [&](const QString& sql) {
+        return run("Table.ToRecords(Odbc.Query(\"" + text + "\", \"" + sql + "\"))");
+    };
+    QCOMPARE(rows("SET search_path = public; SELECT 7 AS n"), "{[n = 7]}");
+    QCOMPARE(rows("CREATE TEMP TABLE t (n int); INSERT INTO t VALUES (1), (2); SELECT * FROM t; DROP TABLE t"),
+             "{[n = 1], [n = 2]}");
+    QVERIFY(rows("SET search_path = public").contains("gives no table"));
+    QVERIFY(rows("SELECT 1 AS a; SELECT 2 AS b").contains("more than one table"));
+    QVERIFY(rows("SELECT 1 AS a; SELECT 1 / 0").contains("division by zero"));
 }
 
 const bool registered = registerSuite<PostgresTest>();

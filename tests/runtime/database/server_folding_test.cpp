@@ -35,6 +35,8 @@ private slots:
     void randomChainsAgree();
     void hardValuesGiveWhatMDoes_data();
     void hardValuesGiveWhatMDoes();
+    void noStepUsesAValueThatIsAnError_data();
+    void noStepUsesAValueThatIsAnError();
     void aSumThatOverflowsIsLoaded();
     void randomChainsOfHardValuesAgree();
 };
@@ -58,6 +60,7 @@ ALTER TABLE a ADD PRIMARY KEY (id);
 CREATE TABLE b AS SELECT n::int8 AS k, t::varchar COLLATE "POSIX" AS s, x AS y FROM a WHERE id % 4 = 0 UNION ALL SELECT 9, 'z', 9;
 CREATE TABLE hard (id int, x float8, zero float8, day date, d numeric(38, 18));
 INSERT INTO hard VALUES (1, 1e308, '-0', '2020-01-31', 1.14), (2, 1e308, 0, 'infinity', 'NaN'), (3, -1e308, 0, NULL, 2);
+CREATE TABLE late AS SELECT id, day, d FROM hard WHERE id < 3; ALTER TABLE late ADD PRIMARY KEY (day);
 ALTER DATABASE postgres SET enable_seqscan = off; ALTER DATABASE postgres SET jit = off)";
 
 const QStringList conditions{"[id] > 20",
@@ -251,6 +254,33 @@ void ServerFoldingTest::hardValuesGiveWhatMDoes() {
     QFETCH(QString, expected);
     QCOMPARE(evaluate(document(m), m::Folding::Never), expected);
     QCOMPARE(evaluate(document(m), m::Folding::Auto), expected);
+}
+
+void ServerFoldingTest::noStepUsesAValueThatIsAnError_data() {
+    QTest::addColumn<QString>("steps");
+    for (const char* steps : {"Table.SelectRows(T, each [day] > #date(2021, 1, 1))[[id]]",
+                              "Table.SelectRows(T, each [day] < #date(2021, 1, 1))[[id]]",
+                              "Table.SelectRows(T, each [d] <> null)[[id]]",
+                              "Table.SelectRows(T, each [d] * 2 > 5)[[id]]",
+                              "Table.SelectRows(T, each List.Contains({2}, [d]))[[id]]",
+                              R"(Table.Sort(T, "day")[[id]])",
+                              R"(Table.Distinct(T, "d")[[id]])",
+                              R"(Table.Group(T, "day", {"n", Table.RowCount})[[n]])",
+                              R"(Table.Group(T, {}, {"s", each List.Sum([d])}))",
+                              R"(Table.Group(T, {}, {"s", each List.Min([day])}))",
+                              R"(Table.Join(T, "day", Table.PrefixColumns(T, "b"), "b.day")[[id]])"}) {
+        QTest::newRow(steps) << steps;
+    }
+}
+
+void ServerFoldingTest::noStepUsesAValueThatIsAnError() {
+    QFETCH(QString, steps);
+    for (const QString table : {"Hard", R"(Db{[Item = "late"]}[Data])"}) {
+        const QString m = document("let T = " + table + " in " + steps);
+        const QString rowWise = evaluate(m, m::Folding::Never);
+        QVERIFY2(rowWise.contains("cannot hold in M"), qPrintable(rowWise));
+        QCOMPARE(evaluate(m, m::Folding::Auto), rowWise);
+    }
 }
 
 void ServerFoldingTest::aSumThatOverflowsIsLoaded() {

@@ -1,10 +1,10 @@
+#include "tests/runtime/database/sqlite_file.h"
 #include "tests/runtime/evaluation.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
+#include "tests/support/web_server.h"
 
 #include <QFile>
-#include <QSqlDatabase>
-#include <QSqlQuery>
 #include <QTest>
 
 namespace millrace::test {
@@ -16,11 +16,14 @@ class SqliteTest : public QObject {
     TestWorkspace workspace_;
 
     QString run(const QString& m) const;
+    void change(const QString& file, const QStringList& statements) const;
 
 private slots:
     void initTestCase();
     void readsByTheDeclaredTypes();
     void aValueOfAnotherTypeIsAnErrorThatHoldsIt();
+    void aDecimalKeepsEveryDigit();
+    void aSecondReadingGivesTheSameRows();
     void runsOneStatementThatOnlyReads();
     void saysWhatIsWrongWithTheFile();
     void readsThroughOdbc();
@@ -30,16 +33,16 @@ QString SqliteTest::run(const QString& m) const {
     return evaluate(R"(let Db = Sqlite.Database("a.db") in )" + m, m::Folding::Auto, workspace_.path());
 }
 
-void SqliteTest::initTestCase() {
-    QSqlDatabase file = QSqlDatabase::addDatabase("QSQLITE", "test");
-    file.setDatabaseName(workspace_.path("a.db"));
-    QVERIFY(file.open());
-    for (const char* sql :
-         {"CREATE TABLE t (n INT, s VARCHAR(9), day DATE, price DECIMAL(9, 2), loose)",
-          "INSERT INTO t VALUES (1, 'é', '2020-06-13', 1.5, 2.5), ('n/a', 7, '13 June', 1.234, x'00')",
-          "CREATE VIEW v AS SELECT s FROM t"}) {
-        QVERIFY(QSqlQuery(file).exec(sql));
+void SqliteTest::change(const QString& file, const QStringList& statements) const {
+    for (const QString& sql : statements) {
+        runSqlite(workspace_.path(file), sql);
     }
+}
+
+void SqliteTest::initTestCase() {
+    change("a.db", {"CREATE TABLE t (n INT, s VARCHAR(9), day DATE, price DECIMAL(9, 2), loose)",
+                    "INSERT INTO t VALUES (1, 'é', '2020-06-13', 1.5, 2.5), ('n/a', 7, '13 June', 1.234, x'00')",
+                    "CREATE VIEW v AS SELECT s FROM t"});
 }
 
 void SqliteTest::readsByTheDeclaredTypes() {
@@ -52,6 +55,29 @@ void SqliteTest::aValueOfAnotherTypeIsAnErrorThatHoldsIt() {
     QCOMPARE(
         run(R"(let row = Db{0}[Data]{1} in List.Transform({"n", "day", "price"}, each (try Record.Field(row, _))[Error][Detail]))"),
         R"({"n/a", "13 June", "1.234"})");
+}
+
+void SqliteTest::aDecimalKeepsEveryDigit() {
+    change("b.db", {"CREATE TABLE d (v DECIMAL(30, 5))",
+                    "INSERT INTO d VALUES (0.00005), (12345678901234.56), (9007199254740993), (1e20), (0.1 + 0.2), "
+                    "(-0.00001), (1234567890.123456)"});
+    QCOMPARE(
+        run(R"(List.Transform(Table.ToRecords(Sqlite.Database("b.db"){0}[Data]), each try [v] otherwise "error"))"),
+        R"({0.00005, 12345678901234.56, 9007199254740993, 100000000000000000000, 0.3, -0.00001, "error"})");
+}
+
+void SqliteTest::aSecondReadingGivesTheSameRows() {
+    change("c.db", {"CREATE TABLE n AS WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 30000) "
+                    "SELECT i, iif(i % 2, '', NULL) AS s FROM r"});
+    const WebServer deleting([this](const Asked&) {
+        change("c.db", {"DELETE FROM n WHERE i > 1"});
+        return Answer{"done"};
+    });
+    QCOMPARE(
+        run(R"(let t = Sqlite.Database("c.db"){0}[Data] in if List.Sum(t[i]) > 0 and Binary.Length(Web.Contents(")" +
+            deleting.url() + R"(")) > 0 then {List.Sum(t[i]), List.NonNullCount(t[s])} else 0)"),
+        "{450015000, 15000}");
+    QCOMPARE(run(R"(Table.RowCount(Sqlite.Database("c.db"){0}[Data]))"), "1");
 }
 
 void SqliteTest::runsOneStatementThatOnlyReads() {

@@ -122,6 +122,29 @@ private slots:
         QVERIFY(saved().contains(R"(Sqlite.Database("out.db"))"));
     }
 
+    void encryptionIsChosenForEachSource() {
+        const PostgresServer server;
+        server.run("CREATE TABLE orders AS SELECT 'pears' fruit");
+        const GivenCredential given(server.source(), PostgresServer::credential());
+        open();
+        window_->clickMenu("Get data", {"PostgreSQL database"});
+        window_->fill("Server", server.address());
+        window_->fill("Database", "postgres");
+        window_->pick("Encryption", "Required");
+        window_->click("Connect");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("offers no encryption"), patience);
+        window_->pick("Encryption", "Optional");
+        window_->click("Connect");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
+        confirm(*window_);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "pears", patience);
+
+        window_->clickMenu("Get data", {"Data sources"});
+        window_->pick("Encryption", "Required");
+        confirm(*window_);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("offers no encryption"), patience);
+    }
+
     void aNativeQueryIsAskedAbout() {
         workspace_->write("a.db", "");
         open(R"(shared T = Sqlite.Database("a.db", [Query = "SELECT 'ran'"]);)");
