@@ -86,6 +86,7 @@ struct Block {
 struct Lambda {
     std::vector<Declared> parameters;
     Block body;
+    bool isView = false; ///< A union takes it for a table of its name.
 };
 
 struct Expression {

@@ -92,6 +92,21 @@ plan::TableRef withMatchKey(const m::Table& table, std::vector<int>& keys, qint6
     return checked(plan::withLastColumn(table, sql(Type::Long, form, missing).scalar));
 }
 
+/// The stored tables and the views.
+QStringList sourceNames(QStringList tables, const Scope& scope) {
+    QStringList seen;
+    QStringList views;
+    for (const Variable* variable = scope.get(); variable; variable = variable->outer.get()) {
+        const auto* function = std::get_if<Closure>(&variable->meaning);
+        if (function && function->source->isView && !seen.contains(variable->name)) {
+            views.prepend(variable->name);
+        }
+        seen << variable->name;
+    }
+    tables.removeIf([&](const QString& name) { return views.contains(name); });
+    return tables + views;
+}
+
 /// The columns of all parts, each once. Those of one name and several types get the type after their name.
 Columns unitedColumns(const std::vector<Columns>& parts, bool onlyCommon) {
     Columns all;
@@ -161,13 +176,14 @@ Tabular Compiler::joined(const Operator& step, const Tabular& left, const Scope&
 
 Tabular Compiler::united(const Operator& step, const Scope& scope) {
     std::vector<ExpressionPtr> operands = step.input ? std::vector{step.input} : std::vector<ExpressionPtr>();
+    const QStringList sources = sourceNames(catalog_.tableNames(), scope);
     for (const ExpressionPtr& argument : step.arguments) {
         const auto* name = argument->as<Name>();
         if (!name || !name->text.contains('*')) {
             operands.push_back(argument);
             continue;
         }
-        for (const QString& table : matching(name->text, catalog_.tableNames())) {
+        for (const QString& table : matching(name->text, sources)) {
             operands.push_back(std::make_shared<const Expression>(Name{table}, argument->at));
         }
     }
@@ -183,8 +199,8 @@ Tabular Compiler::united(const Operator& step, const Scope& scope) {
         result = {{}, result.ordered && each.ordered, sizeOf(result.size, each.size)};
         Columns& part = parts.emplace_back(columnsOf(*each.table));
         if (step.options.contains("withsource")) {
-            const bool isStored = operand->as<Name>() && catalog_.tableNames().contains(operand->as<Name>()->text);
-            const QString source = isStored ? operand->as<Name>()->text : "union_arg" + QString::number(tables.size());
+            const bool isNamed = operand->as<Name>() && sources.contains(operand->as<Name>()->text);
+            const QString source = isNamed ? operand->as<Name>()->text : "union_arg" + QString::number(tables.size());
             part.insert(part.begin(), {step.option("withsource"), literal(Type::String, source)});
         }
         tables.push_back(each.table);

@@ -59,8 +59,8 @@ bool Grammar::startsLambda() const {
 
 ExpressionPtr Grammar::lambda() {
     const qsizetype at = peek().begin;
-    accept(u"view");
-    Lambda function{declarations()};
+    const bool isView = accept(u"view");
+    Lambda function{.parameters = declarations(), .isView = isView};
     expect(u"{");
     function.body = block();
     accept(u";");

@@ -273,7 +273,8 @@ QStringList sortKeys(const QString& value, Proven type) {
 }
 
 QString readParquet(const QStringList& files, bool alike) {
-    return "read_parquet(" + engine::quoteFiles(files) + ", hive_partitioning = false" +
+    // A file's bounds of a column leave NaN out, and the engine would take `x < 5` for true of every row.
+    return "read_parquet(" + engine::quoteFiles(files) + ", hive_partitioning = false, can_have_nan = true" +
            (alike ? ")" : ", union_by_name = true)");
 }
 

@@ -1,10 +1,12 @@
 #include "model/m/parser.h"
+#include "runtime/engine/statement.h"
 #include "runtime/m/evaluator/evaluator.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/plan/sql/export.h"
 #include "tests/runtime/evaluation.h"
 #include "tests/runtime/plan/random_chain.h"
 #include "tests/support/suite.h"
+#include "tests/support/test_workspace.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -18,6 +20,7 @@ class FoldingTest : public QObject {
 private slots:
     void neverChangesRowsErrorsOrOrder();
     void stagingKeepsTheSignOfZero();
+    void aFilterSeesANaNThatTheBoundsOfAFileLeaveOut();
     void whatTheButtonsWriteFolds_data();
     void whatTheButtonsWriteFolds();
 };
@@ -84,6 +87,23 @@ void FoldingTest::stagingKeepsTheSignOfZero() {
     const QString zeros = R"(Table.Buffer(#table({"x"}, List.Repeat({{-0}, {0 * 1}}, 50))))";
     const Outcome staged = run(zeros, "Table.FirstN(Source, 2)", m::Folding::Always, staging.filePath("staged"));
     QCOMPARE(staged.rows, QStringList({"[x = 0] -0 in x", "[x = 0]"}));
+}
+
+/// Arrow writes such bounds. The engine does not, so the NaN takes the place of another number afterwards.
+void FoldingTest::aFilterSeesANaNThatTheBoundsOfAFileLeaveOut() {
+    const TestWorkspace workspace;
+    const QString path = workspace.path("x.parquet");
+    engine::Statement(testHost(m::Folding::Auto).engine, {})
+        .start("COPY (SELECT unnest([1, 2.34, 3])::DOUBLE AS x) TO " + engine::quoteText(path) +
+               " (COMPRESSION uncompressed)");
+    QFile file(path);
+    QVERIFY(file.open(QIODevice::ReadOnly));
+    const auto bytesOf = [](double number) {
+        return QByteArray(reinterpret_cast<const char*>(&number), sizeof(number));
+    };
+    workspace.write("nan.parquet", file.readAll().replace(bytesOf(2.34), bytesOf(qQNaN())));
+    const QString kept = R"(Table.SelectRows(Parquet.Document(File.Contents("nan.parquet")), each not ([x] < 5))[x])";
+    QCOMPARE(evaluate(kept, m::Folding::Always, workspace.path()), "{#nan}");
 }
 
 void FoldingTest::whatTheButtonsWriteFolds_data() {
