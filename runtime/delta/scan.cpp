@@ -169,7 +169,8 @@ Scan::Scan(const Snapshot& table, const QStringList& paths, const std::shared_pt
     layout.checkInnerNames(files, engine);
     sql_ = "SELECT " + items.join(", ") + ", file_index::BIGINT * " + QString::number(qint64(1) << rowBits) +
            " + file_row_number AS ordinal FROM read_parquet(" + engine::quoteFiles(files) +
-           ", hive_partitioning = false" + (stored.isEmpty() ? ")" : ", schema = MAP {" + stored.join(", ") + "})");
+           ", hive_partitioning = false, can_have_nan = true" +
+           (stored.isEmpty() ? ")" : ", schema = MAP {" + stored.join(", ") + "})");
 }
 
 QString Scan::select(engine::Statement& statement) const {

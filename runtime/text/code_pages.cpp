@@ -23,6 +23,10 @@ QString decode(const QByteArray& bytes, int codePage) {
 }
 
 QByteArray encode(const QString& text, int codePage, bool byteOrderMark) {
+    if (!text.isValidUtf16()) {
+        // As in .NET, half a surrogate pair becomes U+FFFD. Qt's encoder would drop it.
+        return encode(QString::fromStdU32String(text.toStdU32String()), codePage, byteOrderMark);
+    }
     const QByteArray name = decoderFor(codePage).name();
     if (name.startsWith("UTF-")) {
         return QStringEncoder(name.constData()).encode(byteOrderMark ? QChar(QChar::ByteOrderMark) + text : text);

@@ -49,6 +49,9 @@ void HalfPairTest::noDestinationTakesIt_data() {
         const char* how = staged ? "staged" : "direct";
         QTest::addRow("table %s", how) << navigationTo({.store = "Lake", .table = "T"}) << R"([Kind = "Automatic"])"
                                        << staged;
+        QTest::addRow("SQLite %s", how) << navigationTo(
+                                               {.store = "t.db", .table = "T", .database = Address::Database::Sqlite})
+                                        << R"([Kind = "Automatic"])" << staged;
         for (const char* name : {"t.csv", "t.xlsx", "t.parquet"}) {
             QTest::addRow("%s %s", name, how) << QString(R"(File.Contents("%1"))").arg(name) << file << staged;
         }

@@ -30,7 +30,7 @@ const std::vector<Pool> pools = {
      {{"0.5", "2", "-1.25", "0.1", "0.2", "1.14", "#nan", "#infinity"},
       {"9007199254740992", "9007199254740994", "-9007199254740992", "922337203685477.6", "1e15"},
       {"9223372036854775807", "-9223372036854775808", "1e308", "1.7976931348623157e308", "-1e308", "-#infinity"},
-      {"0", "-0", "5e-324", "-5e-324"}}},
+      {"0", "-0", "0", "-0", "5e-324", "-5e-324"}}},
     {R"("%1")",
      {{"", "a", "A", "it's", "12", "1.5", "a "},
       {"é", "e#(0301)", "#(FF5E)", "#(0001F600)", "#(E000)", "#(D7FF)", "a#(0010FFFF)", "#(FFFF)"},
@@ -45,7 +45,7 @@ const std::vector<Pool> pools = {
       {"900719925474.0993", "0.0001"},
       {"0", "-1"}}},
     {R"(Decimal.From("%1"))",
-     {{"1.140000000000000001", "0.100000000000000001", "0.499999999999999999", "2.000000000000000001"},
+     {{"1.140000000000000001", "0.100000000000000001", "0.499999999999999999", "2.500000000000000001"},
       {"9007199254.740992999999999999", "-0.000000000000000001"}}},
     {"#datetime(%1)",
      {{"2020, 1, 31, 0, 0, 0", "2020, 1, 31, 0, 0, 0.0000001", "1969, 12, 31, 23, 59, 59.9999999"},
@@ -104,7 +104,7 @@ public:
             return pick(tables_);
         }
         QStringList rows;
-        for (int row = random_.bounded(9); row > 0; --row) {
+        for (int row = random_.bounded(20) == 0 ? 0 : 2 + random_.bounded(11); row > 0; --row) {
             QStringList cells;
             std::ranges::transform(pools, std::back_inserter(cells), [this](const Pool& pool) { return cell(pool); });
             rows << "{" + cells.join(", ") + "}";
@@ -124,7 +124,7 @@ private:
     inline static const QStringList numbers = {"n", "N", "N", "c", "w"};
 
     QString pick(const QStringList& choices) { return choices[random_.bounded(int(choices.size()))]; }
-    QString anyColumn() { return pick(chainColumns + QStringList{"n", "N", "N", text, text}); }
+    QString anyColumn() { return random_.bounded(2) == 0 ? pick({"n", "N", "N", "N", "c", text}) : pick(chainColumns); }
 
     QString cell(const Pool& pool) {
         if (withErrors_ && random_.bounded(40) == 0) {
@@ -210,7 +210,7 @@ private:
 
     QString movingStep() {
         const QString order = pick({"Order.Ascending", "Order.Descending"});
-        const QString count = QString::number(random_.bounded(5));
+        const QString count = QString::number(random_.bounded(7));
         const QString first = syntax::quoteText(anyColumn());
         const QString second = syntax::quoteText(anyColumn());
         const QString melted = pick({R"({"n", "N"})", R"({"N", "c"})", R"({"N"})"});
