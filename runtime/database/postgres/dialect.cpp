@@ -311,7 +311,7 @@ struct Writer {
         }
         if (operands[0].type.form == Form::Double && (name == "Number.Abs" || name == "Number.RoundDown")) {
             Term term = operands[0];
-            term.sql = (name == "Number.Abs" ? "abs(" : "floor(") + term.sql + ')';
+            term.sql = name == "Number.Abs" ? "abs(" + term.sql + ')' : "(floor(" + term.sql + ") + 0)";
             return term;
         }
         return name == "Date.From" || name == "DateTime.Date" ? date : std::nullopt;

@@ -163,7 +163,7 @@ Pattern called(const Scalar& scalar, const m::Value& function) {
         return "abs({0})";
     }
     if (operands.size() == 1 && first == Double && name == "Number.RoundDown") {
-        return "floor({0})";
+        return "(floor({0}) + 0)"; // The row-wise form gives 0 for -0.
     }
     if (operands.size() == 1 && first == Duration && name == "Duration.Days") {
         return QString("({0} // %1)").arg(m::ticksPerDay);
