@@ -120,6 +120,9 @@ Folded converted(const plan::Converter& converter, const Term& term) {
     using m::Target;
     const Target target = converter.target;
     const bool narrows = isNumber(term) && target != Target::Int64;
+    if (converter.isLossless && converter.result() != term.type.proven()) {
+        return std::nullopt;
+    }
     if (target == Target::Number && isNumber(term)) {
         return real(term);
     }

@@ -136,7 +136,8 @@ Pattern called(const Scalar& scalar, const m::Value& function) {
     }
     const Proven first = operands[0]->proven;
     if (const auto* converter = dynamic_cast<const Converter*>(&function.function())) {
-        return conversion(converter->target, first, scalar.proven);
+        const bool mustCheck = converter->isLossless && first != scalar.proven && first != Null;
+        return mustCheck ? std::nullopt : conversion(converter->target, first, scalar.proven);
     }
     if (const auto* spelt = dynamic_cast<const Spelt*>(&function.function())) {
         return spelt->sqlFor(first);

@@ -124,6 +124,8 @@ void LaterFilesTest::jsonAndWorkbooksAreCheckedToo() {
     const QByteArray many = '[' + QByteArray("{\"n\": 1, \"r\": 1},").repeated(20'000);
     workspace.write("a.json", many + "{\"n\": 1.75}]");
     QVERIFY(errorsOf(load(workspace, json)).contains("1.75 in the column 'n'"));
+    workspace.write("a.json", many + "{\"r\": 9007199254740993}]");
+    QVERIFY(errorsOf(load(workspace, json)).contains("9007199254740993 in the column 'r'"));
     workspace.write("a.json", many + "{\"late\": \"here\"}]");
     QCOMPARE(evaluate("Table.Last(" + json + ")[late]", m::Folding::Always, workspace.path()), "\"here\"");
 
@@ -135,6 +137,9 @@ void LaterFilesTest::jsonAndWorkbooksAreCheckedToo() {
     QCOMPARE(errorsOf(load(workspace, sheet)), "");
     save("@43995", "new");
     QVERIFY(errorsOf(load(workspace, sheet)).contains("holds \"new\", but the query removes it as empty"));
+    const QString day = "Table.TransformColumnTypes(#table({\"d\"}, {{#datetime(2024, 1, 31, 8, 0, 0)}}), "
+                        "{{\"d\", type date}} meta [Lossless = true])";
+    QVERIFY(errorsOf(load(workspace, day)).contains("would change as a date"));
 }
 
 void LaterFilesTest::aPlainTypeChangeRoundsAndWarns() {
@@ -227,6 +232,9 @@ void LaterFilesTest::anUncheckedFolderKeepsItsTable() {
     QVERIFY(QFile::remove(workspace.path("in/a.csv")) && QFile::remove(workspace.path("in/b.csv")));
     QVERIFY(errorsOf(load(workspace, m)).contains("no file to combine"));
     QCOMPARE(stored(workspace, "T"), before);
+    const QString named = "Table.ExpandTableColumn(Table.TransformColumns(Folder.Files(\"in\")[[Name], [Content]], "
+                          "{\"Content\", Csv.Document}), \"Content\", {\"Column1\"})";
+    QVERIFY(warningsOf(load(workspace, named)).join('\n').contains("no file to combine"));
 }
 
 } // namespace millrace::test
