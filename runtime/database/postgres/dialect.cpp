@@ -167,12 +167,20 @@ Folded aggregated(Scalar::Aggregate aggregate, const Terms& operands) {
     }
 }
 
-/// The server has values, such as the date `infinity`, that are errors only once they are here.
-bool mayReadError(const Scalar& scalar, const Terms& cells) {
-    if (const auto* read = scalar.as<Scalar::Cell>()) {
-        return cells[read->column].type.mayFail();
+/// The server has values, such as the date `infinity`, that are errors only once they are here. Collects the columns
+/// that may have them, and for each whether the formula reads it whatever its other values are.
+void findErrorCells(const Scalar& scalar, const Terms& cells, bool always, std::map<int, bool>& found) {
+    if (const auto* read = scalar.as<Scalar::Cell>(); read && cells[read->column].type.mayFail()) {
+        found[read->column] |= always;
     }
-    return std::ranges::any_of(scalar.operands, [&](const auto& operand) { return mayReadError(*operand, cells); });
+    const auto* binary = scalar.as<Scalar::Binary>();
+    const bool chooses = scalar.as<Scalar::If>() ||
+                         (binary && (binary->op == Op::And || binary->op == Op::Or || binary->op == Op::Coalesce));
+    always = always && !scalar.as<Scalar::Try>() && !scalar.as<Scalar::Aggregate>();
+    for (const plan::ScalarPtr& operand : scalar.operands) {
+        findErrorCells(*operand, cells, always, found);
+        always = always && !chooses;
+    }
 }
 
 /// The server sorts NaN after all numbers.
@@ -227,7 +235,19 @@ struct Writer {
     Folded operator()(const Scalar::ListOf&) const { return std::nullopt; }
     Folded operator()(const Scalar::Sql&) const { return std::nullopt; }
     Folded operator()(const Scalar::Try&) const {
-        return mayReadError(*scalar.operands.front(), cells) ? std::nullopt : Folded(operands.front());
+        std::map<int, bool> read;
+        findErrorCells(*scalar.operands.front(), cells, true, read);
+        QStringList errors;
+        for (const auto& [column, always] : read) {
+            // Nothing tells a numeric that has too many digits.
+            if (!always || !cells[column].mayBeError || cells[column].type.form == Form::Numeric) {
+                return std::nullopt;
+            }
+            errors << isError(cells[column]);
+        }
+        return errors.isEmpty() ? operands.front()
+                                : either(operands.back(), operands.front(),
+                                         "(CASE WHEN " + errors.join(" OR ") + " THEN ", " ELSE ", " END)");
     }
     Folded operator()(const Scalar::Sequence&) const { return operands.back(); }
     Folded operator()(Scalar::Aggregate aggregate) const { return aggregated(aggregate, operands); }

@@ -179,6 +179,7 @@ void PostgresTest::partitionsAreFilteredByTheServer_data() {
     QTest::addColumn<QString>("partitions");
     QTest::addColumn<QString>("sign");
     QTest::newRow("date") << "'by': 'month', 'column': 'day'" << ">= '2024-02-01'";
+    QTest::newRow("key") << "'by': 'month', 'column': 'day'" << "date_part('month'";
     QTest::newRow("moment") << "'by': 'month', 'column': 'at'" << ">= '2024-02-01'";
     QTest::newRow("range") << "'by': 'range', 'column': 'id', 'count': 4" << "\"id\" < '500";
     QTest::newRow("filter") << "'by': 'custom', 'list': [{'name': 'Low', 'filter': 'each [id] < 77'}]" << "< '77'";
