@@ -6,7 +6,8 @@
 namespace millrace::connections {
 
 void FailureMemo::attempt(const std::function<void()>& request) {
-    if (raise_ && (!onlyFor_ || onlyFor_->lock() == m::host().access)) {
+    const std::int64_t started = m::host().startedAt.local.ticks;
+    if (raise_ && onlyFor_.value_or(started) == started) {
         raise_();
     }
     raise_ = nullptr;
@@ -22,7 +23,7 @@ void FailureMemo::attempt(const std::function<void()>& request) {
         };
         throw;
     } catch (const Failure& failure) {
-        onlyFor_ = m::host().access;
+        onlyFor_ = started;
         raise_ = [failure] { throw Failure(failure.message(), m::currentSite.locate()).wanting(failure.want()); };
         throw;
     }

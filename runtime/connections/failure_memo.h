@@ -1,12 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 
 namespace millrace::connections {
-
-class Access;
 
 /// Remembers how a request failed. Evaluating a query again then fails in the same way, and does not repeat the request
 /// with all of its tries. A refused sign-in counts only for the run or the preview that met it, since the user may
@@ -16,7 +14,7 @@ public:
     void attempt(const std::function<void()>& request);
 
 private:
-    std::optional<std::weak_ptr<Access>> onlyFor_;
+    std::optional<std::int64_t> onlyFor_; ///< When that run or preview started.
     std::function<void()> raise_;
 };
 
