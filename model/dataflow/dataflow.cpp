@@ -6,6 +6,7 @@
 #include "model/dataflow/query_reader.h"
 #include "model/dataflow/settings.h"
 #include "model/dataflow/splice.h"
+#include "model/dataflow/upserts.h"
 #include "model/m/lexer.h"
 #include "model/m/parser.h"
 
@@ -49,8 +50,15 @@ Dataflow Dataflow::assemble(const QString& path, const DataflowFiles& files, syn
     Metadata metadata(JsonFile(files.metadata, folder::nameInMessages(path, folder::metadataFile)));
     std::vector<Query> queries = readQueries(*document, metadata);
     Settings settings(files.settings, folder::nameInMessages(path, folder::settingsFile));
+    const std::vector<Settings::Stray> strays = settings.strays(queries);
     for (Query& query : queries) {
         settings.applyTo(query);
+        const QString doubt = whyKeysAreMissed(*document, strays, query);
+        for (Destination& destination : query.destinations) {
+            if (destination.unsupported.isEmpty() && !destination.isFile) {
+                destination.unsupported = doubt;
+            }
+        }
     }
     return Dataflow(std::make_shared<const Data>(Data{.folder = path,
                                                       .files = files,

@@ -59,8 +59,12 @@ std::optional<int> JsonFile::wholeNumber(const QStringList& path, const QString&
     return value.toInt();
 }
 
+Location JsonFile::locationOf(const QStringList& path) const {
+    return locate(json::offsetOf(bytes_, path).value_or(0));
+}
+
 void JsonFile::fail(const QStringList& path, const QString& message, const QString& query) const {
-    Location location = locate(json::offsetOf(bytes_, path).value_or(0));
+    Location location = locationOf(path);
     location.query = query;
     throw Failure(message, location);
 }

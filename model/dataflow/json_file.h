@@ -32,6 +32,7 @@ public:
     std::optional<bool> logical(const QStringList& path, const QString& query = {}) const;
     std::optional<int> wholeNumber(const QStringList& path, const QString& query = {}) const;
 
+    Location locationOf(const QStringList& path) const;
     [[noreturn]] void fail(const QStringList& path, const QString& message, const QString& query = {}) const;
 
     /// Adds what is missing of the path, laid out like its neighbours.

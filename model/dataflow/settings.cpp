@@ -3,22 +3,42 @@
 #include "model/connections/data_source.h"
 
 #include <QJsonArray>
+#include <QJsonDocument>
 
 namespace millrace {
 namespace {
 
 constexpr int formatVersion = 1;
 
-QStringList upsertKeysOf(const JsonFile& file, const QString& query) {
-    const QJsonValue listed = file.object({"queries", query}, query).value("upsertKeys");
-    const QJsonArray items = listed.toArray();
-    const bool texts = std::all_of(items.begin(), items.end(), [](const QJsonValue& key) { return key.isString(); });
-    if (!listed.isUndefined() && !listed.isNull() && !(listed.isArray() && texts)) {
-        file.fail({"queries", query, "upsertKeys"}, "\"upsertKeys\" must be a list of column names.", query);
+const QStringList dataflowKeys{"formatVersion",  "fastCopyThresholdMb", "keptRuns",
+                               "memoryBudgetMb", "connectionLimits",    "queries"};
+const QStringList queryKeys{"partitions", "errorRows", "upsertKeys", "rowKeys"};
+
+std::optional<QStringList> columnsOf(const JsonFile& file, const QString& query, const QString& key) {
+    const QJsonValue listed = file.object({"queries", query}, query).value(key);
+    if (listed.isUndefined() || listed.isNull()) {
+        return std::nullopt;
     }
-    QStringList keys = listed.toVariant().toStringList();
-    keys.removeDuplicates();
-    return keys;
+    const QJsonArray items = listed.toArray();
+    if (!listed.isArray() ||
+        !std::all_of(items.begin(), items.end(), [](const QJsonValue& item) { return item.isString(); })) {
+        file.fail({"queries", query, key}, '"' + key + "\" must be a list of column names.", query);
+    }
+    QStringList columns = listed.toVariant().toStringList();
+    columns.removeDuplicates();
+    return columns;
+}
+
+QStringList upsertKeysOf(const JsonFile& file, const QString& query) {
+    return columnsOf(file, query, "upsertKeys").value_or(QStringList());
+}
+
+bool mentionsUpsert(const QString& key, const QJsonValue& value) {
+    return QJsonDocument(QJsonObject{{key, value}}).toJson().toLower().contains("upsert");
+}
+
+QString unknownKey(const QString& key, const QStringList& known) {
+    return "Millrace does not know the key \"" + key + "\". It knows " + known.join(", ") + '.';
 }
 
 std::optional<Partitioning> partitioningOf(const JsonFile& file, const QString& query) {
@@ -93,9 +113,44 @@ void Settings::applyTo(Query& query) const {
     for (Destination& destination : query.destinations) {
         destination.upsertKeys = keys;
     }
-    if (!query.incremental) {
+    if (query.incremental) {
+        rowKeys(query.name);
+    } else {
         query.partitioning = partitioningOf(file_, query.name);
     }
+}
+
+std::optional<QStringList> Settings::rowKeys(const QString& query) const {
+    return columnsOf(file_, query, "rowKeys");
+}
+
+std::vector<Settings::Stray> Settings::strays(const std::vector<Query>& queries) const {
+    std::vector<Stray> found;
+    for (const QString& key : file_.root().keys()) {
+        if (!dataflowKeys.contains(key)) {
+            found.push_back(
+                {unknownKey(key, dataflowKeys), file_.locationOf({key}), mentionsUpsert(key, file_.root()[key])});
+        }
+    }
+    const QJsonObject entries = file_.object({"queries"});
+    for (const QString& name : entries.keys()) {
+        if (std::ranges::count(queries, name, &Query::name) == 0) {
+            found.push_back(
+                {"There are settings for the query \"" + name + "\", which does not exist. Rename or remove them.",
+                 file_.locationOf({"queries", name}), mentionsUpsert({}, entries[name])});
+            continue;
+        }
+        const QJsonObject entry = entries[name].toObject();
+        for (const QString& key : entry.keys()) {
+            if (!queryKeys.contains(key)) {
+                const bool mayBeUpsert =
+                    entry[key].isArray() || mentionsUpsert(key, entry[key]) || key.contains("key", Qt::CaseInsensitive);
+                found.push_back(
+                    {unknownKey(key, queryKeys), file_.locationOf({"queries", name, key}), mayBeUpsert, name});
+            }
+        }
+    }
+    return found;
 }
 
 Settings Settings::withFastCopyThreshold(int megabytes) const {
@@ -142,6 +197,14 @@ Settings Settings::withPartitioning(const QString& query, const std::optional<Pa
         return *this;
     }
     return changedTo(partitioning ? file_.with(path, partitioning->toJson()) : file_.without(path));
+}
+
+Settings Settings::withRowKeys(const QString& query, const std::optional<QStringList>& columns) const {
+    const QStringList path{"queries", query, "rowKeys"};
+    if (columns == rowKeys(query)) {
+        return *this;
+    }
+    return changedTo(columns ? file_.with(path, QJsonArray::fromStringList(*columns)) : file_.without(path));
 }
 
 Settings Settings::withQueryRenamed(const QString& query, const QString& name) const {

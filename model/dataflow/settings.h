@@ -26,6 +26,19 @@ public:
 
     void applyTo(Query& query) const;
 
+    /// The columns that tell one row of an incremental refresh from another. Empty where Millrace is to find them, and
+    /// an empty list if there are none.
+    std::optional<QStringList> rowKeys(const QString& query) const;
+
+    /// A key that has no effect, because it is misspelt or names no query.
+    struct Stray {
+        QString message;
+        Location location;
+        bool mayBeUpsert = false; ///< Then a load without it could double or drop rows.
+        QString query;            ///< Empty if it may be meant for any.
+    };
+    std::vector<Stray> strays(const std::vector<Query>& queries) const;
+
     /// Empty for as long as the dataflow needs no file.
     std::optional<QByteArray> bytes() const { return exists_ ? std::optional(file_.bytes()) : std::nullopt; }
 
@@ -36,6 +49,7 @@ public:
     Settings withConnectionLimit(const QString& source, int limit) const;
     Settings withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const;
     Settings withPartitioning(const QString& query, const std::optional<Partitioning>& partitioning) const;
+    Settings withRowKeys(const QString& query, const std::optional<QStringList>& columns) const;
 
     Settings withQueryRenamed(const QString& query, const QString& name) const;
     Settings withoutQuery(const QString& query) const;

@@ -2,6 +2,7 @@
 
 #include "model/dataflow/metadata.h"
 #include "model/dataflow/settings.h"
+#include "model/dataflow/upserts.h"
 #include "model/edits/attribute_edits.h"
 #include "model/edits/query_edits.h"
 #include "model/m/printer.h"
@@ -120,6 +121,16 @@ Dataflow withOwnDestination(const Dataflow& dataflow, const QString& query, cons
                          ", Settings = " + settingsRecord(destination) + "]}");
 }
 
+Dataflow withLoading(const Dataflow& dataflow, const QString& query, const QStringList& upsertKeys,
+                     bool setsErrorsAside) {
+    const bool upserts = !upsertKeys.isEmpty();
+    const Dataflow marked =
+        upserts == hasUpsertAttribute(*dataflow.document(), dataflow.query(query))
+            ? dataflow
+            : withQueryAttribute(dataflow, query, {upsertAttribute}, upserts ? upsertAttribute + " = true" : QString());
+    return marked.withSettings(marked.settings().withLoading(query, upsertKeys, setsErrorsAside));
+}
+
 QStringList boundQueries(const Dataflow& dataflow) {
     QStringList bound;
     for (const Query& query : dataflow.queries()) {
@@ -141,17 +152,15 @@ DestinationChoice choiceOf(const Dataflow& dataflow, const Query& query) {
 Dataflow withDestination(const Dataflow& dataflow, const QString& query, const DestinationChoice& choice) {
     const Dataflow sent = choice.settings.isDefault ? withField(dataflow, query, bindingField)
                                                     : withOwnDestination(dataflow, query, choice);
-    const Dataflow staged = withStagingRule(sent, query, dataflow);
-    return staged.withSettings(
-        staged.settings().withLoading(query, choice.settings.upsertKeys, choice.setsErrorsAside));
+    return withLoading(withStagingRule(sent, query, dataflow), query, choice.settings.upsertKeys,
+                       choice.setsErrorsAside);
 }
 
 Dataflow withoutDestination(const Dataflow& dataflow, const QString& query) {
     if (dataflow.query(query).destinations.empty()) {
         return dataflow;
     }
-    const Dataflow rest = withField(dataflow, query, {});
-    return rest.withSettings(rest.settings().withLoading(query, {}, false));
+    return withLoading(withField(dataflow, query, {}), query, {}, false);
 }
 
 UpdateMethod defaultMethodOf(ItemKind kind) {

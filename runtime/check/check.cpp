@@ -1,13 +1,17 @@
 #include "runtime/check/check.h"
 
-#include "model/dataflow/dataflow.h"
+#include "model/dataflow/address.h"
+#include "model/dataflow/upserts.h"
 #include "model/m/references.h"
 #include "model/m/walk.h"
 #include "model/schedule/work.h"
+#include "runtime/destinations/lost_keys.h"
 #include "runtime/fabric/resolving.h"
 #include "runtime/m/evaluator/compiler.h"
 #include "runtime/m/library/lacking.h"
 #include "runtime/m/library/library.h"
+
+#include <QDir>
 
 namespace millrace {
 namespace {
@@ -19,11 +23,19 @@ public:
     explicit Checker(const Dataflow& dataflow) : dataflow_(dataflow) {}
 
     std::vector<Problem> run() {
+        const std::vector<Settings::Stray> strays = dataflow_.settings().strays(dataflow_.queries());
+        for (const Settings::Stray& stray : strays) {
+            problems_.push_back({Severity::Warning, stray.message, stray.location});
+        }
         for (const Query& query : dataflow_.queries()) {
             checkNames(query);
+            const QString missed = whyKeysAreMissed(*dataflow_.document(), strays, query);
             for (const Destination& destination : query.destinations) {
-                if (!destination.unsupported.isEmpty()) {
-                    report(Severity::Warning, destination.unsupported, query.value->span);
+                if (destination.unsupported.isEmpty()) {
+                    checkTable(query, destination);
+                } else {
+                    report(destination.unsupported == missed ? Severity::Error : Severity::Warning,
+                           destination.unsupported, query.value->span);
                 }
             }
         }
@@ -54,6 +66,22 @@ private:
                 report(m::isKnownButLacking(name) ? Severity::Warning : Severity::Error,
                        m::unknownName(name).fields().message.text(), reference.span);
             }
+        }
+    }
+
+    void checkTable(const Query& query, const Destination& destination) {
+        const std::optional<Address> address = addressOf(dataflow_, destination, query.name);
+        if (!address || destination.isFile || destination.isDatabase) {
+            return;
+        }
+        try {
+            if (const std::optional<Item> store =
+                    fabric::findItem(dataflow_.workspace(), address->kind, address->store)) {
+                refuseLostKeys(dataflow_,
+                               QDir::cleanPath(store->folder + "/Tables/" + address->schema + '/' + address->table));
+            }
+        } catch (const Failure& failure) {
+            report(Severity::Error, failure.message(), query.value->span);
         }
     }
 
