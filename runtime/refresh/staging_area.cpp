@@ -1,6 +1,7 @@
 #include "runtime/refresh/staging_area.h"
 
-#include "runtime/workspace/workspace.h"
+#include "model/m/references.h"
+#include "runtime/fabric/resolving.h"
 
 #include <QDirIterator>
 
@@ -14,6 +15,41 @@ QStringList stagedDataflows(const QString& workspace) {
 bool tryRemove(const QString& dataflowFolder) {
     const auto lock = lockDataflow(dataflowFolder);
     return lock && QDir(stagingFolder(dataflowFolder)).removeRecursively();
+}
+
+/// Whether one dataflow may read the staged rows of another. Where its text does not tell which it reads, it may.
+bool mayRead(const Dataflow& reader, const QString& folder) {
+    for (const Query& query : reader.queries()) {
+        if (std::ranges::count(syntax::outerReferences(*query.value), "PowerPlatform.Dataflows",
+                               &syntax::Reference::name) == 0) {
+            continue;
+        }
+        bool namesOne = false;
+        for (const Need& need : needsOf(reader)) {
+            if (need.kind == ItemKind::Dataflow) {
+                const std::optional<Item> item = fabric::findItem(reader.workspace(), ItemKind::Dataflow, need.id);
+                namesOne = namesOne || need.query == query.name;
+                if (item && QFileInfo(item->folder) == QFileInfo(folder)) {
+                    return true;
+                }
+            }
+        }
+        if (!namesOne) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool isReadByAnother(const QString& workspace, const QString& folder) {
+    return std::ranges::any_of(listItems(workspace), [&](const Item& item) {
+        try {
+            return item.kind == ItemKind::Dataflow && QFileInfo(item.folder) != QFileInfo(folder) &&
+                   mayRead(Dataflow::load(item.folder), folder);
+        } catch (const Failure&) {
+            return true; // Once it is mended, it may.
+        }
+    });
 }
 
 } // namespace
@@ -37,10 +73,17 @@ qint64 stagingSize(const QString& workspace) {
     return bytes;
 }
 
-QStringList clearStaging(const QString& workspace) {
-    QStringList names = stagedDataflows(workspace);
-    names.removeIf([&](const QString& name) { return tryRemove(workspace + "/" + name); });
-    return names;
+KeptStaging clearStaging(const QString& workspace) {
+    KeptStaging kept;
+    for (const QString& name : stagedDataflows(workspace)) {
+        const QFileInfo dataflow(workspace + "/" + name);
+        if (dataflow.exists() && isReadByAnother(workspace, dataflow.filePath())) {
+            kept.readByOthers << dataflow.completeBaseName();
+        } else if (!tryRemove(dataflow.filePath())) {
+            kept.beingRefreshed << dataflow.completeBaseName();
+        }
+    }
+    return kept;
 }
 
 void removeOrphanedStaging(const QString& workspace) {

@@ -13,8 +13,13 @@ QString stagingFolder(const QString& dataflowFolder);
 /// In bytes.
 qint64 stagingSize(const QString& workspace);
 
-/// Returns the folders' names of the dataflows whose data stayed, because they are being refreshed.
-QStringList clearStaging(const QString& workspace);
+/// The names of the dataflows whose staged data has to stay.
+struct KeptStaging {
+    QStringList beingRefreshed;
+    QStringList readByOthers; ///< Through PowerPlatform.Dataflows, which has nothing else to read.
+};
+
+KeptStaging clearStaging(const QString& workspace);
 
 /// Removes the data of the dataflows that no longer exist.
 void removeOrphanedStaging(const QString& workspace);

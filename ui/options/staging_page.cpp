@@ -21,7 +21,7 @@ StagingPage::StagingPage(QString workspace)
     layout->addWidget(plainLabel(tr("Staging"), "heading"));
     layout->addWidget(
         wrappedLabel(tr("A refresh keeps the rows of each staged query here, for the queries that use it. "
-                        "Clearing loses nothing, since every refresh stages anew."),
+                        "Clearing frees the space in the whole workspace, but keeps what another dataflow reads."),
                      "muted"));
     layout->addSpacing(2 * gap);
     layout->addLayout(amount);
@@ -41,13 +41,20 @@ void StagingPage::measure(bool clears) {
     clear_->setEnabled(false);
     job_.start(
         [workspace = workspace_, clears](const std::stop_token& /*stop*/) {
-            const QStringList kept = clears ? clearStaging(workspace) : QStringList();
+            const KeptStaging kept = clears ? clearStaging(workspace) : KeptStaging();
             return std::pair(stagingSize(workspace), kept);
         },
-        [this](const std::pair<qint64, QStringList>& result) {
+        [this](const std::pair<qint64, KeptStaging>& result) {
             const auto& [bytes, kept] = result;
             size_->setText(bytes == 0 ? tr("Nothing is staged") : tr("%1 in this workspace").arg(sizeText(bytes)));
-            note_->setText(kept.isEmpty() ? QString() : tr("In use by a refresh, and kept: %1.").arg(kept.join(", ")));
+            QStringList notes;
+            if (!kept.readByOthers.isEmpty()) {
+                notes << tr("Kept for another dataflow to read: %1.").arg(kept.readByOthers.join(", "));
+            }
+            if (!kept.beingRefreshed.isEmpty()) {
+                notes << tr("In use by a refresh, and kept: %1.").arg(kept.beingRefreshed.join(", "));
+            }
+            note_->setText(notes.join('\n'));
             clear_->setEnabled(bytes > 0);
         });
 }

@@ -20,6 +20,7 @@ private slots:
     void aSourceIsReadOnceHoweverManyUseIt();
     void orderErrorsAndTypesSurvive();
     void theAreaManagesItself();
+    void clearingKeepsWhatAnotherDataflowReads();
 };
 
 namespace {
@@ -98,7 +99,7 @@ void StagingTest::theAreaManagesItself() {
     sizeAfter({"S"});
     {
         const auto refreshing = lockDataflow(folder);
-        QCOMPARE(clearStaging(workspace.path()), {"Test.Dataflow"});
+        QCOMPARE(clearStaging(workspace.path()).beingRefreshed, {"Test"});
         QVERIFY_THROWS_EXCEPTION(Failure, renameDataflow(folder, "Other"));
     }
     const QString renamed = renameDataflow(folder, "Other");
@@ -107,6 +108,29 @@ void StagingTest::theAreaManagesItself() {
     QCOMPARE(History(workspace.path()).summaries("Other").size(), 5U);
     QDir(renamed).removeRecursively();
     QCOMPARE(sizeAfter({}), 0);
+}
+
+void StagingTest::clearingKeepsWhatAnotherDataflowReads() {
+    const TestWorkspace workspace;
+    const QByteArray rows = R"(shared S = #table({"a"}, {{1}});)";
+    const QString read = workspace.addDataflow("Read", rows);
+    const QString unread = workspace.addDataflow("Unread", rows);
+    const auto reading = [&](const QString& key) {
+        return workspace.dataflow(
+            R"([Load] shared T = PowerPlatform.Dataflows(){[Id = "Workspaces"]}[Data]{0}[Data]{)" + key +
+            R"(}[Data]{[entity = "S"]}[Data];)");
+    };
+    const auto keptAfterRefresh = [&] {
+        refresh(read, {}, {});
+        refresh(unread, {}, {});
+        return clearStaging(workspace.path()).readByOthers;
+    };
+    const QString reader = reading(R"([dataflowId = "Read"])");
+    QCOMPARE(keptAfterRefresh(), {"Read"});
+    QVERIFY(!QFile::exists(stagingFolder(unread)));
+    QCOMPARE(errorsOf(refresh(reader, {}, {})), "");
+    reading(R"([dataflowId = "Re" & "ad"])");
+    QCOMPARE(keptAfterRefresh(), QStringList({"Read", "Unread"}));
 }
 
 const bool stagingRegistered = registerSuite<StagingTest>();
