@@ -79,6 +79,9 @@ void printSummary(const RunRecord& run) {
         const QString outcome = run.status == Status::Cancelled ? "was cancelled after" : toString(run.status) + " in";
         printError(QString("Run %1 %2 %3.").arg(run.id).arg(outcome, durationText(run.durationMs.value_or(0))));
     }
+    if (run.id != 0 && !run.evaluations.empty() && retryOf(run)) {
+        printError(QString("To load the rest, and nothing twice, refresh with --retry %1.").arg(run.id));
+    }
 }
 
 RunRecord refreshWithProgress(const QString& dataflow, RefreshOptions options) {

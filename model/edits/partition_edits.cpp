@@ -18,10 +18,11 @@ Dataflow withPartitioning(const Dataflow& dataflow, const QString& query,
     const std::optional<Partitioning> checked =
         partitioning ? std::optional(Partitioning::fromJson(partitioning->toJson())) : std::nullopt;
     return withQueryAttribute(dataflow, query, {incrementalKey}, {})
-        .withSettings(dataflow.settings().withPartitioning(query, checked));
+        .withSettings(dataflow.settings().withPartitioning(query, checked).withRowKeys(query, std::nullopt));
 }
 
-Dataflow withIncremental(const Dataflow& dataflow, const QString& query, const Incremental& incremental) {
+Dataflow withIncremental(const Dataflow& dataflow, const QString& query, const Incremental& incremental,
+                         const std::optional<QStringList>& rowKeys) {
     using syntax::quoteText;
     if (const QString why = whyLoadsAll(dataflow.query(query)); !why.isEmpty()) {
         throw Failure("Incremental refresh replaces parts of a table, and " + why + ".");
@@ -39,7 +40,7 @@ Dataflow withIncremental(const Dataflow& dataflow, const QString& query, const I
                              "ConsiderOnlyConcludedPeriods = " + logical(incremental.onlyConcluded),
                              "RequireIncrementalRefreshQueryToFold = " + logical(incremental.requiresFolding)};
     return withQueryAttribute(dataflow, query, {incrementalKey}, incrementalKey + " = [" + fields.join(", ") + ']')
-        .withSettings(dataflow.settings().withPartitioning(query, std::nullopt));
+        .withSettings(dataflow.settings().withPartitioning(query, std::nullopt).withRowKeys(query, rowKeys));
 }
 
 } // namespace millrace

@@ -8,7 +8,8 @@ namespace millrace {
 Dataflow withPartitioning(const Dataflow& dataflow, const QString& query,
                           const std::optional<Partitioning>& partitioning);
 
-/// Written as Fabric's attribute.
-Dataflow withIncremental(const Dataflow& dataflow, const QString& query, const Incremental& incremental);
+/// Written as Fabric's attribute. `rowKeys` is as Settings::rowKeys.
+Dataflow withIncremental(const Dataflow& dataflow, const QString& query, const Incremental& incremental,
+                         const std::optional<QStringList>& rowKeys = {});
 
 } // namespace millrace

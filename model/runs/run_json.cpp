@@ -145,7 +145,9 @@ QJsonObject toJson(const RunRequest& request) {
             {"fold", request.fold},
             {"loaded", QJsonArray::fromStringList(request.loaded)},
             {"partitions", QJsonArray::fromStringList(request.partitions)},
-            {"full", request.full}};
+            {"full", request.full},
+            {"firstRun", request.firstRun},
+            {"firstStartedAt", request.firstStartedAt.toUTC().toString(Qt::ISODateWithMs)}};
 }
 
 RunRequest requestFromJson(const QJsonObject& json) {
@@ -157,6 +159,8 @@ RunRequest requestFromJson(const QJsonObject& json) {
     for (const QJsonValue parameter : json["parameters"].toArray()) {
         request.parameters.emplace_back(parameter["name"].toString(), parameter["value"].toString());
     }
+    request.firstRun = json["firstRun"].toInteger();
+    request.firstStartedAt = QDateTime::fromString(json["firstStartedAt"].toString(), Qt::ISODateWithMs);
     return request;
 }
 

@@ -24,6 +24,27 @@ std::optional<Enum> fromWord(const std::array<const char*, size>& words, const Q
     return static_cast<Enum>(found - words.begin());
 }
 
+QStringList loadedQueries(const RunRecord& run) {
+    const QStringList listed = unfinishedQueries(run);
+    const QSet<QString> unfinished(listed.begin(), listed.end());
+    QStringList queries;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (!unfinished.contains(evaluation.query)) {
+            queries << evaluation.query;
+        }
+    }
+    return queries;
+}
+
+/// Whether a query that the first request loads is as the second wants it.
+bool covers(const RunRequest& done, const RunRequest& wanted) {
+    if (done.firstRun != 0 && done.firstRun == wanted.firstRun) {
+        return true;
+    }
+    return done.parameters == wanted.parameters &&
+           (done.full ? done.partitions.isEmpty() : !wanted.full && done.partitions == wanted.partitions);
+}
+
 } // namespace
 
 QString toString(Status status) {
@@ -89,23 +110,33 @@ QStringList unfinishedQueries(const RunRecord& run) {
     return queries;
 }
 
-std::optional<RunRequest> retryOf(const RunRecord& run) {
+std::optional<RunRequest> retryOf(const RunRecord& run, const std::vector<RunRecord>& others) {
     if (run.status == Status::Running || run.status == Status::Succeeded) {
         return std::nullopt;
     }
     RunRequest request = run.request;
-    if (run.evaluations.empty()) {
-        return request;
+    if (request.firstRun == 0) {
+        request.firstRun = run.id;
+        request.firstStartedAt = run.startedAt;
     }
-    request.queries = unfinishedQueries(run);
-    const QSet<QString> unfinished(request.queries.begin(), request.queries.end());
-    for (const EvaluationRecord& evaluation : run.evaluations) {
-        if (!unfinished.contains(evaluation.query)) {
-            request.loaded << evaluation.query;
+    if (!run.evaluations.empty()) {
+        request.queries = unfinishedQueries(run);
+    }
+    const bool wantsAll = run.evaluations.empty() && request.queries.isEmpty();
+    request.loaded += loadedQueries(run);
+    for (const RunRecord& other : others) {
+        if (other.id > run.id && other.dataflow == run.dataflow && covers(other.request, request)) {
+            if (other.status == Status::Succeeded && other.request.queries.isEmpty()) {
+                return std::nullopt;
+            }
+            request.loaded += other.status == Status::Succeeded ? other.request.queries : QStringList();
+            request.loaded += loadedQueries(other);
         }
     }
     request.loaded.removeDuplicates();
-    return unfinished.isEmpty() ? std::nullopt : std::optional(request);
+    const QSet<QString> loaded(request.loaded.begin(), request.loaded.end());
+    request.queries.removeIf([&](const QString& query) { return loaded.contains(query); });
+    return request.queries.isEmpty() && !wantsAll ? std::nullopt : std::optional(request);
 }
 
 double lastMoment(const RunRecord& run) {

@@ -113,6 +113,8 @@ struct RunRequest {
     QStringList loaded;     ///< By the runs that this one retries. If they are needed, they are only staged.
     QStringList partitions; ///< Only these are reloaded, whether or not they have changed.
     bool full = false;      ///< Partitions are reloaded even if they have not changed.
+    qint64 firstRun = 0;    ///< For a retry, the run that was no retry itself, and when that started.
+    QDateTime firstStartedAt;
 
     bool operator==(const RunRequest&) const = default;
 };
@@ -174,7 +176,8 @@ std::vector<const EvaluationRecord*> inQueryOrder(const RunRecord& run);
 QStringList unfinishedQueries(const RunRecord& run);
 
 /// The request that completes a run, and loads nothing twice. Empty if nothing is left to do.
-std::optional<RunRequest> retryOf(const RunRecord& run);
+/// What a later one of `others` has loaded counts as done. Of one without evaluations, only its status tells that.
+std::optional<RunRequest> retryOf(const RunRecord& run, const std::vector<RunRecord>& others = {});
 
 /// The last moment that was recorded of it.
 double lastMoment(const RunRecord& run);

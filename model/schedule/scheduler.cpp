@@ -61,12 +61,9 @@ Scheduler::Events Scheduler::begin() {
 }
 
 Scheduler::Events Scheduler::finish(int job, bool succeeded) {
-    const Entry& entry = entries_.at(job);
-    if (entry.state != State::Running) {
-        throw std::logic_error("Only a running job can finish.");
-    }
+    Entry& entry = vacate(job);
     end(job);
-    freeSlots_.insert(entry.slot);
+    entry.succeeded = succeeded;
 
     Events events;
     if (succeeded) {
@@ -90,7 +87,7 @@ Scheduler::Events Scheduler::divide(int job, const std::vector<std::optional<dou
     }
     for (const std::optional<double>& expectedMs : parts) {
         if (!expectedMs) {
-            entries_.push_back({.state = State::Ended});
+            entries_.push_back({.state = State::Ended, .succeeded = true});
             continue;
         }
         entries_[job].dependents.push_back(int(entries_.size()));
@@ -105,6 +102,31 @@ Scheduler::Events Scheduler::divide(int job, const std::vector<std::optional<dou
     return events;
 }
 
+Scheduler::Events Scheduler::postpone(int job, const std::vector<int>& dependencies) {
+    Entry& entry = vacate(job);
+    entry.state = State::Blocked;
+    if (cancelled_) {
+        return cancel();
+    }
+    Events events;
+    for (const int dependency : dependencies) {
+        Entry& needed = entries_.at(dependency);
+        if (needed.succeeded) {
+            continue;
+        }
+        needed.dependents.push_back(job);
+        ++entry.missing;
+        if (needed.state == State::Ended) {
+            skipDependents(dependency, events);
+        }
+    }
+    if (entry.missing == 0) {
+        makeReady(job, events);
+    }
+    fillSlots(events);
+    return events;
+}
+
 Scheduler::Events Scheduler::cancel() {
     Events events;
     cancelled_ = true;
@@ -116,6 +138,15 @@ Scheduler::Events Scheduler::cancel() {
         }
     }
     return events;
+}
+
+Scheduler::Entry& Scheduler::vacate(int job) {
+    Entry& entry = entries_.at(job);
+    if (entry.state != State::Running) {
+        throw std::logic_error("The job is not running.");
+    }
+    freeSlots_.insert(entry.slot);
+    return entry;
 }
 
 void Scheduler::makeReady(int job, Events& events) {

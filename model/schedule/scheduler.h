@@ -42,6 +42,9 @@ public:
     /// They become jobs after all the others, and what depended on the job waits for them.
     Events divide(int job, const std::vector<std::optional<double>>& parts);
 
+    /// Takes back a running job that has turned out to depend on others, which must not depend on it.
+    Events postpone(int job, const std::vector<int>& dependencies);
+
     /// Abandons whatever has not started. Running jobs still have to be finished.
     Events cancel();
 
@@ -52,6 +55,7 @@ private:
 
     struct Entry {
         State state = State::Blocked;
+        bool succeeded = false;
         std::vector<int> dependents;
         int missing = 0; ///< Dependencies that have not succeeded yet.
         int slot = -1;
@@ -59,6 +63,7 @@ private:
     };
 
     void measurePaths(const std::vector<Job>& jobs);
+    Entry& vacate(int job);
     void makeReady(int job, Events& events);
     void skipDependents(int failed, Events& events);
     void fillSlots(Events& events);

@@ -3,9 +3,9 @@
 #include "runtime/connections/access.h"
 #include "runtime/database/navigator.h"
 #include "runtime/m/formats/plain_text.h"
-#include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
 #include "runtime/m/library/library.h"
+#include "runtime/m/observer.h"
 #include "runtime/m/values/list.h"
 #include "runtime/m/values/record.h"
 
@@ -56,6 +56,17 @@ NativeQuery withNamedParameters(const Database& database, const QString& sql, co
     return query;
 }
 
+/// SQL counts as reading each table that another query writes, if it has that table's name as a word.
+void noteTablesIn(const Database& database, const QString& sql) {
+    for (const QString& table : m::observer().writesInside(database.source.name)) {
+        const QRegularExpression word("(?<!\\w)" + QRegularExpression::escape(table.section('/', -2, -2)) + "(?!\\w)",
+                                      QRegularExpression::CaseInsensitiveOption);
+        if (sql.contains(word)) {
+            m::observer().readsPlace(database.source.name + '/' + table.chopped(1));
+        }
+    }
+}
+
 Value runNative(const Database& database, const QString& sql, const Value& parameters = {}, bool folds = false) {
     if (sql.contains(QChar(0))) {
         throw m::expressionError("A native query cannot hold a null character.");
@@ -68,6 +79,7 @@ Value runNative(const Database& database, const QString& sql, const Value& param
     }
     query.folds = folds;
     connections::access().require(database.source, Approval::NativeQueries);
+    noteTablesIn(database, sql);
     return database.query(query);
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/database/navigator.h"
 
-#include "runtime/m/host.h"
+#include "runtime/m/observer.h"
 #include "runtime/m/values/function.h"
 #include "runtime/m/values/record.h"
 #include "runtime/plan/rows.h"
@@ -51,6 +51,7 @@ struct Level {
 
     Row tableRow(const TableName& table) const {
         const auto data = [at = Position{database, table}]() -> Value {
+            m::observer().readsPlace(at.place());
             return m::host().seeksDestination ? marked(plan::makeTable(plan::Schema(), std::vector<Row>()), at)
                                               : at.database->table(at.table);
         };
@@ -86,15 +87,17 @@ struct Level {
 
     /// A destination's table, and its schema, need not exist yet.
     std::optional<Row> shortcut(const m::Record& key) const {
+        const QString name = keyText(key, {"Item", "Name"});
+        const TableName named{{}, key.find("Schema") != nullptr ? keyText(key, {"Schema"}) : within.schema, name};
         if (!m::host().seeksDestination) {
+            m::observer().readsPlace(Position{database, named}.place()); // It may be yet to come.
             return std::nullopt;
         }
-        const QString name = keyText(key, {"Item", "Name"});
         if (name.isNull() || keyText(key, {"Kind"}) == "Schema") {
             const TableName schema{{}, keyText(key, {"Schema", "Name"})};
             return row(schema.schema, Level{database, hierarchical, schema}.table(), schema, "Schema");
         }
-        return tableRow({{}, key.find("Schema") != nullptr ? keyText(key, {"Schema"}) : within.schema, name});
+        return tableRow(named);
     }
 
     Value table() const {
@@ -106,6 +109,11 @@ struct Level {
 };
 
 } // namespace
+
+QString Position::place() const {
+    return database->source.name + '/' + (table.schema.isEmpty() ? database->defaultSchema() : table.schema) + '/' +
+           table.name;
+}
 
 Value navigatorOf(const DatabasePtr& database, bool hierarchical) {
     return Level{database, hierarchical}.table();

@@ -11,6 +11,9 @@ m::Value navigatorOf(const DatabasePtr& database, bool hierarchical);
 struct Position {
     DatabasePtr database;
     TableName table;
+
+    /// As m::Observer::readsPlace is told of it: the database, the schema and the table, with slashes between.
+    QString place() const;
 };
 
 /// Empty for a value that no navigator gave. It stands at a table only while a destination is being found.

@@ -3,8 +3,8 @@
 #include "runtime/delta/log.h"
 #include "runtime/delta/scan.h"
 #include "runtime/delta/types.h"
-#include "runtime/m/host.h"
 #include "runtime/m/library/library.h"
+#include "runtime/m/observer.h"
 #include "runtime/plan/operations.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/spine.h"
@@ -65,6 +65,7 @@ plan::TableRef readListed(const Value& directory) {
 }
 
 plan::TableRef readTable(const QString& folder) {
+    m::observer().readsPlace(folder);
     const m::Stamps origin = stampOf(Readable::Table, folder);
     const Snapshot snapshot = Snapshot::read(folder, m::host().engine);
     if (!snapshot.exists()) {

@@ -20,34 +20,45 @@ QString redirected(const QString& path, const QString& scratchStore) {
     return scratchStore + "/" + QString::number(qHash(place.path()), 16) + "/" + place.fileName();
 }
 
+/// The path of a file or of a Delta table, or else a table of a database.
+using Where = std::variant<QString, database::Position>;
+
+Where locate(m::Evaluator& evaluator, const Query& query, const Destination& destination) {
+    const m::Value place = evaluator.member(destination.query);
+    if (destination.isFile) {
+        return destination.isDefault ? childPath(pathOfPlace(place), query.name + ".csv") : pathOfPlace(place);
+    }
+    if (std::optional<database::Position> position = database::positionOf(place)) {
+        position->table.name = destination.isDefault ? query.name : position->table.name;
+        return *position;
+    }
+    return destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt);
+}
+
 std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, Destination destination,
                                    const QString& scratchStore) {
     if (!destination.unsupported.isEmpty()) {
         throw Failure(destination.unsupported);
     }
-    const m::Value place = evaluator.member(destination.query);
+    const Where where = locate(evaluator, query, destination);
     if (destination.isFile) {
         const m::Value format =
             destination.formatQuery.isEmpty() ? m::Value() : evaluator.member(destination.formatQuery);
-        const QString path = pathOfPlace(place);
-        const QString file = destination.isDefault ? childPath(path, query.name + ".csv") : path;
-        return fileTarget(redirected(file, scratchStore), destination, format);
+        return fileTarget(redirected(std::get<QString>(where), scratchStore), destination, format);
     }
     for (QString& key : destination.upsertKeys) {
         const auto mapping = std::ranges::find(destination.mappings, key, &ColumnMapping::source);
         key = mapping == destination.mappings.end() ? key : mapping->destination;
     }
     destination.allowCreation = destination.allowCreation || !scratchStore.isEmpty();
-    if (std::optional<database::Position> position = database::positionOf(place)) {
-        position->table.name = destination.isDefault ? query.name : position->table.name;
+    if (const auto* position = std::get_if<database::Position>(&where)) {
         return scratchStore.isEmpty()
                    ? databaseTarget(*position, destination)
                    : std::make_unique<TableTarget>(
                          scratchStore + '/' + QString::number(qHash(query.name + '\n' + destination.query), 16),
                          Destination());
     }
-    const QString folder = destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt);
-    return std::make_unique<TableTarget>(redirected(folder, scratchStore), destination);
+    return std::make_unique<TableTarget>(redirected(std::get<QString>(where), scratchStore), destination);
 }
 
 /// By the names that the columns have in the destination.
@@ -74,6 +85,17 @@ bool passesUnchanged(const Cargo& cargo, const std::vector<ColumnMapping>& mappi
 }
 
 } // namespace
+
+Places placesOf(m::Evaluator& evaluator, const Query& query, const Destination& destination) {
+    const Where where = locate(evaluator, query, destination);
+    const auto* position = std::get_if<database::Position>(&where);
+    const QString place = position != nullptr ? position->place() : std::get<QString>(where);
+    if (!destination.isFile) {
+        return {place + '/', place + "_errors/"};
+    }
+    const QString suffix = QFileInfo(place).suffix();
+    return {place, QString(place).insert(place.size() - (suffix.isEmpty() ? 0 : suffix.size() + 1), "_errors")};
+}
 
 Load::Load(m::Evaluator& evaluator, const Query& query, const Destination& destination, const QString& scratchStore)
     : mappings_(destination.mappings), setsErrorsAside_(query.setsErrorsAside),

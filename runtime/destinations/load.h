@@ -18,6 +18,15 @@ struct Cargo {
     bool fastCopy = false;
 };
 
+/// Where a destination is, as m::Observer::readsPlace is told of it. The place of a table ends in a slash.
+struct Places {
+    QString rows;
+    QString errors;
+};
+
+/// Opens nothing. The evaluator's host must seek a destination.
+Places placesOf(m::Evaluator& evaluator, const Query& query, const Destination& destination);
+
 /// One query's load into one destination, in three steps so that several loads fail or go on together.
 class Load {
 public:

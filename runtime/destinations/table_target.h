@@ -29,6 +29,7 @@ public:
     std::unique_ptr<TableTarget> tableForErrors(bool add) const;
 
     const delta::Snapshot& base() const { return base_; }
+    const delta::Change& change() const { return change_; } ///< What `commit` is going to do.
     bool hasFixedSchema() const;
     bool replaces() const { return change_.mode == delta::Change::Mode::Replace; }
 

@@ -8,6 +8,13 @@
 
 namespace millrace::m {
 
+Observer& observer() {
+    static class : public Observer {
+        void warns(const QString& /*text*/) override {}
+    } nobody;
+    return currentHost != nullptr && currentHost->observer != nullptr ? *currentHost->observer : nobody;
+}
+
 void checkCancelled() {
     if (currentHost && currentHost->stop.stop_requested()) {
         throw Cancelled();
@@ -38,9 +45,7 @@ void sleepFor(Duration delay) {
 }
 
 void warn(const QString& text) {
-    if (currentHost && currentHost->observer) {
-        currentHost->observer->warns(text);
-    }
+    observer().warns(text);
 }
 
 const text::Culture& cultureOf(const Value& name) {

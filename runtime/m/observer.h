@@ -2,6 +2,8 @@
 
 #include "runtime/m/host.h"
 
+#include <QStringList>
+
 namespace millrace::m {
 
 /// Is told what an evaluation does, by whichever thread is working for it at the time.
@@ -22,7 +24,19 @@ public:
 
     /// It may be told the same more than once.
     virtual void warns(const QString& text) = 0;
+
+    /// Told before the first byte of one of the user's files is read.
+    virtual void opensFile(const QString& /*path*/) {}
+
+    /// Told before a file, a folder or a table is looked for. Throws if another query has yet to write it.
+    virtual void readsPlace(const QString& /*place*/) {}
+
+    /// What other queries have yet to write beneath a place, as relative paths. Those of tables end in a slash.
+    virtual QStringList writesInside(const QString& /*place*/) const { return {}; }
 };
+
+/// That of the current evaluation, or else one that ignores what it is told.
+Observer& observer();
 
 /// While one of these two lives, the current evaluation takes no core.
 class Idling {

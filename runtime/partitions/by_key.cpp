@@ -12,6 +12,12 @@ using namespace plan;
 std::vector<Piece> survey(const Cut& cut, const Keys& keys) {
     std::vector<Output> columns{output("Key", keys.formula(cut.inputs, cut.table->schema()))};
     std::vector<Output> figures{aggregate("List.Count", "Key")};
+    if (cut.checksum) {
+        columns.push_back(output("Day", Keys({.period = Period::Day}).formula(cut.inputs, cut.table->schema())));
+        figures.push_back(aggregate("List.Sum", "Day"));
+        columns.push_back(output("Checksum", cut.checksum));
+        figures.push_back(aggregate("List.Sum", "Checksum"));
+    }
     if (cut.bookmark) {
         columns.push_back(output("Bookmark", cut.bookmark));
         figures.push_back(aggregate("List.Max", "Bookmark"));
@@ -20,7 +26,10 @@ std::vector<Piece> survey(const Cut& cut, const Keys& keys) {
     for (const Row& row : readRows(*group(*project(*cut.table, columns), {0}, figures))) {
         Piece& piece = found[int(row[0].get().integer())];
         piece.size = row[1].get().integer();
-        piece.evidence = cut.bookmark ? QString::number(piece.size) + ' ' + m::toMText(row[2].get()) : QString();
+        if (cut.checksum) {
+            piece.members = QString("%1 %2 %3").arg(piece.size).arg(m::toMText(row[2].get()), m::toMText(row[3].get()));
+        }
+        piece.evidence = cut.bookmark ? piece.members + ' ' + m::toMText(row.back().get()) : QString();
     }
     return completed(std::move(found), keys);
 }

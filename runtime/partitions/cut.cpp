@@ -2,7 +2,9 @@
 
 #include "runtime/database/postgres/relation.h"
 #include "runtime/m/evaluator/evaluator.h"
+#include "runtime/m/formats/m_text.h"
 #include "runtime/partitions/formulas.h"
+#include "runtime/partitions/row_keys.h"
 #include "runtime/plan/rows.h"
 #include "runtime/plan/spine.h"
 #include "runtime/plan/sql/export.h"
@@ -63,6 +65,26 @@ ScalarPtr bookmarkOf(const m::Table& table, const QString& name) {
     return otherwise(value, constant({}));
 }
 
+/// Of the columns that identify a row, or else of the first whose name says so.
+ScalarPtr checksumOf(const m::Table& table, const std::optional<QStringList>& rowKeys) {
+    constexpr double modulus = 65'521;
+    QStringList keys = table.names()->list();
+    keys.removeIf([&](const QString& name) { return rowKeys ? !rowKeys->contains(name) : !isNamedAsKey(name); });
+    m::Signature signature = m::Signature::of({"key"});
+    signature.result = {Kind::Number};
+    const m::Value crc = m::makePureFunction(
+        signature, [](m::Arguments given) { return m::Value(double(qChecksum(m::toMText(given[0]).toUtf8()))); });
+    ScalarPtr sum = number(0);
+    for (const QString& key : rowKeys ? keys : keys.mid(0, 1)) {
+        const Proven proven = table.column(table.position(key)).proven;
+        const ScalarPtr value = cell(table.position(key), proven);
+        const ScalarPtr part =
+            proven == Storage::Integer ? builtin("Number.Mod", {value, number(modulus)}) : call(crc, {value});
+        sum = operation(syntax::BinaryOperator::Add, sum, part);
+    }
+    return otherwise(sum, constant({}));
+}
+
 Failure filterFailure(const Partitioning::Filter& filter, const QString& why) {
     return Failure("The filter of the partition \"" + filter.name + "\" fails. " + why);
 }
@@ -110,18 +132,23 @@ std::optional<Cut> lowered(const Cut& cut, Cut::Passing passing) {
     if (!passes(cut.table->node(), passing)) {
         return std::nullopt;
     }
-    Cut lower{
-        cut.table->node().inputs[0], cut.depth + 1, {}, cut.bookmark ? beneath(*cut.table, cut.bookmark) : nullptr};
+    Cut lower{cut.table->node().inputs[0],
+              cut.depth + 1,
+              {},
+              cut.bookmark ? beneath(*cut.table, cut.bookmark) : nullptr,
+              cut.checksum ? beneath(*cut.table, cut.checksum) : nullptr};
     for (const ScalarPtr& input : cut.inputs) {
         lower.inputs.push_back(beneath(*cut.table, input));
     }
-    const bool known = std::ranges::count(lower.inputs, nullptr) == 0 && (lower.bookmark || !cut.bookmark);
+    const bool known = std::ranges::count(lower.inputs, nullptr) == 0 && (lower.bookmark || !cut.bookmark) &&
+                       (lower.checksum || !cut.checksum);
     return known ? std::optional(lower) : std::nullopt;
 }
 
 } // namespace
 
-Cut Cut::of(const m::Table& top, const Query& query, m::Evaluator& evaluator, Passing passing) {
+Cut Cut::of(const m::Table& top, const Query& query, m::Evaluator& evaluator, Passing passing,
+            const std::optional<QStringList>& rowKeys) {
     const Partitioning& partitioning = query.partitioning.value();
     Cut best{&top};
     for (const Partitioning::Filter& filter : partitioning.filters) {
@@ -132,6 +159,9 @@ Cut Cut::of(const m::Table& top, const Query& query, m::Evaluator& evaluator, Pa
     }
     if (query.incremental && !query.incremental->bookmark.isEmpty()) {
         best.bookmark = bookmarkOf(top, query.incremental->bookmark);
+    }
+    if (query.incremental) {
+        best.checksum = checksumOf(top, rowKeys);
     }
     bool gains = false;
     for (std::optional<Cut> cut = best; cut; cut = lowered(*cut, passing)) {

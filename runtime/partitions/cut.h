@@ -21,9 +21,13 @@ struct Cut {
     std::vector<plan::ScalarPtr> inputs; ///< For `Keys::formula`.
     plan::ScalarPtr bookmark;            ///< May be null.
 
+    /// For incremental refresh: a small number for each row, which differs between rows that have different keys.
+    plan::ScalarPtr checksum;
+
     /// Just beneath the lowest row-wise step that the keys can be known before, since only those gain from running
     /// side by side. Throws a Failure for a column that is missing or of the wrong type.
-    static Cut of(const m::Table& top, const Query& query, m::Evaluator& evaluator, Passing passing);
+    static Cut of(const m::Table& top, const Query& query, m::Evaluator& evaluator, Passing passing,
+                  const std::optional<QStringList>& rowKeys = {});
 };
 
 /// Whether reading it again costs only a scan: it folds, and no step of it needs all rows.

@@ -31,7 +31,7 @@ inline plan::Output output(const QString& name, const plan::ScalarPtr& value) {
 inline plan::Output aggregate(const char* function, const QString& column) {
     const plan::ScalarPtr cells =
         builtin("Table.Column", {plan::makeScalar(plan::Scalar::Whole{}), plan::constant(m::Value(column))});
-    return output(function, builtin(function, {cells}));
+    return output(function + column, builtin(function, {cells}));
 }
 
 /// The rows whose key passes a test.

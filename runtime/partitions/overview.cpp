@@ -22,6 +22,7 @@ std::vector<Tally> countByKey(const m::Table& table, const Query& query, m::Eval
     const Partitioning& partitioning = query.partitioning.value();
     Cut cut = Cut::of(table, query, evaluator, Cut::Passing::Projections);
     cut.bookmark = nullptr;
+    cut.checksum = nullptr;
     checkFilters(cut, partitioning);
     const Keys keys(partitioning,
                     partitioning.by == Partitioning::By::Range ? spanOf(*cut.table, cut.inputs[0]) : Span());
@@ -32,7 +33,7 @@ std::vector<Tally> countByKey(const m::Table& table, const Query& query, m::Eval
         tallies.push_back(
             {piece.label, piece.size, piece.key != remainderKey && (piece.key < first || piece.key > last)});
     }
-    checkCount(std::ranges::count(tallies, false, &Tally::frozen));
+    checkCount(std::ssize(tallies));
     return tallies;
 }
 
@@ -42,7 +43,7 @@ KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, m::Host ho
     m::Evaluator evaluator(dataflow.document(), std::move(host));
     return m::failOnError([&] {
         const m::Value value = evaluator.member(query.name);
-        KeyColumns columns;
+        KeyColumns columns{.all = value.table().names()->list()};
         for (int i = 0; i < value.table().width(); ++i) {
             const plan::Column& column = value.table().column(i);
             const m::Kind kind =

@@ -18,6 +18,7 @@ struct Tally {
 struct KeyColumns {
     QStringList dates;
     QStringList numbers;
+    QStringList all;
 };
 
 KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, m::Host host);

@@ -13,6 +13,7 @@ struct Piece {
     QString file;
     qint64 size = 0;  ///< Its rows or its bytes. It compares only with those of the same query.
     QString evidence; ///< Changes when its rows do. Empty if nothing tells.
+    QString members;  ///< For incremental refresh. Changes when a row comes, goes or moves to another day.
 
     std::optional<plan::StagedTable> split; ///< Its rows, if the source was read once for all.
     bool isEmpty = false;                   ///< That reading found none.

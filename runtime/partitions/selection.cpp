@@ -17,7 +17,7 @@ QString digest(const QStringList& texts) {
 
 class Chooser {
 public:
-    explicit Chooser(const Selection& selection) : selection_(selection), frozen_(selection.frozen()) {
+    explicit Chooser(const Selection& selection) : selection_(selection), retention_(selection.retention) {
         for (const Holdings* table : selection.tables) {
             hasForeign_ = hasForeign_ || !table->foreign.isEmpty();
             for (const Stored& stored : table->partitions) {
@@ -34,7 +34,9 @@ public:
             const bool remembered = !selection_.signature.isEmpty() && !piece.evidence.isEmpty();
             Task task{.mark = remembered ? digest({selection_.signature, piece.evidence}) : QString()};
             task.piece = std::move(piece);
+            task.seen = retention_ ? digest({retention_->logic, task.piece.members}) : QString();
             task.loads = loads(task);
+            task.merges = task.loads && isHistory(task.piece.key) && selection_.chosen.isEmpty() && !selection_.full;
             names << nameOf(task.piece.label);
             if (gone.remove(task.piece.label) > 0 || task.loads || all) {
                 tasks.push_back(std::move(task));
@@ -42,8 +44,10 @@ public:
         }
         for (const auto [label, key] : gone.asKeyValueRange()) {
             names << nameOf(label);
-            if (selection_.chosen.isEmpty() ? isFrozen(key) : !isChosen(label)) {
-                tasks.push_back({.piece = {label, key}, .loads = false});
+            if (selection_.chosen.isEmpty() ? isOutsideWindow(key) || isHistory(key) : !isChosen(label)) {
+                Task task{.piece = {label, key}, .loads = false, .seen = seenNothing};
+                task.merges = selection_.chosen.isEmpty() && isHistory(key) && differsFromTables(task);
+                tasks.push_back(std::move(task));
             }
         }
         checkChosen(names);
@@ -57,14 +61,29 @@ private:
         return selection_.query.partitioning.value().nameOf(selection_.query.name, label);
     }
     bool isChosen(const QString& label) const { return selection_.chosen.contains(nameOf(label)); }
-    bool isFrozen(int key) const { return frozen_ && frozen_(key); }
+    bool isOutsideWindow(int key) const { return retention_ && !retention_->isInWindow(key); }
+    bool isHistory(int key) const { return retention_ && retention_->isHistory(key); }
+
+    /// Whether rows have come to an old period or left it, or the query has changed, since a table took it.
+    bool differsFromTables(const Task& task) const {
+        return std::ranges::any_of(selection_.tables, [&](const Holdings* table) {
+            const auto stored = table->partitions.find(task.piece.label);
+            if (stored == table->partitions.end()) {
+                return task.piece.size > 0;
+            }
+            return stored->state.seen.isEmpty() ? stored->rows != task.piece.size || retention_->edited
+                                                : stored->state.seen != task.seen;
+        });
+    }
 
     bool loads(const Task& task) {
         if (!selection_.chosen.isEmpty()) {
             return isChosen(task.piece.label);
         }
-        if (isFrozen(task.piece.key)) {
-            return selection_.full && (hasForeign_ || held_.contains(task.piece.label));
+        if (isOutsideWindow(task.piece.key)) {
+            const bool isPast = task.piece.key < retention_->window.first;
+            return isPast ? selection_.full || differsFromTables(task)
+                          : selection_.full && held_.contains(task.piece.label);
         }
         return selection_.full || hasForeign_ || task.mark.isEmpty() ||
                !std::ranges::all_of(selection_.tables, [&](const Holdings* table) {
@@ -92,7 +111,7 @@ private:
     }
 
     const Selection& selection_;
-    std::function<bool(int)> frozen_;
+    const std::optional<Retention>& retention_;
     QMap<QString, int> held_;
     bool hasForeign_ = false;
     std::vector<std::pair<m::Stamps, bool>> checked_;
@@ -100,22 +119,12 @@ private:
 
 } // namespace
 
-std::function<bool(int)> Selection::frozen() const {
-    if (!query.incremental || tables.empty()) {
-        return nullptr;
-    }
-    return [window = query.incremental->window(today)](int key) {
-        return key != remainderKey && (key < window.first || key > window.second);
-    };
-}
-
 std::vector<Task> Selection::tasks(std::vector<Piece> pieces, bool all) const {
     return Chooser(*this).run(std::move(pieces), all);
 }
 
-QString signatureOf(const Dataflow& dataflow, const Query& query, const m::Table& table, const m::Stamps& reads) {
-    QStringList parts{MILLRACE_VERSION, dataflow.culture(), m::typeText(table.type().type()),
-                      query.setsErrorsAside ? "aside" : "fail", query.incremental.value_or(Incremental()).bookmark};
+QString logicOf(const Dataflow& dataflow, const Query& query) {
+    QStringList parts{dataflow.culture()};
     QStringList used(query.name);
     for (qsizetype next = 0; next < used.size(); ++next) {
         const QString text = dataflow.queryText(used[next]);
@@ -128,7 +137,14 @@ QString signatureOf(const Dataflow& dataflow, const Query& query, const m::Table
             parts << from << to;
         }
     }
-    return digest(parts + used.mid(1) + reads.keys() + reads.values());
+    return digest(parts + used.mid(1));
+}
+
+QString signatureOf(const Dataflow& dataflow, const Query& query, const m::Table& table, const m::Stamps& reads) {
+    const QStringList parts{MILLRACE_VERSION, logicOf(dataflow, query), m::typeText(table.type().type()),
+                            query.setsErrorsAside ? "aside" : "fail",
+                            query.incremental.value_or(Incremental()).bookmark};
+    return digest(parts + reads.keys() + reads.values());
 }
 
 } // namespace millrace::partitions

@@ -2,7 +2,7 @@
 
 #include "model/dataflow/dataflow.h"
 #include "runtime/partitions/piece.h"
-#include "runtime/partitions/stored.h"
+#include "runtime/partitions/retention.h"
 
 namespace millrace::partitions {
 
@@ -10,7 +10,9 @@ namespace millrace::partitions {
 struct Task {
     Piece piece;
     QString mark;
-    bool loads = true; ///< Otherwise the tables keep what they have of it.
+    bool loads = true;   ///< Otherwise the tables keep what they have of it.
+    QString seen;        ///< As State::seen.
+    bool merges = false; ///< It is history that the source has changed, so the tables keep those rows that it has lost.
 };
 
 /// Decides which partitions a refresh loads, and which its tables keep.
@@ -19,20 +21,20 @@ struct Selection {
     std::vector<const Holdings*> tables;
     QStringList chosen; ///< Full names.
     bool full = false;
-    QDate today;
+    std::optional<Retention> retention; ///< Set for an incremental refresh.
 
     /// Changes with everything that all partitions depend on. Empty if they must all be loaded.
     QString signature;
-
-    /// Null unless the refresh is incremental.
-    std::function<bool(int)> frozen() const;
 
     /// A stored partition that is not among them is removed. With `all`, there is one for each piece, even if no table
     /// gets it. Throws a Failure if what is chosen cannot be loaded alone.
     std::vector<Task> tasks(std::vector<Piece> pieces, bool all) const;
 };
 
-/// Of the M of a query and of all that it uses, its settings, its columns, and what evaluating it has read.
+/// A digest of the M of a query and of all that it uses, and of the settings that shape its rows.
+QString logicOf(const Dataflow& dataflow, const Query& query);
+
+/// Of that, its columns, and what evaluating it has read.
 QString signatureOf(const Dataflow& dataflow, const Query& query, const m::Table& table, const m::Stamps& reads);
 
 } // namespace millrace::partitions

@@ -20,12 +20,17 @@ QJsonObject State::tags(int files) const {
     for (const auto [name, stamp] : reads.asKeyValueRange()) {
         stamps.insert(name, stamp);
     }
-    const QJsonObject state{{"formatVersion", formatVersion},
-                            {"scheme", scheme},
-                            {"key", key},
-                            {"files", files},
-                            {"mark", mark},
-                            {"reads", stamps}};
+    QJsonObject state{{"formatVersion", formatVersion},
+                      {"scheme", scheme},
+                      {"key", key},
+                      {"files", files},
+                      {"mark", mark},
+                      {"reads", stamps}};
+    if (historyEnd.isValid()) {
+        state["logic"] = logic;
+        state["seen"] = seen;
+        state["historyEnd"] = historyEnd.toString(Qt::ISODate);
+    }
     return {{labelTag, label}, {stateTag, QString::fromUtf8(QJsonDocument(state).toJson(QJsonDocument::Compact))}};
 }
 
@@ -34,8 +39,15 @@ Holdings Holdings::of(const delta::Snapshot& table, const std::optional<QString>
     for (const QString& path : table.order) {
         const QJsonObject file = table.files[path];
         const QJsonObject json = objectIn(file["tags"][stateTag]);
-        State state{file["tags"][labelTag].toString(), json["key"].toInt(), json["scheme"].toString(),
-                    json["mark"].toString()};
+        State state{file["tags"][labelTag].toString(),
+                    json["key"].toInt(),
+                    json["scheme"].toString(),
+                    json["mark"].toString(),
+                    {},
+                    json["logic"].toString(),
+                    json["seen"].toString(),
+                    QDate::fromString(json["historyEnd"].toString(), Qt::ISODate)};
+        holdings.historyEnd = std::max(holdings.historyEnd, state.historyEnd);
         if (json["formatVersion"] != formatVersion || state.scheme != scheme.value_or(state.scheme)) {
             holdings.foreign << path;
             continue;
@@ -49,7 +61,10 @@ Holdings Holdings::of(const delta::Snapshot& table, const std::optional<QString>
         stored.bytes += file["size"].toInteger();
         stored.loadedAt = QDateTime::fromMSecsSinceEpoch(file["modificationTime"].toInteger());
         // Another writer may have removed one of its files.
-        state.mark = stored.paths.size() == json["files"].toInt() ? state.mark : QString();
+        if (stored.paths.size() != json["files"].toInt()) {
+            state.mark.clear();
+            state.seen.clear();
+        }
         stored.state = std::move(state);
     }
     return holdings;

@@ -2,8 +2,7 @@
 
 #include "runtime/delta/reader.h"
 #include "runtime/destinations/error_rows.h"
-#include "runtime/partitions/by_key.h"
-#include "runtime/partitions/formulas.h"
+#include "runtime/plan/operations.h"
 #include "runtime/plan/spine.h"
 #include "runtime/platform/files.h"
 
@@ -15,7 +14,8 @@ using Tagged = TableTarget::Tagged;
 
 Tagged tagged(Files files, const State& state, bool replaces) {
     // A partition without rows keeps one empty file, if that is what remembers it.
-    const bool keepsEmpty = !state.mark.isEmpty() && files.size() == 1;
+    const bool isRemembered = !state.mark.isEmpty() || (!state.seen.isEmpty() && state.seen != seenNothing);
+    const bool keepsEmpty = isRemembered && files.size() == 1;
     std::erase_if(files, [&](const plan::ExportedFile& file) { return file.rows == 0 && !keepsEmpty; });
     return {files, replaces ? state.tags(int(files.size())) : QJsonObject()};
 }
@@ -41,6 +41,15 @@ QSet<QString> pathsOf(const Holdings& holdings, const QSet<QString>& labels) {
 }
 
 } // namespace
+
+Written countOf(const Files& files) {
+    Written written;
+    for (const plan::ExportedFile& file : files) {
+        written.rows += file.rows;
+        written.bytes += file.bytes;
+    }
+    return written;
+}
 
 TableLoad::TableLoad(Load load) : load_(std::move(load)), target_(&dynamic_cast<TableTarget&>(load_.target())) {}
 
@@ -87,12 +96,10 @@ Written TableLoad::adopt(const QString& label, Files files) {
     if (!files.empty() && QFileInfo(files.front().path).path() != target_->path) {
         files = target_->moveIn(std::move(files));
     }
-    Written written;
     for (const plan::ExportedFile& file : files) {
         platform::flushToDisk(file.path); // Now, while other partitions compute, and not all at the commit.
-        written.rows += file.rows;
-        written.bytes += file.bytes;
     }
+    const Written written = countOf(files);
     const std::scoped_lock lock(mutex_);
     files_[label] = std::move(files);
     return written;
@@ -106,10 +113,14 @@ std::map<int, Files> TableLoad::writeSplit(const m::Table& keyed, const QString&
                              folder);
 }
 
-plan::TableRef TableLoad::storedRows(const QStringList& paths) const {
-    QStringList files;
-    std::ranges::transform(paths, std::back_inserter(files),
+QStringList TableLoad::filesOf(const Stored& stored) const {
+    QStringList files = stored.adopted;
+    std::ranges::transform(stored.paths, std::back_inserter(files),
                            [this](const QString& path) { return target_->base().locate(path); });
+    return files;
+}
+
+plan::TableRef TableLoad::storedRows(const QStringList& files) const {
     return delta::readFiles(target_->base(), files, false);
 }
 
@@ -123,45 +134,13 @@ void TableLoad::checkNothingIsDropped() const {
     }
 }
 
-/// Kept partitions are written again when the columns change, so that all files of the table agree.
-std::vector<Tagged> TableLoad::refitted(const QSet<QString>& labels) {
-    std::vector<Tagged> all;
-    for (const Stored& stored : holdings_.partitions) {
-        if (labels.contains(stored.state.label)) {
-            checkNothingIsDropped();
-            const Fitted rows = fitColumns(*storedRows(stored.paths), fields_, {});
-            all.push_back(tagged(target_->writeFiles(rows, std::nullopt), stored.state, true));
-        }
-    }
-    return all;
-}
-
-/// Frozen periods in foreign files become partitions, since the source may no longer have their rows.
-std::vector<Tagged> TableLoad::rescued(const Outcome& outcome, const Partitioning& partitioning,
-                                       const QString& scratch) {
-    const auto mapping = std::ranges::find(load_.mappings(), partitioning.column, &ColumnMapping::source);
-    const QString column = mapping == load_.mappings().end() ? partitioning.column : mapping->destination;
-    const plan::TableRef old = storedRows(holdings_.foreign);
-    if (old->names()->find(column) < 0) {
-        throw target_->base().refusal("has no column '" + column +
-                                      "', by which to tell its rows that are older than the window");
-    }
-    const Keys keys(partitioning);
-    QSet<int> reloaded;
-    for (const State& state : outcome.loaded) {
-        reloaded << state.key;
-    }
-    const plan::TableRef frozen = rowsWhere(*old, keys.formula({plan::cell(old->position(column))}, old->schema()),
-                                            [&](int key) { return outcome.isFrozen(key) && !reloaded.contains(key); });
-    const Fitted rows = fitColumns(*frozen, fields_, {});
-    const plan::TableRef split = keyed({rows.rows, 0, {plan::cell(rows.rows->position(column))}}, keys, {});
-    std::vector<Tagged> all;
-    for (auto& [key, files] :
-         plan::exportSplit(*split, rows.stored, scratch + "/" + QString::number(qHash(target_->path)))) {
+/// Stored rows in the table's new columns, so that all of its files agree.
+Files TableLoad::rewritten(const m::Table& stored) {
+    Files files = target_->writeFiles(fitColumns(stored, fields_, {}), std::nullopt);
+    if (countOf(files).rows > 0) {
         checkNothingIsDropped();
-        all.push_back(tagged(target_->moveIn(std::move(files)), {keys.label(key), key, keys.scheme()}, true));
     }
-    return all;
+    return files;
 }
 
 void TableLoad::prepareErrors(const Outcome& outcome) {
@@ -177,19 +156,27 @@ void TableLoad::prepareErrors(const Outcome& outcome) {
     }
 }
 
-void TableLoad::prepare(const Outcome& outcome, const Partitioning& partitioning, const QString& scratch) {
-    std::vector<Tagged> files = taggedAll(files_, outcome, target_->replaces());
-    QSet<QString> kept = pathsOf(holdings_, outcome.kept);
-    const bool buildsOnBase = target_->replaces() && (!kept.isEmpty() || outcome.isFrozen);
-    if (fields_ != target_->base().fields) {
-        std::ranges::move(refitted(outcome.kept), std::back_inserter(files));
-        kept.clear();
-    }
-    if (outcome.isFrozen && !holdings_.foreign.isEmpty()) {
-        std::ranges::move(rescued(outcome, partitioning, scratch), std::back_inserter(files));
-    }
+std::map<QString, Written> TableLoad::prepare(Outcome outcome) {
     prepareErrors(outcome);
-    target_->take(fields_, std::move(files), buildsOnBase ? std::optional(kept) : std::nullopt);
+    std::map<QString, Written> dropped;
+    if (outcome.retention) {
+        dropped = mergeHistory(outcome);
+        warnOfOutdated(outcome);
+    }
+    std::vector<Tagged> files = taggedAll(files_, outcome, target_->replaces());
+    const bool buildsOnBase = target_->replaces() && (!pathsOf(holdings_, outcome.kept).isEmpty() || outcome.retention);
+    for (const Stored& stored : holdings_.partitions) {
+        const bool staysAsItIs = fields_ == target_->base().fields && stored.adopted.isEmpty();
+        if (!staysAsItIs && outcome.kept.remove(stored.state.label)) {
+            files.push_back(tagged(rewritten(*storedRows(filesOf(stored))), stored.state, true));
+        }
+    }
+    target_->take(fields_, std::move(files),
+                  buildsOnBase ? std::optional(pathsOf(holdings_, outcome.kept)) : std::nullopt);
+    if (!outcome.retention) {
+        refuseLossOfHistory(*target_, load_.mappings());
+    }
+    return dropped;
 }
 
 // The errors first, so that rows are never missing from the table with nothing to show for them.

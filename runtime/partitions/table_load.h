@@ -3,7 +3,7 @@
 #include "model/dataflow/partitioning.h"
 #include "runtime/destinations/load.h"
 #include "runtime/destinations/table_target.h"
-#include "runtime/partitions/stored.h"
+#include "runtime/partitions/history.h"
 
 namespace millrace::partitions {
 
@@ -14,14 +14,19 @@ struct Written {
     qint64 rowsSetAside = 0;
 };
 
+Written countOf(const TableTarget::Files& files);
+
 /// What a refresh does to the partitions of the tables that it replaces.
 struct Outcome {
     std::vector<State> loaded;
-    QSet<QString> kept;                ///< Labels.
-    std::function<bool(int)> isFrozen; ///< If set, such periods stay, also in files that belong to no partition.
+    QSet<QString> kept;                 ///< Labels.
+    QSet<QString> merged;               ///< Labels, of either kind. See Task::merges.
+    std::optional<Retention> retention; ///< Set for an incremental refresh.
+    int oldestInSource = 0;             ///< A period's number.
 };
 
 /// A load into a Delta table, a partition at a time. Until `commit`, nothing shows.
+/// What only incremental refresh needs is in incremental_load.cpp.
 class TableLoad {
 public:
     /// The load's target must be a table.
@@ -31,6 +36,10 @@ public:
 
     /// Reads the partitions that the table holds of this scheme.
     void look(const QString& scheme) { holdings_ = Holdings::of(target_->base(), scheme); }
+
+    /// Counts the rows of foreign files among the periods that the refresh keeps, since the source may have lost them.
+    void adoptForeign(const Partitioning& partitioning, const Retention& retention, const QString& scratch);
+
     const Holdings& holdings() const { return holdings_; }
 
     /// Whether the types of its columns follow from those of the query alone.
@@ -47,16 +56,19 @@ public:
     std::map<int, TableTarget::Files> writeSplit(const m::Table& keyed, const QString& folder) const;
 
     /// Everything that may still fail for a reason of its own, so that several tables then commit together.
-    void prepare(const Outcome& outcome, const Partitioning& partitioning, const QString& scratch);
+    /// Gives what partitions had written that is not loaded after all, by their labels.
+    std::map<QString, Written> prepare(Outcome outcome);
     void commit();
 
 private:
     Fitted fitted(const m::Table& rows) const;
     TableTarget& errors();
-    std::vector<TableTarget::Tagged> refitted(const QSet<QString>& labels);
-    std::vector<TableTarget::Tagged> rescued(const Outcome& outcome, const Partitioning& partitioning,
-                                             const QString& scratch);
-    plan::TableRef storedRows(const QStringList& paths) const;
+    QStringList filesOf(const Stored& stored) const;
+    plan::TableRef storedRows(const QStringList& files) const;
+    TableTarget::Files rewritten(const m::Table& stored);
+    RowComparison comparison(const Outcome& outcome, const QStringList& storedFiles) const;
+    std::map<QString, Written> mergeHistory(Outcome& outcome);
+    void warnOfOutdated(const Outcome& outcome) const;
     void checkNothingIsDropped() const;
     void prepareErrors(const Outcome& outcome);
 

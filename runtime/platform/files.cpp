@@ -4,6 +4,7 @@
 
 #include <QScopeGuard>
 
+#include <csignal>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/file.h>
@@ -34,6 +35,14 @@ QString changeStamp(const QString& path) {
     }
     const auto text = [](const timespec& moment) { return QString("%1.%2").arg(moment.tv_sec).arg(moment.tv_nsec); };
     return QString::number(status.st_size) + ' ' + text(status.st_mtim) + ' ' + text(status.st_ctim);
+}
+
+// A read lease is refused if there is a writer. One that comes in the moment that the lease lasts would end this
+// process with SIGIO, so a signal that is ignored takes its place.
+bool isOpenForWriting(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) && fcntl(file.handle(), F_SETSIG, SIGURG) == 0 &&
+           fcntl(file.handle(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
 }
 
 void flushToDisk(const QString& path) {

@@ -28,6 +28,9 @@ void cloneFile(const QString& from, const QString& to, const std::function<void(
 /// missing.
 QString changeStamp(const QString& path);
 
+/// Whether any program has a file open for writing. False where the system does not tell, as of another user's file.
+bool isOpenForWriting(const QString& path);
+
 /// A claim on a file, which ends with this object or its process, however that ends. The file is created if need be.
 class FileLock {
 public:

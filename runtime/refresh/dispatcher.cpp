@@ -3,6 +3,7 @@
 #include "model/schedule/scheduler.h"
 #include "runtime/refresh/journal.h"
 #include "runtime/refresh/partitioned_load.h"
+#include "runtime/refresh/write_order.h"
 
 #include <QScopeGuard>
 
@@ -62,6 +63,7 @@ private:
         int job = 0;
         Status status = Status::Failed;
         std::unique_ptr<PartitionedLoad> divided;
+        std::optional<int> awaited; ///< The query whose destination it came to too early.
     };
 
     static bool isGood(Status status) { return status == Status::Succeeded || status == Status::Unchanged; }
@@ -69,6 +71,10 @@ private:
     void finish(Ended& ended) {
         const int job = ended.job;
         QueryState& query = queries_[jobs_[job].query];
+        if (ended.awaited) {
+            jobs_[job].thread.join();
+            return postpone(job, *ended.awaited);
+        }
         if (ended.divided) {
             query.load = std::move(ended.divided);
             divide(job);
@@ -77,6 +83,13 @@ private:
             apply(scheduler_.finish(job, isGood(ended.status)));
         }
         jobs_[job].thread.join();
+    }
+
+    void postpone(int job, int writer) {
+        queries_[job].blocked = true;
+        std::vector<int> awaited = queries_[writer].partitions;
+        awaited.push_back(writer);
+        apply(scheduler_.postpone(job, awaited));
     }
 
     void divide(int job) {
@@ -93,7 +106,7 @@ private:
         run_.journal.add(records);
         query.unfinished = int(query.partitions.size());
         if (query.unfinished == 0) {
-            query.succeeded = true;
+            settle(job, true);
             query.load.reset();
         }
         apply(scheduler_.divide(job, expectedMs));
@@ -103,12 +116,19 @@ private:
         jobs_[job].status = status;
         QueryState& query = queries_[jobs_[job].query];
         if (query.partitions.empty()) {
-            query.succeeded = isGood(status);
+            settle(job, isGood(status));
         } else if (--query.unfinished == 0) {
             query.load.reset();
-            query.succeeded =
-                std::ranges::all_of(query.partitions, [this](int each) { return isGood(jobs_[each].status); });
+            settle(jobs_[job].query,
+                   std::ranges::all_of(query.partitions, [this](int each) { return isGood(jobs_[each].status); }));
             revokeUnlessCommitted(query);
+        }
+    }
+
+    void settle(int query, bool succeeded) {
+        queries_[query].succeeded = succeeded;
+        if (succeeded) {
+            run_.writes.noteCommitted(query);
         }
     }
 
@@ -162,10 +182,12 @@ private:
     /// A blocked job waits for each unfinished dependency in turn, so its last wait names the one that ended last.
     void noteDependencyWaits() {
         for (int job = 0; job < std::ssize(queries_); ++job) {
-            const std::vector<int>& needs = run_.jobs[job].dependsOn;
+            if (!queries_[job].blocked) {
+                continue;
+            }
+            const std::vector<int> needs = run_.writes.dependenciesOf(job);
             const auto pending = std::ranges::find_if(needs, [&](int other) { return !queries_[other].succeeded; });
-            if (queries_[job].blocked && pending != needs.end() &&
-                std::exchange(queries_[job].awaited, *pending) != *pending) {
+            if (pending != needs.end() && std::exchange(queries_[job].awaited, *pending) != *pending) {
                 run_.journal.wait(job, WaitCause::Dependency, run_.jobs[*pending].query);
             }
         }
@@ -182,10 +204,22 @@ private:
             });
         } catch (const Cancelled&) {
             ended.status = Status::Cancelled;
+        } catch (const WriteOrder::TooEarly& early) {
+            error = "It reads '" + early.place + "', which \"" + run_.jobs[early.writer].query + "\" writes.";
+            if (load == nullptr) {
+                ended.awaited = early.writer;
+            } else {
+                *error += " Only the rows of a partition lead there, too late to wait. Refer to that query by name.";
+            }
         } catch (const std::exception& failure) {
             error = QString::fromUtf8(failure.what());
         }
-        run_.journal.finish(job, ended.status, error);
+        run_.journal.dependsOn(job, dependencyNames(run_, query));
+        if (ended.awaited) {
+            run_.journal.postpone(job, error.value());
+        } else {
+            run_.journal.finish(job, ended.status, error);
+        }
         const std::scoped_lock lock(mutex_);
         ended_.push_back(std::move(ended));
         changed_.notify_one();

@@ -1,3 +1,4 @@
+#include "model/dataflow/settings.h"
 #include "model/schedule/partition_choice.h"
 #include "runtime/fastcopy/eligibility.h"
 #include "runtime/partitions/by_key.h"
@@ -9,7 +10,6 @@
 #include "runtime/refresh/obstacle.h"
 #include "runtime/refresh/partitioned_load.h"
 #include "runtime/refresh/staging.h"
-#include "runtime/refresh/witness.h"
 #include "runtime/workspace/workspace.h"
 
 #include <QElapsedTimer>
@@ -30,26 +30,24 @@ int affordableWorkshops(qint64 evaluationMs) {
 } // namespace
 
 bool PartitionedLoad::divide() {
-    Witness witness(run_.journal, job_, run_.dataflow, query_.name);
-    const std::shared_ptr<Workshop> shop = shops_.borrow(witness);
     bool divides = false;
-    shop->enter(witness, [&] {
-        divides = start(*shop);
+    perform(job_, [&](Workshop& shop) {
+        divides = start(shop);
         if (!divides) {
             return;
         }
         run_.journal.phase(job_, "divide");
-        if (shop->plan.files) {
-            select(*shop, shop->plan.files->pieces());
+        if (shop.plan.files) {
+            select(shop, shop.plan.files->pieces());
         } else {
-            divideByKey(*shop);
+            divideByKey(shop);
         }
         if (typed_) {
-            settle(*shop->plan.table);
+            settle(*shop.plan.table);
         }
         unfinished_ = int(std::ranges::count(parts_, true, &Part::runs));
         if (unfinished_ == 0) {
-            conclude(*shop, job_);
+            conclude(shop, job_);
         }
     });
     return divides;
@@ -91,7 +89,6 @@ bool PartitionedLoad::start(Workshop& shop) {
                       "\" does not. " + details_.obstacle->reason);
     }
     run_.journal.usesEngine(job_, fastCopy_ ? EngineUsed::FastCopy : plan::engineUsed(value.table()));
-    run_.staging.discard(query_.name);
     createFolder(scratch_);
     makePlan(shop);
     origin_ = shop.plan.origin;
@@ -111,33 +108,49 @@ void PartitionedLoad::makePlan(Workshop& shop) const {
     } else {
         plan::Traced traced = plan::setOriginAside(value.table(), plan::Reach::RowLocalSteps);
         made = {traced.table, traced.origin};
-        made.cut = Cut::of(*made.table, query_, shop.evaluator(), passing_);
+        made.cut =
+            Cut::of(*made.table, query_, shop.evaluator(), passing_, run_.dataflow.settings().rowKeys(query_.name));
     }
     made.listings = shop.readings().takeListingsOf(made.origin);
     made.readFirst = shop.readings().stamps();
     shop.plan = std::move(made);
 }
 
+void PartitionedLoad::findRetention() {
+    Retention& retention =
+        retention_.emplace(run_.saved, query_, firstDay(Period::Day, run_.host.startedAt.local.date().days));
+    for (const TableLoad& table : tables_) {
+        retention.takeIn(table.holdings());
+    }
+    for (TableLoad& table : tables_) {
+        table.adoptForeign(partitioning_, retention, scratch_);
+    }
+}
+
 void PartitionedLoad::select(Workshop& shop, std::vector<Piece> pieces) {
     Selection selection{.query = query_,
                         .chosen = tables_.empty() ? QStringList()
                                                   : partitionsOf(run_.dataflow, query_, run_.request.partitions),
-                        .full = run_.request.full,
-                        .today = firstDay(Period::Day, run_.host.startedAt.local.date().days)};
+                        .full = run_.request.full};
     if (whyLoadsAll(query_).isEmpty() && !tables_.empty()) {
         for (TableLoad& table : tables_) {
             table.look(keys_.value_or(Keys(partitioning_)).scheme());
             selection.tables.push_back(&table.holdings());
+        }
+        if (query_.incremental) {
+            findRetention();
         }
         m::Stamps reads = shop.plan.table->node().reads;
         reads.removeIf([this](const m::Stamps::iterator& read) { return origin_.contains(read.key()); });
         reads.insert(shop.plan.readFirst);
         selection.signature = signatureOf(run_.dataflow, query_, *shop.plan.table, reads);
     }
-    isFrozen_ = selection.frozen();
+    selection.retention = retention_;
+    oldestInSource_ =
+        pieces.empty() || pieces.front().key == remainderKey ? std::numeric_limits<int>::max() : pieces.front().key;
     for (Task& task : selection.tasks(std::move(pieces), ordered_)) {
         const bool inSource = task.piece.size > 0 || !task.piece.file.isEmpty();
-        keepsRows_ = keepsRows_ || !task.loads;
+        keepsRows_ = keepsRows_ || !task.loads || task.merges;
         const bool runs = task.loads || (ordered_ && inSource);
         parts_.push_back({std::move(task), runs});
     }

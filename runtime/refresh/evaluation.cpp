@@ -1,7 +1,10 @@
 #include "runtime/refresh/evaluation.h"
 
 #include "runtime/destinations/load.h"
+#include "runtime/destinations/lost_keys.h"
+#include "runtime/destinations/table_target.h"
 #include "runtime/fastcopy/eligibility.h"
+#include "runtime/partitions/history.h"
 #include "runtime/plan/spine.h"
 #include "runtime/plan/sql/execution.h"
 #include "runtime/refresh/journal.h"
@@ -9,13 +12,26 @@
 #include "runtime/refresh/partitioned_load.h"
 #include "runtime/refresh/staging.h"
 #include "runtime/refresh/witness.h"
+#include "runtime/refresh/write_order.h"
+#include "runtime/sources/opened_files.h"
 
+#include <QCryptographicHash>
 #include <QScopeGuard>
 
 namespace millrace {
 namespace {
 
-/// Before the query is evaluated, so that a wrong destination fails at once.
+LoadId loadIdOf(const RunContext& run, const Query& query, const Destination& destination) {
+    if (run.firstRun == 0) {
+        return {};
+    }
+    const QStringList parts{QString::number(run.firstRun), QString::number(run.firstStartedAt.toMSecsSinceEpoch()),
+                            query.name, destination.query};
+    const QByteArray hash = QCryptographicHash::hash(parts.join('\n').toUtf8(), QCryptographicHash::Sha256);
+    return {QString::fromLatin1(hash.toHex().left(32)), run.firstStartedAt};
+}
+
+/// Before the query is evaluated, so that a wrong destination fails at once. A retry leaves out those that are done.
 std::vector<Load> findLoads(const RunContext& run, int job, const Query& query) {
     if (run.request.loaded.contains(query.name)) {
         return {};
@@ -26,7 +42,17 @@ std::vector<Load> findLoads(const RunContext& run, int job, const Query& query) 
     readStaged(run, job, evaluator);
     std::vector<Load> loads;
     for (const Destination& destination : query.destinations) {
-        m::failOnError([&] { loads.emplace_back(evaluator, query, destination, run.scratchStore); });
+        m::failOnError([&] {
+            Target& target = loads.emplace_back(evaluator, query, destination, run.scratchStore).target();
+            refuseLostKeys(run.dataflow, target.path);
+            target.loadId = loadIdOf(run, query, destination);
+            if (run.request.firstRun != 0 && target.hasLoad()) {
+                run.journal.detail(job, [&](EvaluationDetails& details) {
+                    details.warnings << "An earlier try had loaded '" + target.path + "', so this one leaves it alone.";
+                });
+                loads.pop_back();
+            }
+        });
     }
     return loads;
 }
@@ -35,10 +61,9 @@ class Evaluation {
 public:
     Evaluation(const RunContext& run, int job, const Query& query) : run_(run), job_(job), query_(query) {}
 
-    void perform() {
-        std::vector<Load> found = findLoads(run_, job_, query_);
+    void perform(std::vector<Load> found) {
         m::Host host = run_.host;
-        Witness witness(run_.journal, job_, run_.dataflow, query_.name);
+        Witness witness(run_, job_, job_, opened_);
         host.observer = &witness;
         // A partitioned query that reads this one needs to know what it was made from.
         const auto isPartitioned = [](const Query& each) { return each.partitioning.has_value(); };
@@ -50,11 +75,11 @@ public:
         std::vector<Load> loads = std::move(found);
         readStaged(run_, job_, evaluator);
         const auto tidying = qScopeGuard([this] { run_.staging.discardCopy(job_); });
-        m::failOnError([&] { evaluate(evaluator, loads); });
+        opened_.blameChanges([&] { m::failOnError([&] { evaluate(evaluator, loads); }); });
     }
 
 private:
-    void evaluate(m::Evaluator& evaluator, std::vector<Load>& loads) const {
+    void evaluate(m::Evaluator& evaluator, std::vector<Load>& loads) {
         if (query_.requiresFastCopy) {
             fastcopy::require(evaluator, run_.dataflow, query_);
         }
@@ -95,7 +120,7 @@ private:
     }
 
     /// From here on the rows come from the copy, so that the source is read once.
-    void stage(Cargo& cargo, bool publishes) const {
+    void stage(Cargo& cargo, bool publishes) {
         run_.journal.phase(job_, "stage");
         const plan::Traced source = plan::setOriginAside(*cargo.rows, plan::Reach::RowLocalSteps);
         std::optional<plan::StagedTable> copy = run_.staging.copy(job_, *source.table, cargo.fastCopy);
@@ -107,6 +132,8 @@ private:
             copy->origin.insert(readings->takeListingsOf(source.origin));
             copy->besides = readings->stamps();
         }
+        opened_.checkWhole();
+        readsSources_ = cargo.originals.has_value();
         const plan::StagedTable& staged = publishes ? run_.staging.publish(query_.name, job_, *copy) : *copy;
         cargo.rows = staged.open();
         if (cargo.originals && staged.scan.order.isEmpty()) {
@@ -122,7 +149,15 @@ private:
         for (Load& each : loads) {
             each.fit(cargo);
         }
-        std::ranges::for_each(loads, &Load::write);
+        for (Load& each : loads) {
+            each.write();
+            if (const auto* table = dynamic_cast<const TableTarget*>(&each.target())) {
+                partitions::refuseLossOfHistory(*table, each.mappings());
+            }
+        }
+        if (readsSources_) {
+            opened_.checkWhole();
+        }
         m::checkCancelled();
         run_.journal.phase(job_, "commit");
         for (Load& each : loads) {
@@ -138,6 +173,8 @@ private:
     const RunContext& run_;
     int job_;
     const Query& query_;
+    OpenedFiles opened_;
+    bool readsSources_ = true; ///< Until its rows come from a copy.
 };
 
 } // namespace
@@ -152,6 +189,14 @@ void readStaged(const RunContext& run, int job, m::Evaluator& evaluator) {
     }
 }
 
+QStringList dependencyNames(const RunContext& run, int job) {
+    QStringList names;
+    for (const int dependency : run.writes.dependenciesOf(job)) {
+        names << run.jobs[dependency].query;
+    }
+    return names;
+}
+
 bool isRead(const RunContext& run, int job) {
     return std::ranges::any_of(run.jobs,
                                [job](const Job& other) { return std::ranges::count(other.dependsOn, job) > 0; });
@@ -159,12 +204,17 @@ bool isRead(const RunContext& run, int job) {
 
 std::unique_ptr<PartitionedLoad> evaluateJob(const RunContext& run, int job) {
     const Query& query = run.dataflow.query(run.jobs[job].query);
+    std::vector<Load> loads = findLoads(run, job, query);
+    if (loads.empty() && !query.destinations.empty() && !isRead(run, job)) {
+        return nullptr;
+    }
     if (query.partitioning) {
-        if (auto load = std::make_unique<PartitionedLoad>(run, job, findLoads(run, job, query)); load->divide()) {
+        if (auto load = std::make_unique<PartitionedLoad>(run, job, std::move(loads)); load->divide()) {
             return load;
         }
+        loads = findLoads(run, job, query);
     }
-    Evaluation(run, job, query).perform();
+    Evaluation(run, job, query).perform(std::move(loads));
     return nullptr;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/refresh/journal.h"
 
 #include "model/failure.h"
+#include "model/wording.h"
 #include "runtime/platform/process.h"
 #include "runtime/workspace/workspace.h"
 
@@ -182,6 +183,25 @@ void Journal::finish(int job, Status status, std::optional<QString> error) {
         evaluation.endMs = evaluation.startMs ? Moment(moment) : std::nullopt;
         evaluation.error = std::move(error);
     });
+}
+
+void Journal::postpone(int job, const QString& reason) {
+    constexpr double noticeableMs = 1000;
+    note(job, "is postponed: " + reason, [&](EvaluationRecord& evaluation, double moment) {
+        if (const double lostMs = moment - evaluation.startMs.value_or(moment); lostMs > noticeableMs) {
+            evaluation.details.warnings << "It started over after " + durationText(lostMs) + ". " + reason;
+        }
+        evaluation = {.query = evaluation.query,
+                      .dependsOn = evaluation.dependsOn,
+                      .waits = evaluation.waits,
+                      .details = {.cpuMs = evaluation.details.cpuMs, .warnings = evaluation.details.warnings}};
+    });
+}
+
+void Journal::dependsOn(int job, const QStringList& queries) {
+    const std::scoped_lock lock(mutex_);
+    evaluations_[job].dependsOn = queries;
+    changed_.insert(job);
 }
 
 void Journal::add(const std::vector<EvaluationRecord>& evaluations) {

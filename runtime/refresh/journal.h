@@ -40,6 +40,10 @@ public:
     void start(int job, int slot);
     void finish(int job, Status status, std::optional<QString> error = {});
 
+    /// Takes back the start of an evaluation, which will start again.
+    void postpone(int job, const QString& reason);
+    void dependsOn(int job, const QStringList& queries);
+
     /// Adds evaluations after all the others.
     void add(const std::vector<EvaluationRecord>& evaluations);
 

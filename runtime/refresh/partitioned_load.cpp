@@ -52,10 +52,7 @@ PartitionedLoad::~PartitionedLoad() {
 }
 
 std::vector<EvaluationRecord> PartitionedLoad::records() const {
-    QStringList dependsOn;
-    for (const int dependency : run_.jobs[job_].dependsOn) {
-        dependsOn << run_.jobs[dependency].query;
-    }
+    const QStringList dependsOn = dependencyNames(run_, job_);
     std::vector<EvaluationRecord> records;
     records.reserve(parts_.size());
     for (const Part& part : parts_) {
@@ -87,17 +84,21 @@ void PartitionedLoad::settle(const m::Table& table) {
     }
 }
 
+void PartitionedLoad::perform(int job, const std::function<void(Workshop&)>& work) {
+    Witness witness(run_, job_, job, opened_);
+    const std::shared_ptr<Workshop> shop = shops_.borrow(witness);
+    opened_.blameChanges([&] { shop->enter(witness, [&] { work(*shop); }); });
+}
+
 Status PartitionedLoad::run(int job) {
     auto stopping = qScopeGuard([this] { stop_.request_stop(); });
     if (stop_.stop_requested()) {
         throw Cancelled();
     }
-    Witness witness(run_.journal, job, run_.dataflow, query_.name);
-    const std::shared_ptr<Workshop> shop = shops_.borrow(witness);
-    shop->enter(witness, [&] {
-        evaluate(*shop, job);
+    perform(job, [&](Workshop& shop) {
+        evaluate(shop, job);
         if (--unfinished_ == 0) {
-            conclude(*shop, job);
+            conclude(shop, job);
         }
     });
     stopping.dismiss();
@@ -219,16 +220,20 @@ Outcome PartitionedLoad::outcome() {
     // Each data file carries the list, so a very long one counts as a doubt.
     constexpr qsizetype mostReads = 500;
     const m::Stamps reads = withoutHeaders(shops_.readings());
-    Outcome result{.isFrozen = isFrozen_};
+    Outcome result{.retention = retention_, .oldestInSource = oldestInSource_};
     const QString scheme = keys_.value_or(Keys(partitioning_)).scheme();
     for (const Part& part : parts_) {
         const Task& task = part.task;
         const bool remembered = !task.mark.isEmpty() && reads.size() <= mostReads;
         if (task.loads) {
             result.loaded.push_back({task.piece.label, task.piece.key, scheme, remembered ? task.mark : QString(),
-                                     remembered ? reads : m::Stamps()});
+                                     remembered ? reads : m::Stamps(), retention_ ? retention_->logic : QString(),
+                                     task.seen, retention_ ? retention_->historyEnd : QDate()});
         } else {
             result.kept << task.piece.label;
+        }
+        if (task.merges) {
+            result.merged << task.piece.label;
         }
     }
     return result;
@@ -237,6 +242,7 @@ Outcome PartitionedLoad::outcome() {
 void PartitionedLoad::conclude(Workshop& shop, int job) {
     // A load that has been fitted holds values of this evaluator.
     const auto dropping = qScopeGuard([this] { files_.clear(); });
+    opened_.checkWhole();
     if (!typed_ || ordered_ || whole_) {
         run_.journal.phase(job, "gather");
     }
@@ -248,11 +254,19 @@ void PartitionedLoad::conclude(Workshop& shop, int job) {
     }
     const Outcome result = outcome();
     for (TableLoad& table : tables_) {
-        table.prepare(result, partitioning_, scratch_);
+        for (const auto& [label, dropped] : table.prepare(result)) {
+            const auto part = std::ranges::find(parts_, label, [](const Part& each) { return each.task.piece.label; });
+            if (dropped.rows > 0) {
+                report(part - parts_.begin(), table.target().path, {-dropped.rows, -dropped.bytes});
+            }
+        }
     }
     m::checkCancelled();
     if (!tables_.empty() || !files_.empty()) {
         run_.journal.phase(job, "commit");
+    }
+    if (!publishes_) {
+        run_.staging.discard(query_.name);
     }
     std::ranges::for_each(files_, &Load::commit);
     for (TableLoad& table : tables_) {

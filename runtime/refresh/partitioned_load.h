@@ -4,6 +4,7 @@
 #include "runtime/partitions/selection.h"
 #include "runtime/partitions/table_load.h"
 #include "runtime/refresh/workshop.h"
+#include "runtime/sources/opened_files.h"
 
 #include <deque>
 
@@ -39,8 +40,10 @@ private:
         std::optional<plan::StagedTable> copy;
     };
 
+    void perform(int job, const std::function<void(Workshop&)>& work);
     bool start(Workshop& shop);
     void makePlan(Workshop& shop) const;
+    void findRetention();
     void select(Workshop& shop, std::vector<partitions::Piece> pieces);
     void divideByKey(Workshop& shop);
     void stageSource(Workshop& shop);
@@ -68,6 +71,7 @@ private:
     std::deque<partitions::TableLoad> tables_;
     std::vector<Load> files_;
     QString scratch_;
+    OpenedFiles opened_;
 
     bool publishes_ = false; ///< Its staged copy.
     bool ordered_ = false;   ///< Its partitions are put together again, in order, for that copy or for a file.
@@ -81,7 +85,8 @@ private:
     std::optional<plan::StagedTable> whole_;
     m::Stamps origin_;
     m::Stamps listings_;
-    std::function<bool(int)> isFrozen_;
+    std::optional<partitions::Retention> retention_;
+    int oldestInSource_ = 0;
     std::optional<plan::Schema> schema_;
     EvaluationDetails details_;
 

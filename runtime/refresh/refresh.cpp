@@ -12,6 +12,7 @@
 #include "runtime/refresh/journal.h"
 #include "runtime/refresh/staging.h"
 #include "runtime/refresh/staging_area.h"
+#include "runtime/refresh/write_order.h"
 
 #include <QDir>
 
@@ -38,16 +39,24 @@ RunRequest requestFor(const RefreshOptions& options, const QString& dataflow, Hi
     if (earlier->dataflow != dataflow) {
         throw Failure(name + " is one of \"" + earlier->dataflow + "\", not of this dataflow.");
     }
-    std::optional<RunRequest> request = retryOf(*earlier);
+    std::vector<RunRecord> others = history.summaries(dataflow);
+    for (RunRecord& other : others) {
+        if (other.id > earlier->id && other.status != Status::Succeeded) {
+            other = *history.existingRun(other.id);
+        }
+    }
+    std::optional<RunRequest> request = retryOf(*earlier, others);
     if (!request) {
-        throw Failure(name + " left nothing to retry.");
+        throw Failure(name + " left nothing to retry" +
+                      (retryOf(*earlier) ? ": later runs have loaded the rest." : "."));
     }
     return *request;
 }
 
 void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord& plan, const std::stop_token& stop,
                  Journal& journal) {
-    Dataflow dataflow = Dataflow::load(folder);
+    const Dataflow saved = Dataflow::load(folder);
+    Dataflow dataflow = saved;
     for (const auto& [name, text] : plan.request.parameters) {
         dataflow = dataflow.withParameter(name, text);
     }
@@ -74,12 +83,18 @@ void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord
         journal.history().prune(dataflow.name(), dataflow.settings().keptRuns());
     }
 
+    WriteOrder writes(dataflow, jobs, plan.request.loaded, host);
+    const bool retries = plan.request.firstRun != 0;
     const RunContext run{dataflow,
+                         saved,
                          jobs,
                          host,
                          journal,
                          staging,
+                         writes,
                          plan.request,
+                         retries ? plan.request.firstRun : journal.record().id,
+                         retries ? plan.request.firstStartedAt : journal.record().startedAt,
                          options.scratch ? staging.scratch() + "/store" : QString()};
     dispatch(run, plan.concurrencyLimit, ending, options.onProgress);
 }

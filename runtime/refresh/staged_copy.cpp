@@ -1,6 +1,7 @@
 #include "runtime/refresh/staged_copy.h"
 
 #include "model/dataflow/json_file.h"
+#include "runtime/m/observer.h"
 #include "runtime/refresh/staging_area.h"
 #include "runtime/sources/stamps.h"
 
@@ -45,6 +46,7 @@ void describeStagedCopy(const QString& folder, const plan::StagedTable& copy) {
 plan::TableRef openStagedCopy(const QString& dataflowFolder, const QString& query) {
     const QString folder = stagingFolder(dataflowFolder) + '/' + stagedFolderName(query);
     const m::Stamps origin = stampOf(Readable::Folder, folder);
+    m::observer().opensFile(folder + description); // A refresh of that dataflow replaces it with the data files.
     const QJsonObject json = JsonFile::readIfPresent(folder + description).root();
     if (!json.contains("files")) {
         return {};

@@ -1,9 +1,14 @@
 #include "runtime/refresh/witness.h"
 
-#include "model/dataflow/dataflow.h"
+#include "runtime/refresh/evaluation.h"
 #include "runtime/refresh/journal.h"
+#include "runtime/refresh/write_order.h"
+#include "runtime/sources/opened_files.h"
 
 namespace millrace {
+
+Witness::Witness(const RunContext& run, int query, int job, OpenedFiles& files)
+    : run_(run), journal_(run.journal), query_(query), job_(job), files_(files) {}
 
 void Witness::waitsForEngine(bool waits) {
     waits ? journal_.wait(job_, WaitCause::Engine) : journal_.resume(job_);
@@ -47,9 +52,21 @@ void Witness::runsStatement(const QString& sql, bool heavy) {
 }
 
 void Witness::evaluatedTable(const QString& query) {
-    if (query != query_ && dataflow_.query(query).role == Query::Role::Data) {
+    if (query != run_.jobs[query_].query && run_.dataflow.query(query).role == Query::Role::Data) {
         journal_.detail(job_, [&](EvaluationDetails& details) { details.alsoEvaluated << query; });
     }
+}
+
+void Witness::opensFile(const QString& path) {
+    files_.add(path);
+}
+
+void Witness::readsPlace(const QString& place) {
+    run_.writes.beforeReading(query_, place);
+}
+
+QStringList Witness::writesInside(const QString& place) const {
+    return run_.writes.writesInside(query_, place);
 }
 
 } // namespace millrace

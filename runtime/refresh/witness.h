@@ -4,14 +4,15 @@
 
 namespace millrace {
 
-class Dataflow;
 class Journal;
+class OpenedFiles;
+struct RunContext;
 
 /// Notes in the journal what one evaluation does.
 class Witness final : public m::Observer {
 public:
-    Witness(Journal& journal, int job, const Dataflow& dataflow, QString query)
-        : journal_(journal), job_(job), dataflow_(dataflow), query_(std::move(query)) {}
+    /// `job` is the query's own, which is `query`, or that of one of its partitions.
+    Witness(const RunContext& run, int query, int job, OpenedFiles& files);
 
     void waitsForEngine(bool waits) override;
     void waitsForSource(const QString& source, bool waits) override;
@@ -19,12 +20,16 @@ public:
     void idles(bool idle) override;
     void runsStatement(const QString& sql, bool heavy) override;
     void evaluatedTable(const QString& query) override;
+    void opensFile(const QString& path) override;
+    void readsPlace(const QString& place) override;
+    QStringList writesInside(const QString& place) const override;
 
 private:
+    const RunContext& run_;
     Journal& journal_;
+    int query_;
     int job_;
-    const Dataflow& dataflow_;
-    QString query_;
+    OpenedFiles& files_;
 };
 
 } // namespace millrace

@@ -1,12 +1,15 @@
 #include "runtime/sources/folders.h"
 
-#include "runtime/m/host.h"
+#include "runtime/m/observer.h"
 #include "runtime/m/values/binary.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/rows.h"
 #include "runtime/sources/stamps.h"
 
 #include <QDir>
+
+#include <array>
+#include <map>
 
 namespace millrace {
 namespace {
@@ -36,18 +39,13 @@ plan::Row rowFor(const ListedFile& file) {
             file.folder};
 }
 
-std::vector<ListedFile> listed(const QFileInfoList& entries, const QString& folder, const QString& shownAs) {
-    std::vector<ListedFile> files;
-    for (const QFileInfo& entry : entries) {
-        const QString parent = (shownAs.isEmpty() ? entry.path() : shownAs + entry.path().mid(folder.size())) + '/';
-        const auto content = [entry, inner = shownAs.isEmpty() ? shownAs : parent + entry.fileName()] {
-            return entry.isDir() ? folderContents(entry.filePath(), inner) : m::makeFileBinary(entry.filePath());
-        };
-        files.push_back({m::Lazy::defer(content), entry.fileName(), parent,
-                         entry.isDir() ? std::nullopt : std::optional(entry.size()), entry.lastModified(),
-                         entry.birthTime(), entry.lastRead(), !entry.isWritable(), entry.isHidden()});
+plan::Row rowOnceWritten(const ListedFile& file) {
+    constexpr std::array laterColumns{0, 3, 4, 5, 6};
+    plan::Row row = rowFor(file);
+    for (const int column : laterColumns) {
+        row[column] = m::Lazy::defer([written = file.written, column] { return rowFor(written())[column].get(); });
     }
-    return files;
+    return row;
 }
 
 QFileInfoList entriesOf(const QString& folder, QDir::Filters filters) {
@@ -57,7 +55,10 @@ QFileInfoList entriesOf(const QString& folder, QDir::Filters filters) {
         throw m::Error("DataSource.NotFound",
                        (place.isDir() ? "Could not read folder '" : "Could not find folder '") + folder + "'.", folder);
     }
-    return QDir(folder).entryInfoList(filters | QDir::Hidden | QDir::NoDotAndDotDot, QDir::Name);
+    QFileInfoList entries = QDir(folder).entryInfoList(filters | QDir::Hidden | QDir::NoDotAndDotDot, QDir::Name);
+    // The drafts of loads that are under way.
+    entries.removeIf([](const QFileInfo& entry) { return entry.fileName().startsWith(".millrace-"); });
+    return entries;
 }
 
 QFileInfoList filesBelow(const QString& folder) {
@@ -67,6 +68,62 @@ QFileInfoList filesBelow(const QString& folder) {
     }
     return files;
 }
+
+struct Listing {
+    QString folder;
+    QString shownAs;
+    bool recursive = false;
+
+    ListedFile describe(const QFileInfo& entry, bool isFolder) const {
+        const QString parent = (shownAs.isEmpty() ? entry.path() : shownAs + entry.path().mid(folder.size())) + '/';
+        const auto content = [entry, isFolder, inner = shownAs.isEmpty() ? shownAs : parent + entry.fileName()] {
+            return isFolder ? folderContents(entry.filePath(), inner) : m::makeFileBinary(entry.filePath());
+        };
+        return {m::Lazy::defer(content),
+                entry.fileName(),
+                parent,
+                isFolder ? std::nullopt : std::optional(entry.size()),
+                entry.lastModified(),
+                entry.birthTime(),
+                entry.lastRead(),
+                !entry.isWritable(),
+                entry.isHidden()};
+    }
+
+    ListedFile describeComing(const QString& path) const {
+        ListedFile file = describe(QFileInfo(path), false);
+        file.written = [listing = *this, path] {
+            m::observer().readsPlace(path);
+            return listing.describe(QFileInfo(path), false);
+        };
+        return file;
+    }
+
+    /// With the files that other queries are about to write, so that a query which uses one waits for it.
+    std::vector<ListedFile> files() const {
+        m::observer().readsPlace(folder);
+        std::map<QString, ListedFile> coming;
+        for (const QString& relative : m::observer().writesInside(folder)) {
+            const QString path = folder + '/' + (recursive ? relative : relative.section('/', 0, 0));
+            if (relative.endsWith('/')) {
+                continue;
+            }
+            const bool isFile = recursive || !relative.contains('/');
+            coming.emplace(path, isFile ? describeComing(path) : describe(QFileInfo(path), true));
+        }
+        std::vector<ListedFile> all;
+        if (coming.empty() || QFileInfo::exists(folder)) {
+            for (const QFileInfo& entry : recursive ? filesBelow(folder) : entriesOf(folder, QDir::AllEntries)) {
+                const auto awaited = coming.extract(entry.filePath());
+                all.push_back(awaited ? awaited.mapped() : describe(entry, entry.isDir()));
+            }
+        }
+        for (const auto& [path, file] : coming) {
+            all.push_back(file);
+        }
+        return all;
+    }
+};
 
 } // namespace
 
@@ -78,7 +135,8 @@ Value fileListing(const std::vector<ListedFile>& files, const m::Stamps& origin,
                            kind == Kind::Binary ? plan::Proven() : plan::Proven::of(kind)});
     }
     plan::Rows rows{{}, true};
-    std::ranges::transform(files, std::back_inserter(rows.rows), rowFor);
+    std::ranges::transform(files, std::back_inserter(rows.rows),
+                           [](const ListedFile& file) { return file.written ? rowOnceWritten(file) : rowFor(file); });
     const QStringList names = {"Content",       "Name",         "Extension",  "Date accessed",
                                "Date modified", "Date created", "Attributes", "Folder Path"};
     return plan::makeTable(plan::Schema(names, columns),
@@ -87,12 +145,12 @@ Value fileListing(const std::vector<ListedFile>& files, const m::Stamps& origin,
 
 Value folderFiles(const QString& folder, const QString& shownAs) {
     const m::Stamps origin = stampOf(Readable::Tree, folder);
-    return fileListing(listed(filesBelow(folder), folder, shownAs), origin);
+    return fileListing(Listing{folder, shownAs, true}.files(), origin);
 }
 
 Value folderContents(const QString& folder, const QString& shownAs) {
     const m::Stamps origin = stampOf(Readable::Folder, folder);
-    return fileListing(listed(entriesOf(folder, QDir::AllEntries), folder, shownAs), origin, Kind::Any);
+    return fileListing(Listing{folder, shownAs}.files(), origin, Kind::Any);
 }
 
 } // namespace millrace

@@ -18,6 +18,9 @@ struct ListedFile {
     QDateTime accessed;
     bool readOnly = false;
     bool hidden = false;
+
+    /// Set for a file that another query has yet to write. It gives all but the names, and waits for that query.
+    std::function<ListedFile()> written;
 };
 
 m::Value fileListing(const std::vector<ListedFile>& files, const m::Stamps& origin, m::Kind content = m::Kind::Binary);

@@ -26,7 +26,7 @@ Value navigation(const QStringList& columns, std::function<std::vector<Row>()> l
 
 QString keyText(const m::Record& key, const QStringList& fields) {
     const auto found = std::ranges::find_if(fields, [&](const QString& field) { return key.find(field); });
-    return found == fields.end() ? QString() : key.field(*found).get().text();
+    return found == fields.end() || key.field(*found).get().isNull() ? QString() : key.field(*found).get().text();
 }
 
 } // namespace millrace

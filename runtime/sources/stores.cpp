@@ -3,8 +3,8 @@
 #include "model/fabric/bindings.h"
 #include "runtime/delta/reader.h"
 #include "runtime/fabric/resolving.h"
-#include "runtime/m/host.h"
 #include "runtime/m/library/arguments.h"
+#include "runtime/m/observer.h"
 #include "runtime/plan/nodes.h"
 #include "runtime/plan/rows.h"
 #include "runtime/sources/folders.h"
@@ -78,10 +78,27 @@ struct Level {
                    }));
     }
 
+    /// With those that other queries are about to create, so that a query which goes on to one waits for it.
+    std::vector<StoredTable> tables() const {
+        const QStringList coming = m::observer().writesInside(schemaFolder({}));
+        std::vector<StoredTable> all = listReadable(store.folder);
+        for (const QString& path : coming) {
+            const StoredTable table{path.count('/') > 1 ? path.section('/', 0, 0) : QString(),
+                                    path.section('/', -2, -2)};
+            const auto isIt = [&](const StoredTable& each) {
+                return each.schema == table.schema && each.name == table.name;
+            };
+            if (path.endsWith('/') && std::ranges::none_of(all, isIt)) {
+                all.push_back(table);
+            }
+        }
+        return all;
+    }
+
     std::vector<Row> list() const {
         std::vector<Row> rows;
         QStringList schemas;
-        for (const StoredTable& stored : listReadable(store.folder)) {
+        for (const StoredTable& stored : tables()) {
             if (!schema && hierarchical && !stored.schema.isEmpty()) {
                 schemas << stored.schema;
             } else if (!schema || *schema == stored.schema) {
@@ -102,9 +119,14 @@ struct Level {
         if (!schema && (kind == "Schema" || (name.isNull() && key.find("Schema")))) {
             return schemaRow(keyText(key, {"Id", "Name", "Schema"}));
         }
-        if (m::host().seeksDestination && (kind.isNull() || kind == "Table")) {
-            return tableRow(key.find("Schema") ? keyText(key, {"Schema"}) : impliedSchema(), name);
+        if (!kind.isNull() && kind != "Table") {
+            return std::nullopt;
         }
+        const QString within = key.find("Schema") ? keyText(key, {"Schema"}) : impliedSchema();
+        if (m::host().seeksDestination) {
+            return tableRow(within, name);
+        }
+        m::observer().readsPlace(QDir::cleanPath(schemaFolder({}) + '/' + within + '/' + name));
         return std::nullopt;
     }
 

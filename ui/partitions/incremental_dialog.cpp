@@ -1,6 +1,8 @@
+#include "model/dataflow/settings.h"
 #include "model/edits/partition_edits.h"
 #include "ui/partitions/boxes.h"
 #include "ui/partitions/partition_dialogs.h"
+#include "ui/partitions/row_keys_box.h"
 #include "ui/partitions/tally_pane.h"
 #include "ui/theme/controls.h"
 #include "ui/theme/dialog.h"
@@ -23,6 +25,7 @@ public:
           column_(columnBox(columns.dates, present_.column, tr("No date column"))), size_(new QSpinBox),
           unit_(new QComboBox), bucket_(new QComboBox),
           bookmark_(columnBox(columns.dates + columns.numbers, present_.bookmark, {})),
+          keys_(new RowKeysBox(columns.all, document.dataflow().settings().rowKeys(query_.name))),
           concluded_(new QCheckBox(tr("Only extract data for concluded periods"))),
           folds_(new QCheckBox(tr("Require incremental refresh query to fully fold"))),
           effect_(wrappedLabel({}, "muted")),
@@ -71,6 +74,7 @@ private:
         layout->addLayout(periods);
         layout->addWidget(
             captioned(tr("Only extract new data when the maximum value in this column changes"), bookmark_));
+        layout->addWidget(captioned(tr("Identify a row that moves to another date by"), keys_));
         layout->addLayout(switches);
         layout->addWidget(effect_);
         body()->addWidget(enabled_);
@@ -91,14 +95,14 @@ private:
     Dataflow edited() const {
         const Dataflow& dataflow = document_.dataflow();
         if (enabled_->isChecked()) {
-            return withIncremental(dataflow, query_.name, chosen());
+            return withIncremental(dataflow, query_.name, chosen(), keys_->chosen());
         }
         return query_.incremental ? withPartitioning(dataflow, query_.name, std::nullopt) : dataflow;
     }
 
     void follow() {
         const Incremental incremental = chosen();
-        QString effect = tr("Older rows stay in the table as they are.");
+        QString effect = tr("Older rows are loaded once, and stay even if the source loses them.");
         if (!incremental.bookmark.isEmpty()) {
             effect += incremental.bookmark == incremental.column
                           ? tr(" An edited row goes unnoticed if changes are detected by the column that filters.")
@@ -123,6 +127,7 @@ private:
     QComboBox* unit_;
     QComboBox* bucket_;
     QComboBox* bookmark_;
+    RowKeysBox* keys_;
     QCheckBox* concluded_;
     QCheckBox* folds_;
     QLabel* effect_;

@@ -1,5 +1,6 @@
 #include "model/schedule/partition_choice.h"
 #include "runtime/partitions/overview.h"
+#include "runtime/partitions/selection.h"
 #include "ui/forms/waiting.h"
 #include "ui/partitions/partition_dialogs.h"
 #include "ui/runs/sheet_view.h"
@@ -15,12 +16,24 @@ namespace {
 using Held = std::vector<partitions::Stored>;
 using Refresh = std::function<void(const QStringList&)>;
 
-Sheet sheetOf(const Held& held) {
-    const auto cell = [held](int row, int column) -> Sheet::Cell {
+QString remarkOn(const partitions::State& state, const QString& logic) {
+    QStringList remarks;
+    if (state.seen == partitions::seenNothing) {
+        remarks << QObject::tr("not in the source");
+    }
+    if (!state.logic.isEmpty() && state.logic != logic) {
+        remarks << QObject::tr("by an earlier query");
+    }
+    return remarks.isEmpty() ? QString() : " (" + remarks.join(", ") + ')';
+}
+
+/// `logic` is that of the query as it is now.
+Sheet sheetOf(const Held& held, const QString& logic) {
+    const auto cell = [held, logic](int row, int column) -> Sheet::Cell {
         const partitions::Stored& stored = held.at(row);
         switch (column) {
         case 0:
-            return {printable(stored.state.label)};
+            return {printable(stored.state.label) + remarkOn(stored.state, logic)};
         case 1:
             return {countText(stored.rows), double(stored.rows)};
         case 2:
@@ -30,19 +43,19 @@ Sheet sheetOf(const Held& held) {
                     double(stored.loadedAt.toMSecsSinceEpoch())};
         }
     };
-    return {{{"Partition", 26}, {"Rows", 13, true}, {"Size", 12, true}, {"Last refreshed", 20, true}},
+    return {{{"Partition", 40}, {"Rows", 13, true}, {"Size", 12, true}, {"Last refreshed", 20, true}},
             int(held.size()),
             cell};
 }
 
 class PartitionManager : public Dialog {
 public:
-    PartitionManager(const Query& query, const Held& held, Refresh refresh, QWidget* parent)
+    PartitionManager(const Query& query, const Held& held, const QString& logic, Refresh refresh, QWidget* parent)
         : Dialog(tr("Partition manager"), parent), query_(query), refresh_(std::move(refresh)) {
         const QString why = whyLoadsAll(query);
         offerOnlyClose();
         if (why.isEmpty() && !held.empty()) {
-            list(held);
+            list(held, logic);
         } else {
             auto* notice = new Notice;
             notice->present({.glyph = {"table-rows-split", Tone::Faint},
@@ -54,7 +67,7 @@ public:
     }
 
 private:
-    void list(const Held& held) {
+    void list(const Held& held, const QString& logic) {
         qint64 rows = 0;
         qint64 bytes = 0;
         for (const partitions::Stored& stored : held) {
@@ -67,11 +80,13 @@ private:
                                 countText(rows, tr("row"), tr("rows")), sizeText(bytes)));
         auto* sheet = new SheetView(tr("Stored partitions"));
         sheet->setSelectionMode(QAbstractItemView::ExtendedSelection);
-        sheet->setSheet(sheetOf(held));
-        sheet->setMinimumSize(74 * gap, 42 * gap);
+        sheet->setSheet(sheetOf(held, logic));
+        sheet->setMinimumSize(88 * gap, 42 * gap);
         body()->addWidget(sheet);
 
-        QPushButton* chosen = addButton(tr("Refresh selected"), tr("Reload these, and leave the others as they are."));
+        QPushButton* chosen =
+            addButton(tr("Refresh selected"),
+                      tr("Replace these by what the source has of them, and leave the others as they are."));
         chosen->setEnabled(false);
         connect(sheet->selectionModel(), &QItemSelectionModel::selectionChanged, chosen,
                 [sheet, chosen] { chosen->setEnabled(sheet->selectionModel()->hasSelection()); });
@@ -82,7 +97,8 @@ private:
             }
             start(arguments);
         });
-        connect(addButton(tr("Reload all"), tr("Reload every partition, whether or not it has changed.")),
+        connect(addButton(tr("Reload all"),
+                          tr("Replace every partition that the source has, whether or not it has changed.")),
                 &QPushButton::clicked, this, [this] { start({"--full"}); });
     }
 
@@ -117,7 +133,9 @@ void openPartitionManager(const Document& document, const SharedPreviewer& previ
                                                 previewer.get().hostFor(dataflow, stop));
         },
         [dataflow, query, refresh, parent](const Held& held) {
-            (new PartitionManager(dataflow.query(query), held, refresh, parent))->open();
+            (new PartitionManager(dataflow.query(query), held, partitions::logicOf(dataflow, dataflow.query(query)),
+                                  refresh, parent))
+                ->open();
         });
 }
 

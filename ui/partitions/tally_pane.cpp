@@ -31,7 +31,7 @@ QString summaryOf(const std::vector<Tally>& tallies) {
         text += least == most ? TallyPane::tr(" of %1 each").arg(countText(most))
                               : TallyPane::tr(" of %1 to %2").arg(countText(least), countText(most));
     }
-    const QString outside = TallyPane::tr(" Outside the window, and not loaded: %1.");
+    const QString outside = TallyPane::tr(" Outside the window: %1.");
     return text + '.' + remainder + (frozenRows > 0 ? outside.arg(countText(frozenRows, "row", "rows")) : QString());
 }
 

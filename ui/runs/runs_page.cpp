@@ -121,6 +121,11 @@ bool RunsPage::isOwn() const {
     return timeline_->study->run().dataflow == monitor_.dataflow();
 }
 
+void RunsPage::offerRetry() {
+    retry_->setEnabled(!monitor_.isBusy());
+    retry_->setVisible(timeline_ && isOwn() && retryOf(timeline_->study->run(), monitor_.summaries()));
+}
+
 void RunsPage::follow() {
     const qint64 chosen = list_.chosen();
     if (std::ranges::count(monitor_.summaries(), compared_, &RunRecord::id) == 0) {
@@ -134,7 +139,7 @@ void RunsPage::follow() {
     } else if (monitor_.run(chosen) && (other == 0 || monitor_.run(other))) {
         feed_.order({monitor_.run(chosen), monitor_.run(other), tabs_->grouping(), true});
     }
-    retry_->setEnabled(!monitor_.isBusy());
+    offerRetry();
     compare_->setEnabled(monitor_.summaries().size() > 1);
 }
 
@@ -146,7 +151,7 @@ void RunsPage::present(const TimelineFeed::Delivery& delivery) {
     title_->setText(runTitle(run) + against);
     origin_->setText((isOwn() ? QString() : run.dataflow + " · ") + runOrigin(run));
     cancel_->setVisible(timeline_->live && isOwn());
-    retry_->setVisible(isOwn() && retryOf(run));
+    offerRetry();
     run.error ? runError_->showError(*run.error) : runError_->hide();
     tiles_->setTiles(tilesOf(*timeline_));
     pages_->setCurrentWidget(content_);

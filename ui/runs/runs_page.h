@@ -35,6 +35,7 @@ signals:
 
 private:
     QWidget* header(const Actions& actions);
+    void offerRetry();
     void follow();
     void present(const TimelineFeed::Delivery& delivery);
     void showSelection();

@@ -1,5 +1,6 @@
 #include "runtime/m/values/binary.h"
 
+#include "runtime/m/observer.h"
 #include "runtime/m/values/error.h"
 #include "runtime/sources/stamps.h"
 
@@ -55,6 +56,8 @@ Value makeBinary(QByteArray bytes) {
 }
 
 Value makeFileBinary(const QString& path) {
+    observer().readsPlace(path);
+    observer().opensFile(path);
     const auto binary = make<Binary>(QByteArray(), path);
     try {
         binary->openUnnoted();

@@ -81,6 +81,24 @@ private slots:
         run.status = Status::Succeeded;
         QVERIFY(!retryOf(run));
     }
+
+    void aRetryLeavesOutWhatLaterRunsLoaded() {
+        const RunRecord run{
+            .id = 2,
+            .status = Status::Failed,
+            .evaluations = {{.query = "A", .status = Status::Failed}, {.query = "B", .status = Status::Failed}}};
+        const auto left = [&](const RunRecord& other) {
+            return retryOf(run, {other}).value_or(RunRequest()).queries.join(' ');
+        };
+        QCOMPARE(left({.id = 1, .status = Status::Succeeded}), "A B");
+        QCOMPARE(left({.id = 3, .status = Status::Succeeded}), "");
+        QCOMPARE(left({.id = 3, .dataflow = "Other", .status = Status::Succeeded}), "A B");
+        QCOMPARE(left({.id = 3, .status = Status::Succeeded, .request = {.queries = {"B"}}}), "A");
+        QCOMPARE(left({.id = 3, .status = Status::Succeeded, .request = {.parameters = {{"Year", "2020"}}}}), "A B");
+        QCOMPARE(
+            left({.id = 3, .status = Status::Failed, .evaluations = {{.query = "A", .status = Status::Succeeded}}}),
+            "B");
+    }
 };
 
 const bool registered = registerSuite<RunRecordTest>();

@@ -104,6 +104,18 @@ class SchedulerTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aPostponedJobFreesItsSlotAndWaits() {
+        using Events = Scheduler::Events;
+        Scheduler scheduler({{"Reader", {}, 9}, {"Writer"}, {"Late", {}, 0}}, 1);
+        scheduler.begin();
+        QVERIFY(scheduler.postpone(0, {1}) == (Events{{Kind::Start, 1, 0}}));
+        QVERIFY(scheduler.finish(1, true) == (Events{{Kind::Ready, 0}, {Kind::Start, 0, 0}}));
+        QVERIFY(scheduler.postpone(0, {1}) == (Events{{Kind::Ready, 0}, {Kind::Start, 0, 0}}));
+        scheduler.finish(0, false);
+        QVERIFY(scheduler.postpone(2, {0}) == (Events{{Kind::Skip, 2, -1, 0}}));
+        QVERIFY(scheduler.done());
+    }
+
     void keepsToTheLimit() {
         const auto outcome = [](std::size_t count, std::optional<int> limit) {
             Simulation simulation(std::vector<Job>(count, Job{.expectedMs = 1}), limit);

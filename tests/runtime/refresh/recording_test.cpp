@@ -18,6 +18,7 @@ private slots:
     void aRunKeepsWhatItsEvaluationsDid();
     void theOneStepThatBlocksFastCopyIsNoted();
     void aRetryLoadsOnlyWhatIsMissing();
+    void aRetryAsksTheTableWhatWasCommitted();
     void oldRunsGoByTheSetting();
     void theMemoryBudgetSizesTheEngine();
     void measuringTouchesNoDestination();
@@ -82,8 +83,28 @@ void RecordingTest::aRetryLoadsOnlyWhatIsMissing() {
     QVERIFY(stored(workspace, "Other").endsWith("{{7}})"));
     QVERIFY(stored(workspace, "Late").endsWith(R"({{7, "x"}}))"));
     QCOMPARE(errorsOf(refresh(folder, {.retry = 2}, {})), "Run 2 left nothing to retry.");
+    QCOMPARE(errorsOf(refresh(folder, {.retry = 1}, {})),
+             "Run 1 left nothing to retry: later runs have loaded the rest.");
     QVERIFY(errorsOf(refresh(folder, {.retry = 9}, {})).contains("no run 9"));
     QCOMPARE(History(workspace.path()).summaries().size(), 2U);
+}
+
+// The history is put back to where a kill just past the commit leaves it.
+void RecordingTest::aRetryAsksTheTableWhatWasCommitted() {
+    for (const QString settings :
+         {"'keptRuns': 9", "'queries': {'T': {'partitions': {'by': 'range', 'column': 'n', 'count': 2}}}"}) {
+        const TestWorkspace workspace;
+        configure(workspace, settings);
+        RunRecord run = load(workspace, R"(#table(type table [n = Int64.Type], {{1}}))", "Append");
+        for (int retry = 0; retry < 2; ++retry) {
+            run.status = run.evaluations.at(0).status = Status::Interrupted;
+            History(workspace.path()).update(run, std::vector{0});
+            run = refresh(workspace.path("Test.Dataflow"), {.retry = run.id}, {});
+            QCOMPARE(errorsOf(run), "");
+            QVERIFY(warningsOf(run).value(0).contains("An earlier try had loaded"));
+            QVERIFY(stored(workspace, "T").endsWith("{{1}})"));
+        }
+    }
 }
 
 void RecordingTest::oldRunsGoByTheSetting() {

@@ -88,6 +88,11 @@ void RunsPageTest::aFailedRunIsRetriedAndItsLogOpens() {
     window.visible<ui::TimelineView>()->select(0);
     window.click("Show SQL");
     QVERIFY(window.visible<QPlainTextEdit>("SQL")->toPlainText().contains("SELECT"));
+    window.click("Close");
+
+    window.clickRow("Recent runs", "Run 1");
+    QTRY_VERIFY(window.labels().contains("Run 1 failed"));
+    QVERIFY(window.visible<QAbstractButton>("Retry failed") == nullptr);
 }
 
 void RunsPageTest::theTableSortsFiltersAndSharesTheSelection() {
