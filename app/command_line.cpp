@@ -133,7 +133,7 @@ private:
         refresh.add_flag("--json", json_, "Print the run record");
         refresh.add_option("--retry", refresh_.retry, "Only what this run did not load, with its parameters")
             ->type_name("RUN")
-            ->excludes("--query", "--partition", "--full", "--set", "--no-fold");
+            ->excludes("--query", "--partition", "--full", "--no-fold");
         refresh.add_flag_callback("--no-history", [this] { refresh_.history = false; }, "Keep no record and no log");
         addChoice(refresh, "--trigger", refresh_.trigger,
                   {{"command", Trigger::Command}, {"window", Trigger::Window}, {"schedule", Trigger::Schedule}},

@@ -20,10 +20,13 @@ public:
     /// The files lie in `folder`, or else in the system's temporary one.
     explicit Downloads(QString folder = {}) : folder_(std::move(folder)) {}
 
+    /// If set, it is told each value of a request's headers and query, by the thread that is about to send them.
+    std::function<void(const QString&)> onSend;
+
     /// Calls `fetch` unless the key has content already. Whoever asks for it meanwhile waits.
     Content once(const QByteArray& key, const std::function<Content()>& fetch);
 
-    /// For a request whose answer is not kept. In both functions, one that has failed in this run fails again unsent.
+    /// For a request whose answer is not kept. In both functions, one that has failed fails again unsent.
     void attempt(const QByteArray& key, const std::function<void()>& request);
 
     void forget(const QByteArray& key);

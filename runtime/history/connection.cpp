@@ -1,9 +1,11 @@
 #include "runtime/history/connection.h"
 
-#include "model/failure.h"
+#include "runtime/history/damage.h"
 
 #include <QSqlError>
 #include <QUuid>
+
+#include <sqlite3.h>
 
 namespace millrace::history {
 
@@ -31,6 +33,13 @@ void Connection::close() {
 
 void Connection::fail(const QSqlError& error) const {
     const QString reason = error.databaseText().isEmpty() ? error.driverText() : error.databaseText();
+    // Our statements fit our schema, so a plain error means that the file has some other one.
+    const int code = error.nativeErrorCode().toInt() & 0xFF;
+    const bool misfits = code == SQLITE_ERROR && (reason.startsWith("no such") || reason.contains("column") ||
+                                                  reason.startsWith("unsupported file format"));
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || misfits) {
+        throw Damaged(reason, path_);
+    }
     throw Failure("Cannot use the run history: " + reason, {.file = path_});
 }
 

@@ -1,9 +1,12 @@
 #include "runtime/history/history.h"
 
-#include "model/failure.h"
+#include "model/runs/redaction.h"
+#include "runtime/history/damage.h"
 #include "runtime/history/rows.h"
 #include "runtime/history/schema.h"
+#include "runtime/history/sealed_parameters.h"
 #include "runtime/platform/file_identity.h"
+#include "runtime/platform/permissions.h"
 #include "runtime/platform/process.h"
 #include "runtime/workspace/workspace.h"
 
@@ -64,6 +67,50 @@ struct History::Database {
     std::unique_ptr<Connection> connection;
     QCache<qint64, Loaded> loaded{cachedEvaluations};
     QHash<qint64, std::pair<qint64, RunRecord>> summaries; ///< With their revisions.
+    std::optional<QString> begunIn;                        ///< The identity of the file that has this process's run.
+    QByteArray sealedParameters;
+
+    template <typename Work>
+    auto despiteDamage(Work work) {
+        try {
+            return work();
+        } catch (const history::Damaged& damage) {
+            connection.reset();
+            history::setAside(path, identity.value_or(QString()), damage);
+        }
+        return work();
+    }
+
+    /// What `work` gives, or nothing while there is no file.
+    template <typename Work>
+    auto ifPresent(Work work) {
+        using Result = decltype(work(*connection));
+        return despiteDamage([&] { return open() != nullptr ? work(*connection) : Result(); });
+    }
+
+    template <typename Work>
+    void write(Work work) {
+        despiteDamage([&] {
+            Transaction transaction(create(), Transaction::Mode::Write);
+            work(*connection);
+            transaction.commit();
+        });
+    }
+
+    qint64 insert(const RunRecord& run, std::optional<qint64> id) {
+        std::vector<int> positions(run.evaluations.size());
+        std::iota(positions.begin(), positions.end(), 0);
+        const qint64 process = QCoreApplication::applicationPid();
+        qint64 given = 0;
+        write([&](Connection& file) {
+            given = history::insertRun(file, run, id, process, platform::processIdentity(process));
+            history::storePlan(file, given, run, sealedParameters);
+            history::storeEvaluations(file, given, run.evaluations, positions);
+            history::storeSamples(file, given, run.samples);
+        });
+        begunIn = identity;
+        return given;
+    }
 
     /// Null while there is no file. Follows the path, since a user may delete `.millrace` under an open window.
     Connection* open() {
@@ -75,6 +122,9 @@ struct History::Database {
             identity = current;
         }
         if (identity && !connection) {
+            for (const QString& file : {privatePath(workspace), path, path + "-wal", path + "-shm"}) {
+                platform::restrictToOwner(file);
+            }
             auto opened = std::make_unique<Connection>(path);
             history::upgradeSchema(*opened);
             // In WAL mode this skips the flush of each commit; a power cut can lose the last ones but damages nothing.
@@ -132,19 +182,18 @@ struct History::Database {
     template <typename Result>
     std::vector<Result> select(Result (Database::*read)(qint64, qint64, bool), const QString& clauses,
                                const QVariantList& values) {
-        if (open() == nullptr) {
-            return {};
-        }
-        // Before reading: a run that ends well and exits between the two steps must not look abandoned.
-        const QSet<qint64> abandoned = abandonedRuns(*connection);
-        const Transaction snapshot(*connection, Transaction::Mode::Read);
-        QSqlQuery rows = connection->execute("SELECT id, revision FROM runs " + clauses, values);
-        std::vector<Result> runs;
-        while (connection->next(rows)) {
-            const qint64 id = rows.value(0).toLongLong();
-            runs.push_back((this->*read)(id, rows.value(1).toLongLong(), abandoned.contains(id)));
-        }
-        return runs;
+        return ifPresent([&](Connection& file) {
+            // Before reading: a run that ends well and exits between the two steps must not look abandoned.
+            const QSet<qint64> abandoned = abandonedRuns(file);
+            const Transaction snapshot(file, Transaction::Mode::Read);
+            QSqlQuery rows = file.execute("SELECT id, revision FROM runs " + clauses, values);
+            std::vector<Result> runs;
+            while (file.next(rows)) {
+                const qint64 id = rows.value(0).toLongLong();
+                runs.push_back((this->*read)(id, rows.value(1).toLongLong(), abandoned.contains(id)));
+            }
+            return runs;
+        });
     }
 };
 
@@ -155,28 +204,55 @@ History::History(const QString& workspace) : database_(std::make_unique<Database
 
 History::~History() = default;
 
-qint64 History::begin(const RunRecord& run) {
-    Connection& connection = database_->create();
-    std::vector<int> positions(run.evaluations.size());
-    std::iota(positions.begin(), positions.end(), 0);
-    const qint64 process = QCoreApplication::applicationPid();
+qint64 History::begin(const RunRecord& run, const Parameters& given) {
+    database_->sealedParameters = given == run.request.parameters ? QByteArray() : history::seal(given);
+    return database_->insert(run, std::nullopt);
+}
 
-    Transaction transaction(connection, Transaction::Mode::Write);
-    const qint64 id = history::insertRun(connection, run, process, platform::processIdentity(process));
-    history::storeEvaluations(connection, id, run.evaluations, positions);
-    history::storeSamples(connection, id, run.samples);
-    transaction.commit();
-    return id;
+QByteArray History::fingerprintKey() {
+    return database_->despiteDamage([this] { return history::loadFingerprintKey(database_->create()); });
+}
+
+History::Parameters History::parametersForRetry(const RunRecord& run, const Parameters& given) {
+    Parameters values = history::unseal(database_->ifPresent(
+        [&](Connection& connection) { return history::loadSealedParameters(connection, run.id); }));
+    if (values.empty()) {
+        values = run.request.parameters;
+    }
+    std::erase_if(values, [&](const auto& value) {
+        return std::ranges::count(given, value.first, &Parameters::value_type::first) > 0;
+    });
+    QStringList missing;
+    for (const auto& [name, value] : values) {
+        if (isFingerprint(value)) {
+            missing << "--set " + (name.contains(' ') ? '"' + name + "=VALUE\"" : name + "=VALUE");
+        }
+    }
+    if (!missing.isEmpty()) {
+        throw Failure(QString("Run %1 was given values that are not kept for this user. Give them again: --retry %1 ")
+                          .arg(run.id) +
+                      missing.join(' '));
+    }
+    std::ranges::copy(given, std::back_inserter(values));
+    return values;
 }
 
 void History::update(const RunRecord& run, std::span<const int> changed) {
-    // Stays with the file that the run began in: in a replacement, its id would be another run's.
-    Connection& connection = database_->connection ? *database_->connection : database_->openExisting();
-    Transaction transaction(connection, Transaction::Mode::Write);
-    history::updateRun(connection, run);
-    history::storeEvaluations(connection, run.id, run.evaluations, changed);
-    history::storeSamples(connection, run.id, run.samples);
-    transaction.commit();
+    Database& database = *database_;
+    database.despiteDamage([&] {
+        const std::optional<QString>& begunIn = database.begunIn;
+        if (begunIn && platform::fileIdentity(database.path) != begunIn &&
+            history::wasSetAside(database.path, *begunIn)) {
+            database.insert(run, run.id);
+        }
+        // Otherwise it stays with the file that the run began in: in a replacement, its id may be another run's.
+        Connection& connection = database.connection ? *database.connection : database.openExisting();
+        Transaction transaction(connection, Transaction::Mode::Write);
+        history::updateRun(connection, run);
+        history::storeEvaluations(connection, run.id, run.evaluations, changed);
+        history::storeSamples(connection, run.id, run.samples);
+        transaction.commit();
+    });
 }
 
 std::vector<RunRecord> History::summaries(const QString& dataflow) {
@@ -201,113 +277,107 @@ RunPtr History::existingRun(qint64 id) {
 }
 
 void History::prune(const QString& dataflow, int kept) {
-    Connection& connection = database_->openExisting();
-    std::vector<qint64> old;
-    for (QSqlQuery rows = connection.execute(
-             "SELECT id FROM runs WHERE dataflow = ? ORDER BY id DESC LIMIT -1 OFFSET ?", {dataflow, kept});
-         connection.next(rows);) {
-        old.push_back(rows.value(0).toLongLong());
-    }
-    if (old.empty()) {
-        return;
-    }
-    Transaction transaction(connection, Transaction::Mode::Write);
-    history::removeRuns(connection, old);
-    transaction.commit();
-    for (const qint64 id : old) {
-        QFile::remove(runLogPath(database_->workspace, id));
-    }
+    database_->ifPresent([&](Connection& connection) {
+        std::vector<qint64> old;
+        for (QSqlQuery rows = connection.execute(
+                 "SELECT id FROM runs WHERE dataflow = ? ORDER BY id DESC LIMIT -1 OFFSET ?", {dataflow, kept});
+             connection.next(rows);) {
+            old.push_back(rows.value(0).toLongLong());
+        }
+        if (old.empty()) {
+            return;
+        }
+        Transaction transaction(connection, Transaction::Mode::Write);
+        history::removeRuns(connection, old);
+        transaction.commit();
+        for (const qint64 id : old) {
+            QFile::remove(runLogPath(database_->workspace, id));
+        }
+    });
 }
 
 std::vector<Trial> History::trials(const QString& dataflow) {
-    std::vector<Trial> found;
-    if (Connection* connection = database_->open()) {
-        QSqlQuery rows = connection->execute(
+    return database_->ifPresent([&](Connection& connection) {
+        QSqlQuery rows = connection.execute(
             "SELECT concurrency_limit, duration_ms, cpu_ms FROM trials WHERE dataflow = ? ORDER BY 1", {dataflow});
-        while (connection->next(rows)) {
+        std::vector<Trial> found;
+        while (connection.next(rows)) {
             found.push_back({rows.value(0).toInt(), rows.value(1).toDouble(), rows.value(2).toDouble()});
         }
-    }
-    return found;
+        return found;
+    });
 }
 
 void History::setTrials(const QString& dataflow, const std::vector<Trial>& trials) {
-    Connection& connection = database_->create();
-    Transaction transaction(connection, Transaction::Mode::Write);
-    connection.execute("DELETE FROM trials WHERE dataflow = ?", {dataflow});
-    for (const auto& [limit, durationMs, cpuMs] : trials) {
-        connection.execute("INSERT INTO trials VALUES (?, ?, ?, ?)", {dataflow, limit, durationMs, cpuMs});
-    }
-    transaction.commit();
+    database_->write([&](Connection& connection) {
+        connection.execute("DELETE FROM trials WHERE dataflow = ?", {dataflow});
+        for (const auto& [limit, durationMs, cpuMs] : trials) {
+            connection.execute("INSERT INTO trials VALUES (?, ?, ?, ?)", {dataflow, limit, durationMs, cpuMs});
+        }
+    });
 }
 
 QHash<QString, double> History::lastDurations(const QString& dataflow) {
-    Connection* connection = database_->open();
-    if (connection == nullptr) {
-        return {};
-    }
     // A query in partitions took from the first one's start to the last one's end, and succeeded if none fell short.
-    QSqlQuery rows = connection->execute(R"(
+    constexpr auto sql = R"(
         SELECT query_name, max(end_ms) - min(start_ms) AS took
         FROM evaluations
         WHERE run IN (SELECT id FROM runs WHERE dataflow = ? ORDER BY id DESC LIMIT 20) AND status <> 'unchanged'
         GROUP BY run, query_name
         HAVING min(status = 'succeeded') AND took IS NOT NULL
-        ORDER BY run)",
-                                         {dataflow});
-    QHash<QString, double> durations;
-    while (connection->next(rows)) {
-        durations.insert(rows.value(0).toString(), rows.value(1).toDouble());
-    }
-    return durations;
+        ORDER BY run)";
+    return database_->ifPresent([&](Connection& connection) {
+        QHash<QString, double> durations;
+        for (QSqlQuery rows = connection.execute(sql, {dataflow}); connection.next(rows);) {
+            durations.insert(rows.value(0).toString(), rows.value(1).toDouble());
+        }
+        return durations;
+    });
 }
 
 void History::rename(const QString& dataflow, const QString& name) {
-    if (Connection* connection = database_->open()) {
-        connection->execute("UPDATE runs SET dataflow = ?, revision = revision + 1 WHERE dataflow = ?",
-                            {name, dataflow});
-        connection->execute("UPDATE trials SET dataflow = ? WHERE dataflow = ?", {name, dataflow});
-    }
+    database_->ifPresent([&](Connection& connection) {
+        connection.execute("UPDATE runs SET dataflow = ?, revision = revision + 1 WHERE dataflow = ?",
+                           {name, dataflow});
+        connection.execute("UPDATE trials SET dataflow = ? WHERE dataflow = ?", {name, dataflow});
+    });
 }
 
 std::optional<qint64> History::processOf(qint64 id) {
-    Connection* connection = database_->open();
-    if (connection == nullptr) {
-        return std::nullopt;
-    }
-    QSqlQuery row =
-        connection->execute("SELECT process, process_identity FROM runs WHERE id = ? AND status = 'running'", {id});
-    if (connection->next(row) && lives(row.value(0), row.value(1))) {
-        return row.value(0).toLongLong();
-    }
-    return std::nullopt;
+    return database_->ifPresent([&](Connection& connection) {
+        QSqlQuery row =
+            connection.execute("SELECT process, process_identity FROM runs WHERE id = ? AND status = 'running'", {id});
+        const bool found = connection.next(row) && lives(row.value(0), row.value(1));
+        return found ? std::optional(row.value(0).toLongLong()) : std::nullopt;
+    });
 }
 
 void History::addQuery(const QueryRecord& query) {
     constexpr int kept = 10'000;
-    Connection& connection = database_->create();
-    Transaction transaction(connection, Transaction::Mode::Write);
-    connection.execute("INSERT INTO queries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                       {query.database, history::toSql(query.text), query.startedOn, query.duration, query.state,
-                        history::toSql(query.failureReason), query.rows});
-    connection.execute("DELETE FROM queries WHERE id <= last_insert_rowid() - ?", {kept});
-    transaction.commit();
+    QString text = query.text;
+    QString failureReason = query.failureReason;
+    redactKql(text, failureReason);
+    database_->write([&](Connection& connection) {
+        connection.execute("INSERT INTO queries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                           {query.database, history::toSql(text), query.startedOn, query.duration, query.state,
+                            history::toSql(failureReason), query.rows});
+        connection.execute("DELETE FROM queries WHERE id <= last_insert_rowid() - ?", {kept});
+    });
 }
 
 std::vector<QueryRecord> History::queries(const QString& database) {
-    std::vector<QueryRecord> queries;
-    if (Connection* connection = database_->open()) {
-        QSqlQuery rows =
-            connection->execute("SELECT query_text, started_on, duration, state, failure_reason, row_count "
-                                "FROM queries WHERE database_name = ? ORDER BY id",
-                                {database});
-        while (connection->next(rows)) {
+    return database_->ifPresent([&](Connection& connection) {
+        QSqlQuery rows = connection.execute("SELECT query_text, started_on, duration, state, failure_reason, row_count "
+                                            "FROM queries WHERE database_name = ? ORDER BY id",
+                                            {database});
+        std::vector<QueryRecord> queries;
+        while (connection.next(rows)) {
             queries.push_back({database, rows.value(0).toString(), rows.value(1).toLongLong(),
                                rows.value(2).toLongLong(), rows.value(3).toString(), rows.value(4).toString(),
                                rows.value(5).toLongLong()});
         }
-    }
-    return queries;
+        return queries;
+    });
 }
 
 } // namespace millrace

@@ -22,8 +22,11 @@ struct QueryRecord {
 
 /// A workspace's runs, in SQLite. A refresh writes them and any process follows them. Use an instance on one thread.
 /// A run whose process died reads as interrupted, and lasts until the last moment that it recorded. Throws Failure.
+/// Any function that finds the file damaged sets it aside, and goes on as if there had been none.
 class History {
 public:
+    using Parameters = decltype(RunRequest::parameters);
+
     /// Touches nothing on disk until a run begins.
     explicit History(const QString& workspace);
     ~History();
@@ -31,7 +34,15 @@ public:
     History& operator=(const History&) = delete;
 
     /// Records a run as belonging to this process, with its evaluations, and returns its id.
-    qint64 begin(const RunRecord& run);
+    /// The run must be redacted. `given` are the true values of its parameters, which are sealed for its retry.
+    qint64 begin(const RunRecord& run, const Parameters& given = {});
+
+    /// The key of the fingerprints in this history's runs.
+    QByteArray fingerprintKey();
+
+    /// The true values of a run's parameters, and then `given`, which win. Throws a Failure that asks by name for
+    /// those that are neither kept nor given.
+    Parameters parametersForRetry(const RunRecord& run, const Parameters& given);
 
     /// Stores the run's own fields, its new samples and the evaluations at the `changed` positions, in one transaction.
     void update(const RunRecord& run, std::span<const int> changed);
@@ -62,7 +73,7 @@ public:
     /// The process that is making this run, if it still is.
     std::optional<qint64> processOf(qint64 id);
 
-    /// The workspace keeps its last 10,000 queries.
+    /// The workspace keeps its last 10,000 queries, redacted.
     void addQuery(const QueryRecord& query);
 
     /// Oldest first.

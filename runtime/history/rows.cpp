@@ -1,7 +1,7 @@
 #include "runtime/history/rows.h"
 
-#include "model/failure.h"
 #include "model/runs/run_json.h"
+#include "runtime/history/damage.h"
 
 #include <QCryptographicHash>
 #include <QJsonArray>
@@ -13,7 +13,7 @@ namespace {
 template <typename Enum>
 Enum known(std::optional<Enum> value) {
     if (!value) {
-        throw Failure("The run history is damaged: it holds a word that Millrace does not know.");
+        throw Damaged("it holds a word that Millrace does not know", {});
     }
     return *value;
 }
@@ -34,12 +34,20 @@ QString textOf(const QJsonObject& object) {
     return QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact));
 }
 
+QJsonDocument jsonIn(const QVariant& column) {
+    QJsonDocument json = QJsonDocument::fromJson(column.toByteArray());
+    if (json.isNull() && !column.isNull()) {
+        throw Damaged("it holds JSON that cannot be read", {});
+    }
+    return json;
+}
+
 QJsonObject objectIn(const QVariant& column) {
-    return QJsonDocument::fromJson(column.toByteArray()).object();
+    return jsonIn(column).object();
 }
 
 QJsonArray arrayIn(const QVariant& column) {
-    return QJsonDocument::fromJson(column.toByteArray()).array();
+    return jsonIn(column).array();
 }
 
 QString textOf(const std::vector<Wait>& waits) {
@@ -136,6 +144,9 @@ void loadEvaluations(Connection& connection, RunRecord& run, qint64 afterRevisio
                                         {run.id, afterRevision});
     while (connection.next(rows)) {
         const size_t position = rows.value(16).toUInt();
+        if (constexpr size_t mostEvaluations = 1'000'000; position >= mostEvaluations) {
+            throw Damaged("it holds an evaluation at a position that no run has", {});
+        }
         run.evaluations.resize(std::max(run.evaluations.size(), position + 1));
         run.evaluations[position] = evaluationIn(rows);
     }
@@ -170,17 +181,31 @@ QString storeSetup(Connection& connection, const RunSetup& setup) {
 
 } // namespace
 
-qint64 insertRun(Connection& connection, const RunRecord& run, qint64 process, const std::optional<QString>& identity) {
+qint64 insertRun(Connection& connection, const RunRecord& run, std::optional<qint64> id, qint64 process,
+                 const std::optional<QString>& identity) {
     const QString sql = "INSERT INTO runs (" + runColumns() +
-                        ", process, process_identity, cores, engine_turns, request, setup) "
-                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    const QVariantList fixed{process,
-                             toSql(identity),
-                             run.cores,
-                             run.engineTurns,
-                             textOf(toJson(run.request)),
-                             storeSetup(connection, run.setup)};
+                        ", id, process, process_identity, cores, engine_turns) "
+                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    const QVariantList fixed{toSql(id), process, toSql(identity), run.cores, run.engineTurns};
     return connection.execute(sql, valuesOf(run) + fixed).lastInsertId().toLongLong();
+}
+
+void storePlan(Connection& connection, qint64 id, const RunRecord& run, const QByteArray& sealedParameters) {
+    connection.execute("UPDATE runs SET request = ?, setup = ?, sealed_parameters = ? WHERE id = ?",
+                       {textOf(toJson(run.request)), storeSetup(connection, run.setup), sealedParameters, id});
+}
+
+QByteArray loadSealedParameters(Connection& connection, qint64 run) {
+    QSqlQuery row = connection.execute("SELECT sealed_parameters FROM runs WHERE id = ?", {run});
+    return connection.next(row) ? row.value(0).toByteArray() : QByteArray();
+}
+
+QByteArray loadFingerprintKey(Connection& connection) {
+    QSqlQuery row = connection.execute("SELECT bytes FROM fingerprint_key");
+    if (!connection.next(row)) {
+        throw Damaged("it has lost its key", connection.path());
+    }
+    return row.value(0).toByteArray();
 }
 
 void updateRun(Connection& connection, const RunRecord& run) {
@@ -188,6 +213,9 @@ void updateRun(Connection& connection, const RunRecord& run) {
         "UPDATE runs SET revision = revision + 1, (" + runColumns() + ") = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?";
     if (connection.execute(sql, valuesOf(run) << run.id).numRowsAffected() != 1) {
         failAsUnknown(connection, run.id);
+    }
+    if (run.status == Status::Succeeded) {
+        connection.execute("UPDATE runs SET sealed_parameters = NULL WHERE id = ?", {run.id});
     }
 }
 
@@ -215,7 +243,7 @@ RunRecord loadSummary(Connection& connection, qint64 id) {
     QSqlQuery row =
         connection.execute("SELECT " + runColumns() + ", cores, engine_turns, request FROM runs WHERE id = ?", {id});
     if (!connection.next(row)) {
-        failAsUnknown(connection, id);
+        throw Damaged("it lists a run that it does not have", connection.path());
     }
     return {.id = id,
             .dataflow = row.value(0).toString(),

@@ -8,8 +8,15 @@
 // A run record as rows of the history's tables. The caller holds the transaction.
 namespace millrace::history {
 
-/// Adds the run's own fields, and returns the id that they were given.
-qint64 insertRun(Connection& connection, const RunRecord& run, qint64 process, const std::optional<QString>& identity);
+/// Adds the run's own fields, under `id` or else the next one, which it returns.
+qint64 insertRun(Connection& connection, const RunRecord& run, std::optional<qint64> id, qint64 process,
+                 const std::optional<QString>& identity);
+
+/// Stores what is known of a run before it starts: its request and its setup.
+void storePlan(Connection& connection, qint64 id, const RunRecord& run, const QByteArray& sealedParameters);
+
+QByteArray loadSealedParameters(Connection& connection, qint64 run);
+QByteArray loadFingerprintKey(Connection& connection);
 
 void updateRun(Connection& connection, const RunRecord& run);
 

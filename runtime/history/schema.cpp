@@ -1,6 +1,8 @@
 #include "runtime/history/schema.h"
 
-#include "model/failure.h"
+#include "runtime/history/damage.h"
+#include "runtime/history/stored_secrets.h"
+#include "runtime/platform/permissions.h"
 
 #include <QFile>
 #include <QLockFile>
@@ -90,8 +92,16 @@ constexpr std::array stepsToVersion3{
     "PRAGMA user_version = 3",
 };
 
+// Runs and queries are redacted. Until a run succeeds, `sealed_parameters` has the values that it was given.
+constexpr std::array stepsToVersion4{
+    "ALTER TABLE runs ADD sealed_parameters BLOB",
+    "CREATE TABLE fingerprint_key (bytes BLOB NOT NULL)",
+    "INSERT INTO fingerprint_key VALUES (randomblob(32))",
+    "PRAGMA user_version = 4",
+};
+
 void stepUpFrom(int version, Connection& connection) {
-    const std::array<std::span<const char* const>, 2> stepsFrom{stepsToVersion2, stepsToVersion3};
+    const std::array<std::span<const char* const>, 3> stepsFrom{stepsToVersion2, stepsToVersion3, stepsToVersion4};
     for (; version < schemaVersion; ++version) {
         for (const char* step : stepsFrom.at(version - 1)) {
             connection.execute(step);
@@ -104,6 +114,31 @@ int versionOf(Connection& connection) {
     return connection.next(statement) ? statement.value(0).toInt() : 0;
 }
 
+qint64 lastLoggedRun(const QString& path) {
+    qint64 last = 0;
+    for (const QString& log : QDir(QFileInfo(path).path() + "/logs").entryList({"run-*.log"})) {
+        last = std::max(last, log.section('-', 1).section('.', 0, 0).toLongLong());
+    }
+    return last;
+}
+
+void upgrade(Connection& connection) {
+    connection.execute("PRAGMA secure_delete = ON");
+    Transaction transaction(connection, Transaction::Mode::Write);
+    const int version = versionOf(connection);
+    if (version >= schemaVersion) {
+        return; // Another process has been first.
+    }
+    stepUpFrom(version, connection);
+    if (version < 4) {
+        redactStoredSecrets(connection);
+    }
+    transaction.commit();
+    // The free pages and the write-ahead log still have what was there before.
+    connection.execute("VACUUM");
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+}
+
 void writeSchema(const QString& path) {
     Connection connection(path);
     Transaction transaction(connection, Transaction::Mode::Write);
@@ -112,6 +147,7 @@ void writeSchema(const QString& path) {
     connection.execute("CREATE INDEX runs_by_dataflow ON runs (dataflow, id)");
     connection.execute("CREATE INDEX runs_by_status ON runs (status)");
     stepUpFrom(1, connection);
+    connection.execute("INSERT INTO sqlite_sequence VALUES ('runs', ?)", {lastLoggedRun(path)});
     transaction.commit();
     connection.execute("PRAGMA journal_mode = WAL");
 }
@@ -130,6 +166,7 @@ void createHistoryFile(const QString& path) {
     const QString draftPath = path + '.' + QUuid::createUuid().toString(QUuid::Id128);
     const auto removeDraft = qScopeGuard([&] { QFile::remove(draftPath); });
     writeSchema(draftPath);
+    platform::restrictToOwner(draftPath);
     QFile draft(draftPath);
     if (!draft.rename(path)) {
         throw Failure("Cannot create the run history: " + draft.errorString(), {.file = path});
@@ -138,9 +175,7 @@ void createHistoryFile(const QString& path) {
 
 void upgradeSchema(Connection& connection) {
     if (const int found = versionOf(connection); found > 0 && found < schemaVersion) {
-        Transaction transaction(connection, Transaction::Mode::Write);
-        stepUpFrom(versionOf(connection), connection); // Another process may have been first.
-        transaction.commit();
+        upgrade(connection);
     }
     const int version = versionOf(connection);
     if (version > schemaVersion) {
@@ -151,7 +186,7 @@ void upgradeSchema(Connection& connection) {
                       {.file = connection.path()});
     }
     if (version != schemaVersion) {
-        throw Failure("This is not a run history. Move the file away to start a new one.", {.file = connection.path()});
+        throw Damaged("it is not a run history", connection.path());
     }
 }
 

@@ -1,9 +1,13 @@
 #include "runtime/refresh/journal.h"
 
 #include "model/failure.h"
+#include "model/runs/redaction.h"
 #include "model/wording.h"
+#include "runtime/platform/permissions.h"
 #include "runtime/platform/process.h"
 #include "runtime/workspace/workspace.h"
+
+#include <QUuid>
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
@@ -35,22 +39,36 @@ void Journal::begin(RunRecord plan) {
     plan.dataflow = stored_.dataflow;
     plan.startedAt = stored_.startedAt;
     plan.trigger = stored_.trigger;
+    const History::Parameters given = plan.request.parameters;
+    redactor_ = redactPlan(plan, kept_ ? history_.fingerprintKey() : QUuid::createUuid().toRfc4122());
     stored_ = std::move(plan);
     evaluations_ = stored_.evaluations;
-    stored_.id = kept_ ? history_.begin(stored_) : 0;
+    stored_.id = kept_ ? history_.begin(stored_, given) : 0;
     begun_ = true;
     if (!kept_) {
         return;
     }
+    const QString logPath = runLogPath(workspace_, stored_.id);
     try {
-        log_->sinks().push_back(
-            std::make_shared<spdlog::sinks::basic_file_sink_mt>(runLogPath(workspace_, stored_.id).toStdString()));
+        log_->sinks().push_back(std::make_shared<spdlog::sinks::basic_file_sink_mt>(logPath.toStdString()));
+        platform::restrictToOwner(logPath);
     } catch (const spdlog::spdlog_ex& error) {
         throw Failure(QString::fromUtf8(error.what()));
     }
     log_->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %v", spdlog::pattern_time_type::utc);
     log_->info("Run {} of \"{}\": {} evaluations, {}", stored_.id, stored_.dataflow.toStdString(), evaluations_.size(),
                limitText(stored_.concurrencyLimit).toStdString());
+}
+
+QHash<QString, double> Journal::lastDurations() {
+    try {
+        return history_.lastDurations(stored_.dataflow);
+    } catch (const Failure&) {
+        if (kept_) {
+            throw;
+        }
+        return {};
+    }
 }
 
 bool Journal::tick() {
@@ -85,6 +103,7 @@ void Journal::flush() {
     stored_.evaluations.resize(evaluations_.size());
     for (const int job : changed) {
         stored_.evaluations[job] = evaluations_[job];
+        redact(stored_.evaluations[job], redactor_);
     }
     lock.unlock();
     stored_.cpuMs = platform::cpuMilliseconds() - cpuAtStart_;
@@ -105,6 +124,7 @@ RunRecord Journal::end(bool cancelled, std::optional<QString> error) {
         sample();
     }
     stored_.error = std::move(error);
+    redact(stored_.error, redactor_);
     stored_.durationMs = now();
     stored_.status = cancelled && any(Status::Cancelled) && !stored_.error ? Status::Cancelled
                      : stored_.error || any(Status::Failed)                ? Status::Failed
@@ -127,7 +147,9 @@ void Journal::note(int job, const QString& line, Change change) {
     close(evaluation.waits, moment);
     change(evaluation, moment);
     account(job);
-    log_->info("\"{}\" {}", evaluation.name().toStdString(), line.toStdString());
+    if (kept_) {
+        log_->info("\"{}\" {}", evaluation.name().toStdString(), redactor_.redacted(line).toStdString());
+    }
 }
 
 void Journal::account(int job) {
@@ -242,6 +264,16 @@ void Journal::wrote(int job, const QString& place, qint64 rows, qint64 bytes, qi
              evaluation.bytesWritten += bytes;
              evaluation.rowsSetAside += rowsSetAside;
          });
+}
+
+void Journal::conceal(const QString& value) {
+    // A query may make a request for each of a million rows, but its keys go out with the first ones.
+    constexpr qsizetype mostValues = 5000;
+    const std::scoped_lock lock(mutex_);
+    if (concealed_.size() < mostValues && !concealed_.contains(value)) {
+        concealed_ << value;
+        redactor_.addSecret(value);
+    }
 }
 
 void Journal::remark(int job, const QString& text) {

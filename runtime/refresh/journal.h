@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/runs/redactor.h"
 #include "model/runs/run_record.h"
 #include "runtime/history/history.h"
 #include "runtime/refresh/cpu_shares.h"
@@ -16,7 +17,7 @@ class logger;
 namespace millrace {
 
 /// The record of a run that is going on. Any thread may note what happens; `begin`, `tick` and `end` belong to the
-/// thread that made it.
+/// thread that made it. All that leaves it, for the history, the log or the caller, is redacted.
 class Journal {
 public:
     /// Unless it is `kept`, the run gets no id, and nothing of it is sampled or stored.
@@ -61,6 +62,12 @@ public:
     /// Goes only to the log.
     void remark(int job, const QString& text);
 
+    /// Keeps a value that was sent to a server out of the record.
+    void conceal(const QString& value);
+
+    /// Those of the history. A run that is not kept does without them, if it cannot be read.
+    QHash<QString, double> lastDurations();
+
     bool hasBegun() const { return begun_; }
     History& history() { return history_; }
 
@@ -89,6 +96,8 @@ private:
     std::set<int> changed_;
     QHash<int, double> idleSince_;
     CpuShares shares_;
+    Redactor redactor_;
+    QSet<QString> concealed_;
 };
 
 } // namespace millrace

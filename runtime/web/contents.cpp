@@ -131,6 +131,18 @@ Request signedIn(Request request, const QString& keyName, const DataSource& sour
     return request;
 }
 
+/// A server may repeat any of these values in its answer, and a query may raise that as its error.
+void announce(const Request& request) {
+    if (const auto& onSend = connections::access().downloads->onSend) {
+        for (const QByteArray& value : request.headers) {
+            onSend(QString::fromUtf8(value));
+        }
+        for (const auto& [name, value] : QUrlQuery(request.url).queryItems(QUrl::FullyDecoded)) {
+            onSend(value);
+        }
+    }
+}
+
 /// Another source gets no header that might be a secret, and no content.
 void follow(Request& request, const Response& response, bool leaves) {
     if (response.status < 307) {
@@ -157,8 +169,9 @@ std::shared_ptr<const Page> fetch(const Call& call, const DataSource& source) {
     bool hasLeft = false;
     for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
         body.seek(0);
-        page->response =
-            send(DataSource::web(request.url), hasLeft ? request : signedIn(request, call.keyName, source), body);
+        const Request sent = hasLeft ? request : signedIn(request, call.keyName, source);
+        announce(sent);
+        page->response = send(DataSource::web(request.url), sent, body);
         const int status = page->response.status;
         if (page->response.succeeded() || request.ownStatuses.contains(status)) {
             page->size = body.pos();

@@ -1,6 +1,7 @@
 #include "runtime/workspace/workspace.h"
 
 #include "model/edits/query_edits.h"
+#include "runtime/platform/permissions.h"
 
 #include <QDir>
 #include <QDirIterator>
@@ -137,6 +138,7 @@ QString privatePath(const QString& workspace, const QString& name) {
 QString privateFolder(const QString& workspace, const QString& name) {
     QString folder = privatePath(workspace, name);
     createFolder(folder);
+    platform::restrictToOwner(privatePath(workspace));
     hideFromGit(privatePath(workspace));
     return folder;
 }

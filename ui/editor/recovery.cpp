@@ -1,5 +1,7 @@
 #include "ui/editor/recovery.h"
 
+#include "runtime/platform/permissions.h"
+
 #include <QCryptographicHash>
 #include <QDir>
 #include <QJsonDocument>
@@ -57,7 +59,9 @@ void writeRecovery(const UnsavedWork& work) {
         json["draft"] = QJsonObject{
             {"query", work.draft->place.query}, {"step", work.draft->place.step}, {"text", work.draft->text}};
     }
-    if (!QDir().mkpath(recoveryFolder()) || !replaceFile(recoveryPath(work.dataflow), QJsonDocument(json).toJson())) {
+    QDir().mkpath(recoveryFolder());
+    platform::restrictToOwner(recoveryFolder());
+    if (!replaceFile(recoveryPath(work.dataflow), QJsonDocument(json).toJson())) {
         qWarning("Cannot keep unsaved work in %s", qPrintable(recoveryFolder()));
     }
 }

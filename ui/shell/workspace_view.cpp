@@ -7,6 +7,7 @@
 #include "ui/shell/command_pages.h"
 #include "ui/shell/dataflow_view.h"
 #include "ui/shell/decision.h"
+#include "ui/shell/history_banner.h"
 #include "ui/shell/item_dialogs.h"
 #include "ui/shell/workspace_tree.h"
 #include "ui/shortcuts/shortcut_dialogs.h"
@@ -79,7 +80,9 @@ WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QStr
     whole->addWidget(pages_);
     whole->setStretchFactor(1, 1);
     whole->setSizes({29 * gap, 120 * gap});
-    column(this)->addWidget(whole);
+    QBoxLayout* layout = column(this);
+    layout->addWidget(new HistoryBanner(folder_));
+    layout->addWidget(whole, 1);
 
     connect(tree_, &WorkspaceTree::listed, this, &WorkspaceView::showFirst);
     connect(tree_, &WorkspaceTree::dataflowChosen, this, &WorkspaceView::openDataflow);

@@ -298,16 +298,6 @@ private slots:
         QCOMPARE(contentsOf(historyFile(workspace)), before);
     }
 
-    void namesADamagedFile() {
-        const QTemporaryDir workspace;
-        QFile file(privateFolder(workspace.path()) + "/history.sqlite");
-        const QByteArray junk(5000, 'x');
-        QVERIFY(file.open(QIODevice::WriteOnly) && file.write(junk) == junk.size() && file.flush());
-        History history(workspace.path());
-        QVERIFY(failureOf([&] { history.begin(runOf("Sales")); }).startsWith(file.fileName()));
-        QCOMPARE(contentsOf(file.fileName()), junk);
-    }
-
     void pruningKeepsTheNewestOfOneDataflow() {
         const QTemporaryDir workspace;
         History history(workspace.path());
