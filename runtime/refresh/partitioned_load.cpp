@@ -219,7 +219,11 @@ void PartitionedLoad::deliverWhole(const Workshop& shop) {
 Outcome PartitionedLoad::outcome() {
     // Each data file carries the list, so a very long one counts as a doubt.
     constexpr qsizetype mostReads = 500;
-    const m::Stamps reads = withoutHeaders(shops_.readings());
+    m::Stamps reads = withoutHeaders(shops_.readings());
+    // The others would decide nothing, and a web address among them may hold a key.
+    if (const QString unrepeatable = keyOf(Readable::Unrepeatable, {}); reads.contains(unrepeatable)) {
+        reads = {{unrepeatable, {}}};
+    }
     Outcome result{.retention = retention_, .oldestInSource = oldestInSource_};
     const QString scheme = keys_.value_or(Keys(partitioning_)).scheme();
     for (const Part& part : parts_) {

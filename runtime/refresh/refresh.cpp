@@ -50,6 +50,7 @@ RunRequest requestFor(const RefreshOptions& options, const QString& dataflow, Hi
         throw Failure(name + " left nothing to retry" +
                       (retryOf(*earlier) ? ": later runs have loaded the rest." : "."));
     }
+    request->parameters = history.parametersForRetry(*earlier, options.parameters);
     return *request;
 }
 
@@ -62,7 +63,7 @@ void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord
     }
     plan.request = withPartitionsResolved(dataflow, plan.request);
     std::vector<Job> jobs = planJobs(dataflow, plan.request.queries);
-    const QHash<QString, double> durations = journal.history().lastDurations(dataflow.name());
+    const QHash<QString, double> durations = journal.lastDurations();
     for (Job& job : jobs) {
         job.expectedMs = durations.value(job.query, job.expectedMs);
     }
@@ -73,10 +74,11 @@ void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord
         m::hostFor(dataflow, std::make_shared<Engine>(staging.scratch(), dataflow.settings().memoryBudgetMb()),
                    ending.get_token());
     host.access->downloads = std::make_shared<connections::Downloads>(staging.scratch());
+    host.access->downloads->onSend = [&journal](const QString& value) { journal.conceal(value); };
     host.folding = plan.request.fold ? m::Folding::Auto : m::Folding::Never;
     plan.concurrencyLimit = options.concurrency ? options.concurrency : dataflow.maxConcurrency();
     plan.engineTurns = host.engine->turns();
-    plan.setup = options.history ? setupOf(dataflow) : RunSetup();
+    plan.setup = setupOf(dataflow);
     plan.evaluations = recordsOf(jobs);
     journal.begin(plan);
     if (options.history) {
