@@ -75,6 +75,9 @@ Scheduler::Events Scheduler::finish(int job, bool succeeded) {
     } else {
         skipDependents(job, events);
     }
+    if (entry.isDivided || (entry.whole >= 0 && --entries_[entry.whole].runningParts == 0)) {
+        continueParts(entry.isDivided ? job : entry.whole, events);
+    }
     fillSlots(events);
     return events;
 }
@@ -91,12 +94,14 @@ Scheduler::Events Scheduler::divide(int job, const std::vector<std::optional<dou
             continue;
         }
         entries_[job].dependents.push_back(int(entries_.size()));
-        entries_.push_back({.dependents = dependents, .missing = 1, .remainingMs = *expectedMs + afterMs});
+        entries_.push_back(
+            {.dependents = dependents, .missing = 1, .whole = job, .remainingMs = *expectedMs + afterMs});
         ++unfinished_;
         for (const int dependent : dependents) {
             ++entries_[dependent].missing;
         }
     }
+    entries_[job].isDivided = true;
     Events events = cancelled_ ? cancel() : Events();
     std::ranges::copy(finish(job, true), std::back_inserter(events));
     return events;
@@ -169,14 +174,29 @@ void Scheduler::skipDependents(int failed, Events& events) {
     }
 }
 
+void Scheduler::continueParts(int whole, Events& events) {
+    const auto next =
+        std::ranges::find(ready_, whole, [this](const auto& each) { return entries_[each.second].whole; });
+    if (next != ready_.end()) {
+        start(*next, events);
+    }
+}
+
 void Scheduler::fillSlots(Events& events) {
     while (!ready_.empty() && !freeSlots_.empty()) {
-        const int job = ready_.extract(ready_.begin()).value().second;
-        const int slot = freeSlots_.extract(freeSlots_.begin()).value();
-        entries_[job].state = State::Running;
-        entries_[job].slot = slot;
-        events.push_back({.kind = Event::Kind::Start, .job = job, .slot = slot});
+        start(*ready_.begin(), events);
     }
+}
+
+void Scheduler::start(std::pair<double, int> ready, Events& events) {
+    ready_.erase(ready);
+    Entry& entry = entries_[ready.second];
+    entry.state = State::Running;
+    entry.slot = freeSlots_.extract(freeSlots_.begin()).value();
+    if (entry.whole >= 0) {
+        ++entries_[entry.whole].runningParts;
+    }
+    events.push_back({.kind = Event::Kind::Start, .job = ready.second, .slot = entry.slot});
 }
 
 void Scheduler::end(int job) {

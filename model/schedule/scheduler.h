@@ -39,7 +39,8 @@ public:
     Events finish(int job, bool succeeded);
 
     /// Ends a running job that has turned out to consist of parts, each with its expected time or else already done.
-    /// They become jobs after all the others, and what depended on the job waits for them.
+    /// They become jobs after all the others, and what depended on the job waits for them. One of them runs at all
+    /// times, since they keep a connection for which the jobs in all other slots may be waiting.
     Events divide(int job, const std::vector<std::optional<double>>& parts);
 
     /// Takes back a running job that has turned out to depend on others, which must not depend on it.
@@ -59,6 +60,9 @@ private:
         std::vector<int> dependents;
         int missing = 0; ///< Dependencies that have not succeeded yet.
         int slot = -1;
+        int whole = -1; ///< The job that it is a part of.
+        int runningParts = 0;
+        bool isDivided = false;
         double remainingMs = 0; ///< Its own time and that of the longest chain that waits for it.
     };
 
@@ -66,7 +70,9 @@ private:
     Entry& vacate(int job);
     void makeReady(int job, Events& events);
     void skipDependents(int failed, Events& events);
+    void continueParts(int whole, Events& events);
     void fillSlots(Events& events);
+    void start(std::pair<double, int> ready, Events& events);
     void end(int job);
 
     std::vector<Entry> entries_;

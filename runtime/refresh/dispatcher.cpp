@@ -166,6 +166,9 @@ private:
                 }
             } else if (kind == Start) {
                 run_.journal.start(job, slot);
+                if (job == query) {
+                    run_.writes.noteStarted(job);
+                }
                 jobs_[job].thread = std::jthread(
                     [this, started = job, query, load = queries_[query].load.get()] { work(started, query, load); });
             } else if (kind == Skip) {

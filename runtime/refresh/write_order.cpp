@@ -81,6 +81,12 @@ bool WriteOrder::binds(int reader, const Write& write) const {
     return std::ranges::none_of(writes_, isOwn) && chainOf(jobs_, write.job, reader).empty();
 }
 
+/// A query may read a database from one snapshot, which can be as old as its own start.
+bool WriteOrder::isUnseen(int reader, const Write& write) const {
+    const bool hasSnapshot = !write.place.startsWith('/') && committedAtStart_.contains(reader);
+    return !(hasSnapshot ? committedAtStart_.value(reader) : committed_).at(write.job);
+}
+
 void WriteOrder::beforeReading(int reader, const QString& place) {
     const QString path = writes_.empty() ? place : resolved(place);
     for (const Write& write : writes_) {
@@ -100,7 +106,7 @@ void WriteOrder::beforeReading(int reader, const QString& place) {
         if (std::ranges::count(known_[reader].dependsOn, write.job) == 0) {
             known_[reader].dependsOn.push_back(write.job);
         }
-        if (!committed_[write.job]) {
+        if (isUnseen(reader, write)) {
             throw TooEarly(write.job, place);
         }
     }
@@ -111,13 +117,18 @@ QStringList WriteOrder::writesInside(int reader, const QString& place) const {
     const QString folder = (writes_.empty() ? place : resolved(place)) + '/';
     const std::scoped_lock lock(mutex_);
     for (const Write& write : writes_) {
-        if (write.certain && !committed_[write.job] && write.place.startsWith(folder) && write.place != folder &&
+        if (write.certain && isUnseen(reader, write) && write.place.startsWith(folder) && write.place != folder &&
             binds(reader, write)) {
             inside << write.place.mid(folder.size());
         }
     }
     inside.removeDuplicates();
     return inside;
+}
+
+void WriteOrder::noteStarted(int job) {
+    const std::scoped_lock lock(mutex_);
+    committedAtStart_[job] = committed_;
 }
 
 void WriteOrder::noteCommitted(int job) {

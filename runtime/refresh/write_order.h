@@ -29,6 +29,7 @@ public:
     /// As m::Observer::writesInside.
     QStringList writesInside(int reader, const QString& place) const;
 
+    void noteStarted(int job);
     void noteCommitted(int job);
 
     /// The jobs whose staged rows or destinations it reads, as far as is known.
@@ -41,6 +42,7 @@ private:
         bool certain = true; ///< Rows with errors get a place only if there are any.
     };
 
+    bool isUnseen(int reader, const Write& write) const;
     bool binds(int reader, const Write& write) const;
 
     const std::vector<Job>& jobs_;
@@ -49,6 +51,7 @@ private:
     mutable std::mutex mutex_;
     std::vector<Job> known_; ///< The jobs, with the dependencies that reading has shown as well.
     std::vector<bool> committed_;
+    QHash<int, std::vector<bool>> committedAtStart_;
 };
 
 } // namespace millrace

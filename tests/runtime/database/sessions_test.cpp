@@ -34,6 +34,7 @@ private slots:
     void aTableThatIsReadTwiceStaysAsItWas();
     void aTableThatWasEmptiedIsNotReadAsEmpty();
     void theSnapshotOutlastsAFailedOrDroppedStatement();
+    void aSnapshotHidesNoLoadOfTheSameRun();
     void aLimitOfOneHolds_data();
     void aLimitOfOneHolds();
     void aPoolersOtherClientsAreLeftAlone();
@@ -126,9 +127,40 @@ void SessionsTest::theSnapshotOutlastsAFailedOrDroppedStatement() {
     QCOMPARE(twice(troubles, "DELETE FROM t", "{Table.RowCount(t), t{0}[day]}"), "{20000, #date(2024, 1, 2)}");
 }
 
+// The reader takes its snapshot, lets the writer go, and comes to the table only once that has been loaded.
+void SessionsTest::aSnapshotHidesNoLoadOfTheSameRun() {
+    server_.run("CREATE TABLE copy (id int8); CREATE TABLE go ()");
+    std::atomic<bool> written = false;
+    const WebServer gate([&](const Asked& asked) {
+        if (asked.target == "/writer") {
+            server_.await("SELECT count(*) > 0 FROM go");
+        } else {
+            server_.run("INSERT INTO go DEFAULT VALUES");
+            written.wait(false);
+        }
+        return Answer{"done"};
+    });
+    const auto passing = [&](const QString& who) {
+        return "Binary.Length(Web.Contents(\"" + gate.url(who) + "\")) > 0";
+    };
+    const QString folder = workspace_->dataflow(
+        loadingTo("W", server_.m("copy")) + " = if " + passing("/writer") +
+        " then #table(type table [id = Int64.Type], {{7}}) else null; [Load] shared R = if Table.RowCount(" +
+        server_.m("t") + ") > 0 and " + passing("/reader") + " then " + server_.m("copy") + " else null;");
+    const auto following = [&](const RunRecord& record) {
+        if (record.evaluations.front().endMs) {
+            written = true;
+            written.notify_all();
+        }
+    };
+    QCOMPARE(errorsOf(refresh(folder, {.onProgress = following}, {})), "");
+    QCOMPARE(figures("R"), "{1, 7}");
+}
+
 void SessionsTest::aLimitOfOneHolds_data() {
     QTest::addColumn<bool>("throughOdbc");
     QTest::addColumn<int>("concurrency");
+    QTest::newRow("one slot") << false << 1;
     QTest::newRow("many slots") << false << 8;
     QTest::newRow("ODBC") << true << 8;
 }
