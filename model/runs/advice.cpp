@@ -136,7 +136,7 @@ void adviseOnObstacles(const RunStudy& study, std::vector<Advice>& advice) {
 std::vector<Advice> adviceFor(const RunStudy& study) {
     std::vector<Advice> advice;
     if (const QStringList warnings = warningsOf(study.run()); !warnings.isEmpty()) {
-        advice.push_back({"warning", "Not all of the data was read", warnings.join('\n')});
+        advice.push_back({"warning", "Check these warnings against your data", warnings.join('\n')});
     }
     if (!WhatIf::canReplay(study.run())) {
         return advice;

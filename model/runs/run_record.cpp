@@ -29,7 +29,7 @@ QStringList loadedQueries(const RunRecord& run) {
     const QSet<QString> unfinished(listed.begin(), listed.end());
     QStringList queries;
     for (const EvaluationRecord& evaluation : run.evaluations) {
-        if (!unfinished.contains(evaluation.query)) {
+        if (!unfinished.contains(evaluation.query) && !run.request.loaded.contains(evaluation.query)) {
             queries << evaluation.query;
         }
     }

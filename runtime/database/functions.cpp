@@ -56,12 +56,16 @@ NativeQuery withNamedParameters(const Database& database, const QString& sql, co
     return query;
 }
 
-/// SQL counts as reading each table that another query writes, if it has that table's name as a word.
+/// SQL counts as reading each table that another query writes, if it names that table where a table may stand.
 void noteTablesIn(const Database& database, const QString& sql) {
+    const QString pattern = R"re((\b(from|join|table)\b|\bfrom\b((?!\b(select|where|by)\b)[^;])*?,)[\s(]*)re"
+                            R"re((["\[`]?%1["\]`]?\s*\.\s*)?["\[`]?%2["\]`]?(?![\w.]|"\.))re";
     for (const QString& table : m::observer().writesInside(database.source.name)) {
-        const QRegularExpression word("(?<!\\w)" + QRegularExpression::escape(table.section('/', -2, -2)) + "(?!\\w)",
-                                      QRegularExpression::CaseInsensitiveOption);
-        if (sql.contains(word)) {
+        const QString schema = database.defaultSchema().isEmpty() ? "main" : table.section('/', -3, -3);
+        const QRegularExpression mention(
+            pattern.arg(QRegularExpression::escape(schema), QRegularExpression::escape(table.section('/', -2, -2))),
+            QRegularExpression::CaseInsensitiveOption);
+        if (sql.contains(mention)) {
             m::observer().readsPlace(database.source.name + '/' + table.chopped(1));
         }
     }

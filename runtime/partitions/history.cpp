@@ -69,12 +69,16 @@ std::vector<MergedPeriod> mergePeriods(const std::vector<ChangedPeriod>& periods
         bool hasKeys = !identifying.isEmpty() && std::ranges::all_of(identifying, [&](const QString& key) {
             return storedRows->names()->find(key) >= 0;
         });
-        // An edit may have changed the keys themselves.
-        hasKeys = hasKeys && !(isOutdated && loadedRows &&
-                               countRows(*without(*storedRows, *all.current, identifying)) == stored->rows);
-        if (hasKeys) {
+        // An edit may have changed the keys themselves, and a parameter's value the source.
+        const bool sharesNoRow = hasKeys && loadedRows && stored->rows > 0 &&
+                                 (isOutdated || retention.hasGivenValues) &&
+                                 countRows(*without(*storedRows, *all.current, identifying)) == stored->rows;
+        const auto lacksDays = [&, &rows = storedRows, &loaded = loadedRows] {
+            return rows->names()->find(all.date) >= 0 && hasRows(*without(*rows, *loaded, {all.date}));
+        };
+        if (hasKeys && !sharesNoRow) {
             merged.push_back({true, without(*storedRows, *all.current, identifying)});
-        } else if (loadedCount >= stored->rows) {
+        } else if (loadedCount >= stored->rows && (isOutdated ? !(loadedRows && lacksDays()) : !sharesNoRow)) {
             QStringList columns = all.current->names()->list();
             columns.removeOne(all.bookmark);
             if (!keys && loadedRows && !isOutdated && !retention.isInWindow(stored->state.key) &&
@@ -92,8 +96,8 @@ std::vector<MergedPeriod> mergePeriods(const std::vector<ChangedPeriod>& periods
     }
     if (!uncertain.isEmpty()) {
         m::warn("In " + listText(uncertain) +
-                ", the source has lost rows, and has others that are new or edited. With no column that identifies a "
-                "row, the table keeps what it had there. Reload those partitions to take the source's rows instead.");
+                ", the source has lost rows, and has others that are new or edited. No key tells which is which, so "
+                "the table keeps what it had there. Reload those partitions to take the source's rows instead.");
     }
     return merged;
 }

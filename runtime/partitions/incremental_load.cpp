@@ -49,7 +49,8 @@ RowComparison TableLoad::comparison(const Outcome& outcome, const QStringList& s
     QStringList previous;
     for (const Stored& stored : holdings_.partitions) {
         previous << filesOf(stored);
-        if (outcome.kept.contains(stored.state.label) && !retention.isHistory(stored.state.key)) {
+        if (outcome.kept.contains(stored.state.label) && !retention.isHistory(stored.state.key) &&
+            !files_.contains(stored.state.label)) {
             current << filesOf(stored);
         }
     }
@@ -69,22 +70,26 @@ std::map<QString, Written> TableLoad::mergeHistory(Outcome& outcome) {
     for (const Stored& stored : holdings_.partitions) {
         const auto loaded = files_.find(stored.state.label);
         const qint64 count = loaded == files_.end() ? 0 : countOf(loaded->second).rows;
-        const bool isReplaced = retention.isOutdated(stored.state) && count >= stored.rows;
-        if (outcome.merged.contains(stored.state.label) && !isReplaced) {
+        if (outcome.merged.contains(stored.state.label)) {
             periods.push_back({&stored, storedRows(filesOf(stored)),
                                count > 0 ? rowsIn(pathsOf(loaded->second), fields_) : nullptr, count});
             storedFiles << filesOf(stored);
         }
     }
+    std::map<QString, Written> dropped;
+    for (const auto& [label, files] : files_) {
+        if (outcome.kept.contains(label)) {
+            dropped[label] = countOf(files);
+        }
+    }
     if (periods.empty()) {
-        return {};
+        return dropped;
     }
     std::optional<QStringList> keys = retention.rowKeys;
     for (qsizetype i = 0; keys && i < keys->size(); ++i) {
         (*keys)[i] = destinationName(keys->at(i), load_.mappings());
     }
     const std::vector<MergedPeriod> merged = mergePeriods(periods, comparison(outcome, storedFiles), keys, retention);
-    std::map<QString, Written> dropped;
     for (size_t i = 0; i < periods.size(); ++i) {
         const State& old = periods[i].stored->state;
         if (outcome.kept.remove(old.label)) {

@@ -24,7 +24,8 @@ struct Retention {
     std::pair<int, int> window;
     QDate historyEnd;
     QString logic;
-    bool edited = false; ///< Since the last refresh.
+    bool edited = false;         ///< Since the last refresh.
+    bool hasGivenValues = false; ///< The run gives parameters values of its own, and so may read another source.
 };
 
 } // namespace millrace::partitions

@@ -29,6 +29,7 @@ public:
     std::vector<Task> run(std::vector<Piece> pieces, bool all) {
         std::vector<Task> tasks;
         QMap<QString, int> gone = held_;
+        std::vector<Task> unwanted;
         QStringList names;
         for (Piece& piece : pieces) {
             const bool remembered = !selection_.signature.isEmpty() && !piece.evidence.isEmpty();
@@ -38,9 +39,7 @@ public:
             task.loads = loads(task);
             task.merges = task.loads && isHistory(task.piece.key) && selection_.chosen.isEmpty() && !selection_.full;
             names << nameOf(task.piece.label);
-            if (gone.remove(task.piece.label) > 0 || task.loads || all) {
-                tasks.push_back(std::move(task));
-            }
+            (gone.remove(task.piece.label) > 0 || task.loads || all ? tasks : unwanted).push_back(std::move(task));
         }
         for (const auto [label, key] : gone.asKeyValueRange()) {
             names << nameOf(label);
@@ -49,6 +48,9 @@ public:
                 task.merges = selection_.chosen.isEmpty() && isHistory(key) && differsFromTables(task);
                 tasks.push_back(std::move(task));
             }
+        }
+        if (std::ranges::count(tasks, true, &Task::merges) > 0) {
+            compareUnconcluded(tasks, unwanted);
         }
         checkChosen(names);
         std::ranges::stable_sort(tasks, {}, [](const Task& task) { return unsigned(task.piece.key); });
@@ -63,6 +65,17 @@ private:
     bool isChosen(const QString& label) const { return selection_.chosen.contains(nameOf(label)); }
     bool isOutsideWindow(int key) const { return retention_ && !retention_->isInWindow(key); }
     bool isHistory(int key) const { return retention_ && retention_->isHistory(key); }
+
+    void compareUnconcluded(std::vector<Task>& tasks, const std::vector<Task>& unwanted) const {
+        const auto isUnconcluded = [this](const Task& task) {
+            return !task.loads && task.piece.size > 0 && task.piece.key > retention_->window.second;
+        };
+        std::ranges::copy_if(unwanted, std::back_inserter(tasks), isUnconcluded);
+        for (Task& task : tasks) {
+            task.onlyCompared = isUnconcluded(task);
+            task.loads = task.loads || task.onlyCompared;
+        }
+    }
 
     /// Whether rows have come to an old period or left it, or the query has changed, since a table took it.
     bool differsFromTables(const Task& task) const {

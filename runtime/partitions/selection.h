@@ -13,6 +13,7 @@ struct Task {
     bool loads = true;   ///< Otherwise the tables keep what they have of it.
     QString seen;        ///< As State::seen.
     bool merges = false; ///< It is history that the source has changed, so the tables keep those rows that it has lost.
+    bool onlyCompared = false; ///< It has not concluded, and is read only to see whether rows have moved there.
 };
 
 /// Decides which partitions a refresh loads, and which its tables keep.

@@ -119,6 +119,7 @@ void PartitionedLoad::makePlan(Workshop& shop) const {
 void PartitionedLoad::findRetention() {
     Retention& retention =
         retention_.emplace(run_.saved, query_, firstDay(Period::Day, run_.host.startedAt.local.date().days));
+    retention.hasGivenValues = !run_.request.parameters.empty();
     for (const TableLoad& table : tables_) {
         retention.takeIn(table.holdings());
     }

@@ -91,6 +91,11 @@ private:
                 throw Failure("Only a table can be loaded to a destination, and this query gives a value of type " +
                               m::kindName(value.kind()) + ".");
             }
+            if (value.isScalar() && !value.isAnnotated()) {
+                opened_.checkWhole();
+                run_.staging.keep(query_.name,
+                                  {value, m::keepsReadings() ? m::host().readings->stamps() : m::Stamps()});
+            }
             return;
         }
         Cargo cargo{&value.table()};
@@ -179,12 +184,23 @@ private:
 
 } // namespace
 
+// A staged query that could not be stored is evaluated again, and so needs those that it reads itself.
 void readStaged(const RunContext& run, int job, m::Evaluator& evaluator) {
-    for (const int dependency : run.jobs[job].dependsOn) {
-        const QString& name = run.jobs[dependency].query;
-        if (const plan::StagedTable* staged = run.staging.find(name)) {
-            evaluator.substitute(name, staged->open());
+    std::vector<int> needed = run.jobs[job].dependsOn;
+    for (size_t next = 0; next < needed.size(); ++next) {
+        const Job& dependency = run.jobs[needed[next]];
+        if (const plan::StagedTable* staged = run.staging.find(dependency.query)) {
+            evaluator.substitute(dependency.query, staged->open());
             m::noteRead(staged->besides);
+        } else if (const std::optional<Staging::Scalar> scalar = run.staging.findScalar(dependency.query)) {
+            evaluator.substitute(dependency.query, scalar->value);
+            m::noteRead(scalar->reads);
+        } else {
+            for (const int further : dependency.dependsOn) {
+                if (std::ranges::count(needed, further) == 0) {
+                    needed.push_back(further);
+                }
+            }
         }
     }
 }
@@ -215,6 +231,9 @@ std::unique_ptr<PartitionedLoad> evaluateJob(const RunContext& run, int job) {
         loads = findLoads(run, job, query);
     }
     Evaluation(run, job, query).perform(std::move(loads));
+    if (query.staged && run.staging.find(query.name) == nullptr && !run.staging.findScalar(query.name)) {
+        run.writes.noteUnstored(job);
+    }
     return nullptr;
 }
 

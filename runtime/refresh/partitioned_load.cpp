@@ -102,7 +102,8 @@ Status PartitionedLoad::run(int job) {
         }
     });
     stopping.dismiss();
-    return parts_[job - firstJob_].task.loads ? Status::Succeeded : Status::Unchanged;
+    const Task& task = parts_[job - firstJob_].task;
+    return task.loads && !task.onlyCompared ? Status::Succeeded : Status::Unchanged;
 }
 
 plan::TableRef PartitionedLoad::rowsOf(Workshop& shop, const Piece& piece) const {
@@ -229,7 +230,7 @@ Outcome PartitionedLoad::outcome() {
     for (const Part& part : parts_) {
         const Task& task = part.task;
         const bool remembered = !task.mark.isEmpty() && reads.size() <= mostReads;
-        if (task.loads) {
+        if (task.loads && !task.onlyCompared) {
             result.loaded.push_back({task.piece.label, task.piece.key, scheme, remembered ? task.mark : QString(),
                                      remembered ? reads : m::Stamps(), retention_ ? retention_->logic : QString(),
                                      task.seen, retention_ ? retention_->historyEnd : QDate()});

@@ -74,6 +74,17 @@ void Staging::discard(const QString& query) const {
     QDir(folder_ + "/" + stagedFolderName(query)).removeRecursively();
 }
 
+void Staging::keep(const QString& query, Scalar scalar) {
+    const std::scoped_lock lock(mutex_);
+    scalars_.emplace(query, std::move(scalar));
+}
+
+std::optional<Staging::Scalar> Staging::findScalar(const QString& query) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = scalars_.find(query);
+    return found == scalars_.end() ? std::nullopt : std::optional(found->second);
+}
+
 const plan::StagedTable* Staging::find(const QString& query) const {
     const std::scoped_lock lock(mutex_);
     const auto found = tables_.find(query);

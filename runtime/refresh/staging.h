@@ -34,6 +34,14 @@ public:
     /// Null unless this run has staged it.
     const plan::StagedTable* find(const QString& query) const;
 
+    /// A staged query's number, date or text, which lasts for the run.
+    struct Scalar {
+        m::Value value;
+        m::Stamps reads;
+    };
+    void keep(const QString& query, Scalar scalar);
+    std::optional<Scalar> findScalar(const QString& query) const;
+
     /// A folder that goes when the run does.
     const QString& scratch() const { return scratch_; }
 
@@ -44,6 +52,7 @@ private:
     QString scratch_;
     mutable std::mutex mutex_;
     std::map<QString, plan::StagedTable> tables_;
+    std::map<QString, Scalar> scalars_;
 };
 
 } // namespace millrace

@@ -87,14 +87,30 @@ bool WriteOrder::isUnseen(int reader, const Write& write) const {
     return !(hasSnapshot ? committedAtStart_.value(reader) : committed_).at(write.job);
 }
 
+/// Otherwise a staged query would be of the earlier rows for the load that it feeds, and of the new ones for `reader`.
+void WriteOrder::refuseSecondLook(int reader, const Write& write, const QString& place) const {
+    for (const int job : unstored_) {
+        if (readEarlier_.contains({job, write.place}) && !chainOf(jobs_, reader, job).empty()) {
+            throw Failure(
+                "It uses \"" + jobs_[job].query + "\", which reads '" + place + "' before \"" + jobs_[write.job].query +
+                "\" loads it, but cannot be staged. Make that query a table of plain values, or a single value.");
+        }
+    }
+}
+
 void WriteOrder::beforeReading(int reader, const QString& place) {
     const QString path = writes_.empty() ? place : resolved(place);
     for (const Write& write : writes_) {
         const bool isThere = write.place.endsWith('/') ? (path + '/').startsWith(write.place) : path == write.place;
-        if (!isThere || !binds(reader, write)) {
+        if (!isThere) {
             continue;
         }
         const std::scoped_lock lock(mutex_);
+        if (!binds(reader, write)) {
+            readEarlier_.emplace(reader, write.place);
+            continue;
+        }
+        refuseSecondLook(reader, write, place);
         if (const std::vector<int> cycle = chainOf(known_, write.job, reader); !cycle.empty()) {
             QStringList names('"' + jobs_[reader].query + '"');
             for (const int job : cycle) {
@@ -124,6 +140,11 @@ QStringList WriteOrder::writesInside(int reader, const QString& place) const {
     }
     inside.removeDuplicates();
     return inside;
+}
+
+void WriteOrder::noteUnstored(int job) {
+    const std::scoped_lock lock(mutex_);
+    unstored_.push_back(job);
 }
 
 void WriteOrder::noteStarted(int job) {

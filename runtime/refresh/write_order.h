@@ -4,6 +4,7 @@
 #include "runtime/m/host.h"
 
 #include <mutex>
+#include <set>
 
 namespace millrace {
 
@@ -29,6 +30,9 @@ public:
     /// As m::Observer::writesInside.
     QStringList writesInside(int reader, const QString& place) const;
 
+    /// A staged query that those who use it evaluate again.
+    void noteUnstored(int job);
+
     void noteStarted(int job);
     void noteCommitted(int job);
 
@@ -43,6 +47,7 @@ private:
     };
 
     bool isUnseen(int reader, const Write& write) const;
+    void refuseSecondLook(int reader, const Write& write, const QString& place) const;
     bool binds(int reader, const Write& write) const;
 
     const std::vector<Job>& jobs_;
@@ -51,6 +56,8 @@ private:
     mutable std::mutex mutex_;
     std::vector<Job> known_; ///< The jobs, with the dependencies that reading has shown as well.
     std::vector<bool> committed_;
+    std::vector<int> unstored_;
+    std::set<std::pair<int, QString>> readEarlier_; ///< The jobs that read a place as the previous refresh left it.
     QHash<int, std::vector<bool>> committedAtStart_;
 };
 

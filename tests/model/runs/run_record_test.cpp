@@ -92,6 +92,11 @@ private slots:
         };
         QCOMPARE(left({.id = 1, .status = Status::Succeeded}), "A B");
         QCOMPARE(left({.id = 3, .status = Status::Succeeded}), "");
+        const RunRecord onlyStagedA{.id = 3,
+                                    .status = Status::Failed,
+                                    .evaluations = {{.query = "A", .status = Status::Succeeded}},
+                                    .request = {.loaded = {"A"}}};
+        QCOMPARE(left(onlyStagedA), "A B");
         QCOMPARE(left({.id = 3, .dataflow = "Other", .status = Status::Succeeded}), "A B");
         QCOMPARE(left({.id = 3, .status = Status::Succeeded, .request = {.queries = {"B"}}}), "A");
         QCOMPARE(left({.id = 3, .status = Status::Succeeded, .request = {.parameters = {{"Year", "2020"}}}}), "A B");

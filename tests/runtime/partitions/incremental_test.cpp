@@ -19,6 +19,8 @@ private slots:
     void withoutAKeyTheTableKeepsWhatTheSourceLoses();
     void anEditReachesTheHistoryOrSaysWhereItCannot();
     void aValueGivenForOneRunIsNoEdit();
+    void anEditThatAddsRowsKeepsThoseThatWerePurged();
+    void aRowThatMovesToAnUnconcludedPeriodLeavesItsOldOne();
     void switchingOffNeverDropsHistory();
     void aLongerWindowKeepsHistory();
     void randomChangesLoseAndDoubleNothing();
@@ -48,8 +50,10 @@ public:
     RunRecord run(const RefreshOptions& options = {}) const {
         const QString incremental =
             QString(R"(, IncrementalRefreshSettings = [FilterColumnName = "day", WindowSize = %1,
-            WindowUnit = "Year", BucketUnit = "Year", BookmarkColumnName = "changed"])")
-                .arg(window);
+            WindowUnit = "Year", BucketUnit = "Year", BookmarkColumnName = "changed",
+            ConsiderOnlyConcludedPeriods = %2])")
+                .arg(window)
+                .arg(onlyConcluded);
         const QString typed = combined(R"({{")" + key + R"(", Int64.Type}, {"day", type date}, {"amount", Int64.Type},
             {"changed", Int64.Type}})");
         return refresh(dataflow(R"(shared Rate = 1 meta [IsParameterQuery = true, Type = "Number"];
@@ -79,6 +83,7 @@ public:
     QString key = "OrderId";
     QString amount = "_ * Rate";
     int window = 2; ///< 0 for no incremental refresh.
+    QString onlyConcluded = "false";
     int changes = 0;
 };
 
@@ -157,6 +162,26 @@ void IncrementalTest::aValueGivenForOneRunIsNoEdit() {
     Orders orders;
     orders.with({{1, 6, 10}, {2, 0, 20}}).run();
     QCOMPARE(orders.refreshed({.parameters = {{"Rate", "2"}}}), "1@6=10 2@0=40");
+    orders.with({{9, 6, 90}, {2, 0, 20}}).run({.parameters = {{"Rate", "2"}}});
+    QCOMPARE(orders.with({{1, 6, 10}, {2, 0, 20}}).refreshed(), "1@6=10 2@0=20");
+}
+
+void IncrementalTest::anEditThatAddsRowsKeepsThoseThatWerePurged() {
+    Orders orders;
+    orders.with({{1, 6, 10}, {2, 6, 20}}).run();
+    orders.amount = "_ + 1";
+    QCOMPARE(orders.with({{2, 6, 20}, {3, 6, 30}, {4, 6, 40}}).refreshed(), "1@6=10 2@6=21 3@6=31 4@6=41");
+}
+
+void IncrementalTest::aRowThatMovesToAnUnconcludedPeriodLeavesItsOldOne() {
+    Orders orders;
+    orders.onlyConcluded = "true";
+    orders.with({{1, 6, 10}, {2, 6, 20}, {3, 0, 30}}).run();
+    const RunRecord run = orders.with({{1, 0, 10}, {2, 6, 20}, {3, 0, 30}}).run();
+    QCOMPARE(partitionsIn(run), orders.label(6) + ": 1, " + orders.label(0) + ": unchanged");
+    QCOMPARE(orders.held(), "2@6=20");
+    orders.onlyConcluded = "false";
+    QCOMPARE(orders.refreshed(), "1@0=10 2@6=20 3@0=30");
 }
 
 void IncrementalTest::switchingOffNeverDropsHistory() {

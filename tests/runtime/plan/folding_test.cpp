@@ -105,10 +105,14 @@ void FoldingTest::aFilterSeesANaNThatTheBoundsOfAFileLeaveOut() {
     const QString kept = R"(Table.SelectRows(Parquet.Document(File.Contents("nan.parquet")), each not ([x] < 5))[x])";
     QCOMPARE(evaluate(kept, m::Folding::Always, workspace.path()), "{#nan}");
 
-    workspace.write("_delta_log/00000000000000000000.json", R"({"protocol":{"minReaderVersion":1,"minWriterVersion":2}}
-{"metaData":{"id":"t","format":{"provider":"parquet"},"partitionColumns":[],"schemaString":"{\"type\":\"struct\",\"fields\":[{\"name\":\"x\",\"type\":\"double\",\"nullable\":true}]}"}}
-{"add":{"path":"nan.parquet","partitionValues":{},"size":)" + QByteArray::number(file.size()) +
-                                                                R"(,"modificationTime":0,"dataChange":true}}
+    workspace.write(
+        "_delta_log/00000000000000000000.json",
+        R"({"protocol":{"minReaderVersion":1,"minWriterVersion":2}}
+{"metaData":{"id":"t","format":{"provider":"parquet"},"partitionColumns":[],)"
+        R"("schemaString":"{\"type\":\"struct\",\"fields\":[{\"name\":\"x\",\"type\":\"double\",\"nullable\":true}]}"}}
+{"add":{"path":"nan.parquet","partitionValues":{},"size":)" +
+            QByteArray::number(file.size()) +
+            R"(,"modificationTime":0,"dataChange":true}}
 )");
     const QString table = "DeltaLake.Table(\"" + workspace.path() + "\")";
     QCOMPARE(evaluate("Table.SelectRows(" + table + ", each not ([x] < 5))[x]", m::Folding::Always), "{#nan}");

@@ -18,6 +18,8 @@ private slots:
     void aQueryWaitsForTheOneWhoseDestinationItReads();
     void theReaderOfAFailedLoadIsSkipped();
     void aLoadAndWhatFeedsItReadTheEarlierRows();
+    void aStagedValueIsTheSameForAllWhoUseIt();
+    void sqlThatOnlyMentionsANameDoesNotWait();
     void queriesThatReadEachOthersTablesFailByName();
     void queriesThatOnlyShareAFolderDoNotWait();
 };
@@ -170,6 +172,33 @@ void SourcesTest::aLoadAndWhatFeedsItReadTheEarlierRows() {
                            {"Old"});
     QCOMPARE(errorsOf(refresh(folder, {}, {})), "");
     QVERIFY(stored(workspace, "T").endsWith("{{2}})"));
+}
+
+void SourcesTest::aStagedValueIsTheSameForAllWhoUseIt() {
+    const TestWorkspace workspace;
+    const auto refreshed = [&](const QString& last, const QString& use) {
+        const QString next = R"(#table({"n"}, {{)" + use + " + 1}});";
+        const QString members = "shared Last = " + last + "; [Load] shared T = " + next + "[Load] shared U = " + next;
+        return errorsOf(refresh(workspace.dataflow(members, {"Last"}), {.concurrency = 1}, {}));
+    };
+    QCOMPARE(refreshed("0", "Last"), "");
+    QCOMPARE(refreshed("List.Max(" + tableOf("T") + "[n])", "Last"), "");
+    QVERIFY(stored(workspace, "T").endsWith("{{2}})"));
+    QCOMPARE(stored(workspace, "U"), stored(workspace, "T"));
+    QVERIFY(refreshed(tableOf("T") + "[n]", "Last{0}").contains("but cannot be staged"));
+}
+
+void SourcesTest::sqlThatOnlyMentionsANameDoesNotWait() {
+    const TestWorkspace workspace;
+    const QString database = R"(Sqlite.Database("d.db"))";
+    const auto into = [&](const QString& table, const QString& m) {
+        return loading(table, m, database + R"({[Item = ")" + table + R"("]}?[Data]?)", "Table");
+    };
+    QCOMPARE(errorsOf(refresh(workspace.dataflow(into("raw", R"(#table({"a", "b"}, {{1, 2}}))")), {}, {})), "");
+    const QString m = "Value.NativeQuery(" + database + R"(, "select a, b from raw as a order by a.a, b"))";
+    const RunRecord run = refresh(workspace.dataflow(into("a", m) + into("b", m)), {.concurrency = 1}, {});
+    QCOMPARE(errorsOf(run), "");
+    QVERIFY(std::ranges::all_of(run.evaluations, &QStringList::isEmpty, &EvaluationRecord::dependsOn));
 }
 
 void SourcesTest::queriesThatReadEachOthersTablesFailByName() {

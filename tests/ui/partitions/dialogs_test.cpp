@@ -69,7 +69,7 @@ void PartitionDialogsTest::incrementalRefreshIsWrittenAsFabricWritesIt() {
     const TestWorkspace workspace;
     const TestWindow window(salesIn(workspace));
     window.clickMenu("Destination", {"Incremental refresh…"});
-    QTRY_VERIFY(window.labels().contains("not loaded: 3 rows"));
+    QTRY_VERIFY(window.labels().contains("Outside the window: 3 rows"));
     window.fill("Length of the window", "500");
     window.pick("Bucket size", "Quarter");
     window.pick("Only extract new data when the maximum value in this column changes", "id");
