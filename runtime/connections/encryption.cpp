@@ -40,7 +40,7 @@ bool isLoopback(const QString& host) {
 }
 
 QString howToChoose(const DataSource& source, Encryption encryption) {
-    const QString word = words[int(encryption)];
+    const QString& word = words[int(encryption)];
     const QJsonDocument variable(QJsonObject{{"source", source.name}, {key, word}});
     return "set Encryption to " + word.left(1).toUpper() + word.mid(1) +
            " where you connect or under Data sources, or put " +

@@ -106,7 +106,7 @@ QHash<QString, std::vector<ArrowType>> arrowTypes(const QByteArray& base64) {
             }
             pending.insert(pending.end(), inner.rbegin(), inner.rend());
         }
-        types.insert(buffer.text(column, 0), std::move(leaves));
+        types.insert(buffer.text(column, 0), leaves);
     }
     return types;
 }

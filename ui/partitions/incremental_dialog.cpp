@@ -76,6 +76,7 @@ private:
             captioned(tr("Only extract new data when the maximum value in this column changes"), bookmark_));
         layout->addWidget(captioned(tr("Identify a row that moves to another date by"), keys_));
         layout->addLayout(switches);
+        effect_->setMinimumHeight(2 * effect_->fontMetrics().lineSpacing() + gap / 2);
         layout->addWidget(effect_);
         body()->addWidget(enabled_);
         body()->addWidget(settings_);

@@ -109,7 +109,8 @@ private:
         std::vector<Selection::Key> order;
         for (const Sort::Key& key : sort.keys) {
             const std::optional<Term> term = rows ? termOf(*rows, key.value) : std::nullopt;
-            const QStringList keys = term ? dialectOf(*rows).sortKeys(ordered ? checkedKey(*rows, *term) : *term) : QStringList();
+            const QStringList keys =
+                term ? dialectOf(*rows).sortKeys(ordered ? checkedKey(*rows, *term) : *term) : QStringList();
             if (keys.isEmpty()) {
                 return std::nullopt;
             }

@@ -258,17 +258,14 @@ void ServerFoldingTest::hardValuesGiveWhatMDoes() {
 
 void ServerFoldingTest::noStepUsesAValueThatIsAnError_data() {
     QTest::addColumn<QString>("steps");
-    for (const char* steps : {"Table.SelectRows(T, each [day] > #date(2021, 1, 1))[[id]]",
-                              "Table.SelectRows(T, each [day] < #date(2021, 1, 1))[[id]]",
-                              "Table.SelectRows(T, each [d] <> null)[[id]]",
-                              "Table.SelectRows(T, each [d] * 2 > 5)[[id]]",
-                              "Table.SelectRows(T, each List.Contains({2}, [d]))[[id]]",
-                              R"(Table.Sort(T, "day")[[id]])",
-                              R"(Table.Distinct(T, "d")[[id]])",
-                              R"(Table.Group(T, "day", {"n", Table.RowCount})[[n]])",
-                              R"(Table.Group(T, {}, {"s", each List.Sum([d])}))",
-                              R"(Table.Group(T, {}, {"s", each List.Min([day])}))",
-                              R"(Table.Join(T, "day", Table.PrefixColumns(T, "b"), "b.day")[[id]])"}) {
+    for (const char* steps :
+         {"Table.SelectRows(T, each [day] > #date(2021, 1, 1))[[id]]",
+          "Table.SelectRows(T, each [day] < #date(2021, 1, 1))[[id]]", "Table.SelectRows(T, each [d] <> null)[[id]]",
+          "Table.SelectRows(T, each [d] * 2 > 5)[[id]]", "Table.SelectRows(T, each List.Contains({2}, [d]))[[id]]",
+          R"(Table.Sort(T, "day")[[id]])", R"(Table.Distinct(T, "d")[[id]])",
+          R"(Table.Group(T, "day", {"n", Table.RowCount})[[n]])", R"(Table.Group(T, {}, {"s", each List.Sum([d])}))",
+          R"(Table.Group(T, {}, {"s", each List.Min([day])}))",
+          R"(Table.Join(T, "day", Table.PrefixColumns(T, "b"), "b.day")[[id]])"}) {
         QTest::newRow(steps) << steps;
     }
 }

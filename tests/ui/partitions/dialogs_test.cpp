@@ -1,3 +1,4 @@
+#include "model/dataflow/settings.h"
 #include "tests/support/suite.h"
 #include "tests/ui/queries/gestures.h"
 
@@ -74,7 +75,10 @@ void PartitionDialogsTest::incrementalRefreshIsWrittenAsFabricWritesIt() {
     window.pick("Bucket size", "Quarter");
     window.pick("Only extract new data when the maximum value in this column changes", "id");
     QTRY_VERIFY(window.labels().contains("4 rows in 2 partitions"));
+    window.pick("Column that identifies a row", "id");
+    window.pick("Key column 2", "day");
     window.click("OK");
+    QVERIFY(dataflowIn(window).settings().rowKeys("Sales") == QStringList({"id", "day"}));
     QVERIFY(dataflowIn(window).files().mashup.contains(
         R"(IncrementalRefreshSettings = [FilterColumnName = "day", WindowSize = 500, WindowUnit = "Year", )"
         R"(BucketUnit = "Quarter", BookmarkColumnName = "id")"));
@@ -83,6 +87,7 @@ void PartitionDialogsTest::incrementalRefreshIsWrittenAsFabricWritesIt() {
     window.click("Enable incremental refresh");
     window.click("OK");
     QVERIFY(!dataflowIn(window).query("Sales").partitioning);
+    QVERIFY(!dataflowIn(window).settings().rowKeys("Sales"));
 }
 
 } // namespace millrace::test
