@@ -1,7 +1,7 @@
 millrace_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/(main|headless)\\.cpp$")
 add_library(millrace_commands STATIC ${sources})
-target_link_libraries(millrace_commands PUBLIC millrace_runtime PRIVATE CLI11::CLI11)
+target_link_libraries(millrace_commands PUBLIC millrace_load PRIVATE CLI11::CLI11)
 target_compile_definitions(millrace_commands PRIVATE MILLRACE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(millrace_commands PRIVATE
   <functional> <memory> <optional> <stop_token> <variant> <vector> <QDateTime> <QHash> <QJsonObject> <QStringList>)

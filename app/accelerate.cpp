@@ -1,5 +1,5 @@
 #include "app/output.h"
-#include "runtime/accelerate/filler.h"
+#include "runtime/load/accelerate/filler.h"
 #include "runtime/platform/terminal.h"
 
 namespace millrace::app {

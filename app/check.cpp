@@ -1,4 +1,4 @@
-#include "runtime/check/check.h"
+#include "runtime/languages/check/check.h"
 
 #include "app/output.h"
 

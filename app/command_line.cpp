@@ -2,9 +2,9 @@
 #include "app/output.h"
 #include "model/failure.h"
 #include "model/schedule/scheduler.h"
-#include "runtime/infer/proposal.h"
+#include "runtime/languages/infer/proposal.h"
+#include "runtime/load/dataflows/samples.h"
 #include "runtime/platform/threads.h"
-#include "runtime/workspace/samples.h"
 
 #include <CLI/CLI.hpp>
 

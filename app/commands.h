@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/refresh/refresh.h"
+#include "runtime/load/refresh/refresh.h"
 
 namespace millrace::infer {
 struct Choices;

@@ -1,10 +1,12 @@
 #include "app/output.h"
 #include "model/m/parser.h"
-#include "runtime/connections/access.h"
-#include "runtime/engine/engine.h"
-#include "runtime/m/evaluator/queries.h"
-#include "runtime/m/warnings.h"
+#include "runtime/connectors/connections/access.h"
+#include "runtime/languages/m/queries.h"
+#include "runtime/languages/m/standard.h"
 #include "runtime/platform/terminal.h"
+#include "runtime/query/engine/engine.h"
+#include "runtime/values/context/warnings.h"
+#include "runtime/values/text/culture.h"
 
 #include <QDir>
 
@@ -17,14 +19,13 @@ int runEval(const EvalArguments& arguments) {
     }
     const syntax::DocumentPtr document = syntax::parse(source, arguments.file == "-" ? QString() : arguments.file);
     m::Warnings warnings;
-    m::Evaluator evaluator(document,
-                           {.folder = QDir::currentPath(),
-                            .culture = m::failOnError([&] { return &text::Culture::named(arguments.culture); }),
-                            .stop = platform::stopOnInterrupt(),
-                            .folding = arguments.fold ? m::Folding::Auto : m::Folding::Never,
-                            .engine = std::make_shared<Engine>(),
-                            .access = std::make_shared<connections::Access>(),
-                            .observer = &warnings});
+    m::Host host = m::standaloneHost(std::make_shared<Engine>(), platform::stopOnInterrupt());
+    host.folder = QDir::currentPath();
+    host.culture = m::failOnError([&] { return &text::Culture::named(arguments.culture); });
+    host.folding = arguments.fold ? m::Folding::Auto : m::Folding::Never;
+    host.access = std::make_shared<connections::Access>();
+    host.observer = &warnings;
+    m::Evaluator evaluator(document, host);
     m::failOnError([&] { printValue(evaluator.evaluate(), arguments.format); });
     printWarnings(warnings.texts());
     return exitDone;

@@ -1,6 +1,6 @@
 #include "app/output.h"
+#include "runtime/load/preview/preview.h"
 #include "runtime/platform/terminal.h"
-#include "runtime/preview/preview.h"
 
 namespace millrace::app {
 namespace {

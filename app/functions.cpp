@@ -1,6 +1,6 @@
 #include "app/output.h"
-#include "runtime/kql/library/library.h"
-#include "runtime/m/library/reference_page.h"
+#include "runtime/languages/kql/library/library.h"
+#include "runtime/languages/m/reference_page.h"
 
 namespace millrace::app {
 

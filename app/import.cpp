@@ -1,6 +1,6 @@
 #include "app/commands.h"
 #include "app/output.h"
-#include "runtime/fabric/template.h"
+#include "runtime/connectors/fabric/template.h"
 
 #include <QDir>
 

@@ -1,6 +1,6 @@
 #include "app/output.h"
 #include "model/failure.h"
-#include "runtime/infer/proposal.h"
+#include "runtime/languages/infer/proposal.h"
 #include "runtime/platform/terminal.h"
 
 #include <QDir>

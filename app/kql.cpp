@@ -1,8 +1,9 @@
 #include "app/output.h"
-#include "runtime/kql/session.h"
-#include "runtime/m/evaluator/queries.h"
+#include "runtime/languages/m/queries.h"
+#include "runtime/languages/m/standard.h"
+#include "runtime/load/kql/session.h"
+#include "runtime/load/preview/preview.h"
 #include "runtime/platform/terminal.h"
-#include "runtime/preview/preview.h"
 
 #include <QCoreApplication>
 
@@ -18,7 +19,7 @@ void printAnswer(const kql::Answer& answer, Format format) {
         }
         return printTable(preview);
     }
-    m::Host host{.culture = &text::Culture::named("en-US")};
+    m::Host host = m::standaloneHost();
     const m::HostScope scope(host);
     m::failOnError([&] { printValue(answer.table(format == Format::Json), format); });
 }

@@ -1,5 +1,5 @@
 #include "app/commands.h"
-#include "ui/application.h"
+#include "ui/shell/application.h"
 
 int main(int argc, char** argv) {
     return millrace::app::runCommandLine(

@@ -1,4 +1,4 @@
-#include "runtime/refresh/measure.h"
+#include "runtime/load/refresh/measure.h"
 
 #include "app/output.h"
 #include "model/dataflow/dataflow.h"

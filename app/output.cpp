@@ -1,10 +1,10 @@
 #include "app/output.h"
 
 #include "model/failure.h"
-#include "runtime/m/formats/json_text.h"
-#include "runtime/m/formats/m_text.h"
-#include "runtime/m/formats/plain_text.h"
-#include "runtime/preview/display.h"
+#include "runtime/load/preview/display.h"
+#include "runtime/values/formats/json_text.h"
+#include "runtime/values/formats/plain_text.h"
+#include "runtime/values/m_text.h"
 
 #include <QFile>
 #include <QLocale>

@@ -1,9 +1,9 @@
 #include "app/output.h"
-#include "runtime/engine/engine.h"
-#include "runtime/m/evaluator/queries.h"
-#include "runtime/m/library/library.h"
-#include "runtime/m/warnings.h"
+#include "runtime/languages/m/queries.h"
+#include "runtime/languages/m/standard.h"
 #include "runtime/platform/terminal.h"
+#include "runtime/query/engine/engine.h"
+#include "runtime/values/context/warnings.h"
 
 namespace millrace::app {
 
@@ -16,7 +16,7 @@ int runPreview(const PreviewArguments& arguments) {
     m::failOnError([&] {
         m::Value value = m::stepValue(evaluator, dataflow, arguments.query, arguments.step);
         if (arguments.format != Format::Table && (value.is(m::Kind::Table) || value.is(m::Kind::List))) {
-            value = m::Library::standard()[m::kindName(value.kind()) + ".FirstN"].function()(value, arguments.rows);
+            value = m::standardLibrary()[m::kindName(value.kind()) + ".FirstN"].function()(value, arguments.rows);
         }
         printValue(value, arguments.format, arguments.rows);
     });

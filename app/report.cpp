@@ -1,6 +1,6 @@
 #include "app/output.h"
 #include "model/failure.h"
-#include "runtime/history/history.h"
+#include "runtime/load/history/history.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>

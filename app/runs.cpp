@@ -1,7 +1,7 @@
 #include "app/output.h"
 #include "model/failure.h"
 #include "model/runs/run_json.h"
-#include "runtime/history/history.h"
+#include "runtime/load/history/history.h"
 
 #include <QFileInfo>
 #include <QJsonArray>

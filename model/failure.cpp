@@ -32,9 +32,9 @@ QString Location::toString() const {
 Failure::Failure(QString message, Location location)
     : std::runtime_error(describe(message, location)), message_(std::move(message)), location_(std::move(location)) {}
 
-Failure Failure::wanting(Want want) const {
+Failure Failure::withMissingAccess(MissingAccess missing) const {
     Failure failure = *this;
-    failure.want_ = std::move(want);
+    failure.missingAccess_ = std::move(missing);
     return failure;
 }
 

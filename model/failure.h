@@ -21,7 +21,7 @@ struct Location {
 };
 
 /// What the user would have to give for a data source to be reached.
-struct Want {
+struct MissingAccess {
     enum class Kind : std::uint8_t { Nothing, Connection, NativeQueries, Credential };
 
     Kind kind = Kind::Nothing;
@@ -37,13 +37,13 @@ public:
     const Location& location() const { return location_; }
     QString toString() const { return QString::fromUtf8(what()); }
 
-    const Want& want() const { return want_; }
-    Failure wanting(Want want) const;
+    const MissingAccess& missingAccess() const { return missingAccess_; }
+    Failure withMissingAccess(MissingAccess missing) const;
 
 private:
     QString message_;
     Location location_;
-    Want want_;
+    MissingAccess missingAccess_;
 };
 
 /// Thrown to unwind work that was asked to stop. An outcome of its own, not a failure.

@@ -1,12 +1,23 @@
-millrace_sources(sources)
-add_library(millrace_runtime STATIC ${sources})
-target_link_libraries(millrace_runtime
-  PUBLIC millrace_model Threads::Threads
-  PRIVATE Qt6::Sql DuckDB::DuckDB spdlog::spdlog FastFloat::fast_float ICU::uc ICU::i18n ZLIB::ZLIB Gumbo::Gumbo
-          RapidJSON::Headers libzip::zip EXPAT::EXPAT Snappy::snappy CURL::libcurl SQLite::SQLite3 PkgConfig::LIBPQ
-          PkgConfig::ODBC PkgConfig::LIBSECRET PkgConfig::LIBCRYPTO PkgConfig::DECODERS "${XLSXWRITER_LIBRARY}"
-          "${ROARING_LIBRARY}")
-set_source_files_properties(partitions/selection.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(millrace_runtime PRIVATE
-  <algorithm> <chrono> <cmath> <functional> <memory> <mutex> <optional> <span> <stop_token> <unordered_map> <variant>
-  <vector> <QDateTime> <QDir> <QHash> <QJsonArray> <QJsonObject> <QString> <QStringList>)
+# A layer of the runtime, which is a folder. It links the layer beneath it, and the libraries that it alone uses.
+function(millrace_runtime_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ABOVE" "USES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp" "${name}/*.h")
+  add_library(millrace_${name} STATIC ${sources})
+  target_link_libraries(millrace_${name} PUBLIC ${arg_ABOVE} Threads::Threads PRIVATE ${arg_USES})
+  target_precompile_headers(millrace_${name} PRIVATE
+    <algorithm> <chrono> <cmath> <functional> <memory> <mutex> <optional> <span> <stop_token> <unordered_map> <variant>
+    <vector> <QDateTime> <QDir> <QHash> <QJsonArray> <QJsonObject> <QString> <QStringList>)
+endfunction()
+
+millrace_runtime_layer(platform ABOVE millrace_model USES PkgConfig::LIBSECRET)
+millrace_runtime_layer(values ABOVE millrace_platform USES FastFloat::fast_float ICU::uc ICU::i18n)
+millrace_runtime_layer(query ABOVE millrace_values USES DuckDB::DuckDB FastFloat::fast_float)
+millrace_runtime_layer(connectors ABOVE millrace_query
+  USES CURL::libcurl EXPAT::EXPAT FastFloat::fast_float libzip::zip RapidJSON::Headers Snappy::snappy SQLite::SQLite3
+       ZLIB::ZLIB PkgConfig::DECODERS PkgConfig::LIBPQ PkgConfig::ODBC "${ROARING_LIBRARY}")
+millrace_runtime_layer(languages ABOVE millrace_connectors USES Gumbo::Gumbo ZLIB::ZLIB)
+millrace_runtime_layer(load ABOVE millrace_languages
+  USES Qt6::Sql spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB PkgConfig::LIBCRYPTO "${XLSXWRITER_LIBRARY}")
+
+set_source_files_properties(load/partitions/selection.cpp PROPERTIES
+  COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}")

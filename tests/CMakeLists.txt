@@ -24,7 +24,7 @@ target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIV
 target_compile_definitions(millrace_test_support PRIVATE MILLRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 millrace_tests(model_tests FOLDERS model)
-millrace_tests(runtime_tests FOLDERS runtime LIBRARIES millrace_runtime Qt6::Sql ZLIB::ZLIB)
+millrace_tests(runtime_tests FOLDERS runtime LIBRARIES millrace_load Qt6::Sql ZLIB::ZLIB)
 add_dependencies(runtime_tests millrace)
 millrace_tests(app_tests FOLDERS app)
 add_dependencies(app_tests millrace)
@@ -33,7 +33,7 @@ millrace_tests(ui_tests FOLDERS ui LIBRARIES millrace_ui HEADERS <QtWidgets>
   LAUNCHER xvfb-run -a -s "-screen 0 1600x1000x24")
 target_compile_definitions(ui_tests PRIVATE MILLRACE_PROGRAM="$<TARGET_FILE:millrace>")
 add_dependencies(ui_tests millrace)
-set_source_files_properties(ui/charts/chart_plot_test.cpp PROPERTIES # What qcustomplot.h needs.
+set_source_files_properties(ui/console/charts/chart_plot_test.cpp PROPERTIES # What qcustomplot.h needs.
   COMPILE_OPTIONS "-UQT_NO_FOREACH;-DQCUSTOMPLOT_USE_LIBRARY" SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(fuzz)

@@ -1,6 +1,6 @@
 #include "model/dataflow/metadata.h"
 
-#include "model/schedule/scheduler.h"
+#include "model/dataflow/concurrency.h"
 
 #include <QJsonArray>
 #include <QUuid>

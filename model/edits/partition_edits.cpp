@@ -3,7 +3,7 @@
 #include "model/dataflow/settings.h"
 #include "model/edits/attribute_edits.h"
 #include "model/m/printer.h"
-#include "model/schedule/partition_choice.h"
+#include "model/runs/partition_choice.h"
 #include "model/wording.h"
 
 namespace millrace {

@@ -97,36 +97,37 @@ void adviseOnStaging(const RunStudy& study, std::vector<Advice>& advice) {
 
 void adviseOnObstacles(const RunStudy& study, std::vector<Advice>& advice) {
     struct Held {
-        Obstacle obstacle;
+        BlockingStep blockingStep;
         double ms = 0;
         qint64 bytes = 0;
     };
     std::vector<Held> found;
     for (const int evaluation : study.criticalPath()) {
         const EvaluationDetails& details = study.at(evaluation).details;
-        if (details.obstacle) {
-            const auto known = std::ranges::find(found, *details.obstacle, &Held::obstacle);
-            Held& held = known == found.end() ? found.emplace_back(*details.obstacle) : *known;
+        if (details.blockingStep) {
+            const auto known = std::ranges::find(found, *details.blockingStep, &Held::blockingStep);
+            Held& held = known == found.end() ? found.emplace_back(*details.blockingStep) : *known;
             held.ms += study.durationMs(evaluation).value_or(0) - study.waitedMs(evaluation, WaitCause::Engine);
             held.bytes = std::max(held.bytes, details.sourceBytes);
         }
     }
-    for (const auto& [obstacle, ms, bytes] : found) {
+    for (const auto& [blockingStep, ms, bytes] : found) {
         if (!matters(ms, study)) {
             continue;
         }
-        const bool folding = obstacle.path == Obstacle::To::Folding;
+        const bool folding = blockingStep.path == BlockingStep::Path::Folding;
         Advice& added = advice.emplace_back(
             folding ? "folding" : "fast-copy",
             QString("The step \"%1\" of \"%2\" blocks %3")
-                .arg(obstacle.step, obstacle.query, folding ? "folding" : "Fast Copy"),
+                .arg(blockingStep.step, blockingStep.query, folding ? "folding" : "Fast Copy"),
             QString("%1 Evaluating it over %2 of files took %3 of the critical path, %4 of the run. %5")
-                .arg(obstacle.reason, sizeText(bytes), durationText(ms), percentText(ms / study.figures().durationMs),
+                .arg(blockingStep.reason, sizeText(bytes), durationText(ms),
+                     percentText(ms / study.figures().durationMs),
                      folding ? "A step that does not fold runs row by row, on one core."
                              : "The steps before it could be copied once, which pays if other queries read them too."));
-        added.fixes.push_back({Fix::Action::OpenStep, "Open the step", obstacle.query, obstacle.step});
+        added.fixes.push_back({Fix::Action::OpenStep, "Open the step", blockingStep.query, blockingStep.step});
         if (!folding) {
-            added.fixes.push_back({Fix::Action::SplitQuery, "Split before it", obstacle.query, obstacle.step});
+            added.fixes.push_back({Fix::Action::SplitQuery, "Split before it", blockingStep.query, blockingStep.step});
         }
     }
 }

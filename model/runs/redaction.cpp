@@ -132,8 +132,8 @@ void redact(EvaluationRecord& evaluation, const Redactor& redactor) {
     for (QString& sql : details.sql) {
         sql = redactor.redactedSql(sql);
     }
-    if (details.obstacle) {
-        details.obstacle->reason = redactor.redacted(details.obstacle->reason);
+    if (details.blockingStep) {
+        details.blockingStep->reason = redactor.redacted(details.blockingStep->reason);
     }
 }
 

@@ -111,11 +111,12 @@ QJsonObject toJson(const EvaluationDetails& details) {
                      {"sourceBytes", details.sourceBytes},
                      {"sql", QJsonArray::fromStringList(details.sql)},
                      {"alsoEvaluated", QJsonArray::fromStringList(details.alsoEvaluated)}};
-    if (const std::optional<Obstacle>& obstacle = details.obstacle) {
-        json["obstacle"] = QJsonObject{{"to", obstacle->path == Obstacle::To::Folding ? "folding" : "fast-copy"},
-                                       {"query", obstacle->query},
-                                       {"step", obstacle->step},
-                                       {"reason", obstacle->reason}};
+    if (const std::optional<BlockingStep>& blockingStep = details.blockingStep) {
+        json["obstacle"] =
+            QJsonObject{{"to", blockingStep->path == BlockingStep::Path::Folding ? "folding" : "fast-copy"},
+                        {"query", blockingStep->query},
+                        {"step", blockingStep->step},
+                        {"reason", blockingStep->reason}};
     }
     return json;
 }
@@ -128,9 +129,10 @@ EvaluationDetails detailsFromJson(const QJsonObject& json) {
                               .sql = textsIn(json["sql"]),
                               .alsoEvaluated = textsIn(json["alsoEvaluated"]),
                               .warnings = textsIn(json["warnings"])};
-    if (const QJsonValue obstacle = json["obstacle"]; obstacle.isObject()) {
-        details.obstacle = {obstacle["to"] == "folding" ? Obstacle::To::Folding : Obstacle::To::FastCopy,
-                            obstacle["query"].toString(), obstacle["step"].toString(), obstacle["reason"].toString()};
+    if (const QJsonValue blockingStep = json["obstacle"]; blockingStep.isObject()) {
+        details.blockingStep = {
+            blockingStep["to"] == "folding" ? BlockingStep::Path::Folding : BlockingStep::Path::FastCopy,
+            blockingStep["query"].toString(), blockingStep["step"].toString(), blockingStep["reason"].toString()};
     }
     return details;
 }

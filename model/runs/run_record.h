@@ -49,15 +49,15 @@ struct Phase {
 };
 
 /// The step that kept an evaluation off a faster path.
-struct Obstacle {
-    enum class To : std::uint8_t { Folding, FastCopy };
+struct BlockingStep {
+    enum class Path : std::uint8_t { Folding, FastCopy };
 
-    To path = To::Folding;
+    Path path = Path::Folding;
     QString query;
     QString step;
     QString reason;
 
-    bool operator==(const Obstacle&) const = default;
+    bool operator==(const BlockingStep&) const = default;
 };
 
 /// What was measured of an evaluation besides its times, for the what-if and the advice.
@@ -68,7 +68,7 @@ struct EvaluationDetails {
     qint64 sourceBytes = 0;
     QStringList sql;           ///< Its last statements.
     QStringList alsoEvaluated; ///< The other queries whose tables it made, for lack of a staged copy.
-    std::optional<Obstacle> obstacle;
+    std::optional<BlockingStep> blockingStep;
     QStringList warnings;
 
     bool operator==(const EvaluationDetails&) const = default;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/dataflow/concurrency.h"
 #include "model/schedule/work.h"
 
 #include <cstdint>
@@ -7,9 +8,6 @@
 #include <set>
 
 namespace millrace {
-
-/// The most evaluations that ever run at once, and what "no limit" means.
-inline constexpr int maxConcurrencyLimit = 250;
 
 /// Decides what may start, longest remaining path first. It has no thread and no clock: it is told what ended.
 class Scheduler {

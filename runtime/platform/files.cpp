@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <fcntl.h>
+#include <filesystem>
 #include <linux/fs.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
@@ -43,6 +44,14 @@ bool isOpenForWriting(const QString& path) {
     QFile file(path);
     return file.open(QIODevice::ReadOnly) && fcntl(file.handle(), F_SETSIG, SIGURG) == 0 &&
            fcntl(file.handle(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+}
+
+void createFolder(const QString& folder) {
+    std::error_code error;
+    std::filesystem::create_directories(folder.toStdU16String(), error);
+    if (error) {
+        throw Failure("Cannot create the folder: " + QString::fromStdString(error.message()), {.file = folder});
+    }
 }
 
 void flushToDisk(const QString& path) {

@@ -8,6 +8,9 @@
 /// Each of these throws a Failure that names the file and the cause.
 namespace millrace::platform {
 
+/// With those above it, unless they exist.
+void createFolder(const QString& folder);
+
 /// Waits until a file's content, or a folder's list of files, would survive a power cut.
 void flushToDisk(const QString& path);
 

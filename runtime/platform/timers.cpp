@@ -14,10 +14,10 @@ namespace {
 const QLatin1String calendarKey("OnCalendar=");
 
 void systemctl(const QStringList& arguments) {
-    constexpr int patienceMs = 10'000;
+    constexpr int timeoutMs = 10'000;
     QProcess process;
     process.start("systemctl", QStringList{"--user"} + arguments);
-    if (!process.waitForFinished(patienceMs)) {
+    if (!process.waitForFinished(timeoutMs)) {
         throw Failure("systemctl did not answer: " + process.errorString() + ".");
     }
     if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0) {

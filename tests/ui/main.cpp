@@ -1,6 +1,6 @@
 #include "tests/support/suite.h"
-#include "ui/shell/job.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/jobs/job.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QApplication>
 #include <QTemporaryDir>

@@ -1,7 +1,7 @@
-#include "runtime/preview/preview.h"
+#include "runtime/load/preview/preview.h"
 #include "tests/support/suite.h"
-#include "tests/ui/forms/gestures.h"
-#include "tests/ui/sources/getting_data.h"
+#include "tests/ui/support/get_data_gestures.h"
+#include "tests/ui/support/grid_gestures.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -34,7 +34,7 @@ class WholeDataflowTest : public QObject {
         Preview stored = Previewer().preview(TableFolder{files_->path("Shop/Gold.Lakehouse/Tables/" + table)}, 100, {});
         std::ranges::sort(stored.rows, {},
                           [](const std::vector<PreviewCell>& row) { return row[0].text + row[1].text + row[2].text; });
-        return spelt(stored);
+        return tableText(stored);
     }
 
 private slots:

@@ -3,13 +3,13 @@
 #include "model/fabric/bindings.h"
 #include "model/sources/import.h"
 #include "model/wording.h"
-#include "runtime/fabric/resolving.h"
-#include "ui/destinations/destination_label.h"
-#include "ui/shell/decision.h"
-#include "ui/sources/path_picker.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
-#include "ui/theme/wording.h"
+#include "runtime/connectors/fabric/resolving.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/dialogs/path_picker.h"
+#include "ui/kit/text/wording.h"
+#include "ui/kit/theme/item_glyph.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -18,20 +18,20 @@
 namespace millrace::ui {
 namespace {
 
-struct Wanted {
+struct RequiredBinding {
     Need need;
     QStringList queries;
 };
 
 /// Each once. A store that goes by its own name here needs no binding.
-std::vector<Wanted> wantedBy(const Dataflow& dataflow) {
-    std::vector<Wanted> all;
+std::vector<RequiredBinding> requiredBindingsOf(const Dataflow& dataflow) {
+    std::vector<RequiredBinding> all;
     for (const Need& need : needsOf(dataflow)) {
         if (need.kind && QDir(dataflow.workspace()).exists(need.id + suffixOf(*need.kind))) {
             continue;
         }
         const auto found = std::ranges::find_if(
-            all, [&](const Wanted& each) { return each.need.id == need.id && each.need.kind == need.kind; });
+            all, [&](const RequiredBinding& each) { return each.need.id == need.id && each.need.kind == need.kind; });
         QStringList& queries = (found == all.end() ? all.emplace_back(need) : *found).queries;
         queries << need.query;
         queries.removeDuplicates();
@@ -44,14 +44,14 @@ public:
     BindingsDialog(const Dataflow& dataflow, QWidget* parent)
         : Dialog(tr("Fabric bindings"), parent), workspace_(dataflow.workspace()), own_(dataflow.name()) {
         setDescription(tr("The M stays as it is, and still runs in Fabric. Bindings hold for the whole workspace."));
-        auto* sheet = new QWidget;
-        setLook(sheet, "surface");
-        rows_ = column(sheet, 0, 2 * gap);
+        auto* surface = new QWidget;
+        setLook(surface, "surface");
+        rows_ = column(surface, 0, 2 * gap);
         rows_->setContentsMargins(0, gap, 0, 0);
         auto* scroll = new QScrollArea;
         scroll->setFrameShape(QFrame::NoFrame);
         scroll->setWidgetResizable(true);
-        scroll->setWidget(sheet);
+        scroll->setWidget(surface);
         body()->addWidget(scroll, 1);
         try {
             fill(dataflow);
@@ -65,11 +65,11 @@ public:
 
 private:
     void fill(const Dataflow& dataflow) {
-        for (const Wanted& wanted : wantedBy(dataflow)) {
-            const std::optional<ItemKind> kind = wanted.need.kind;
+        for (const RequiredBinding& required : requiredBindingsOf(dataflow)) {
+            const std::optional<ItemKind> kind = required.need.kind;
             const QString noun = kind ? capitalized(nounOf(*kind)) : tr("SharePoint site");
-            addRow(kind ? itemGlyph(*kind) : Glyph{"globe"}, noun + ' ' + wanted.need.id, wanted.queries,
-                   kind ? itemBox(*kind, wanted.need.id) : siteFields(wanted.need.id));
+            addRow(kind ? itemGlyph(*kind) : Glyph{"globe"}, noun + ' ' + required.need.id, required.queries,
+                   kind ? itemBox(*kind, required.need.id) : siteFields(required.need.id));
         }
         if (rows_->count() == 0) {
             rows_->addWidget(plainLabel(tr("This dataflow names no store, dataflow or site of Fabric's."), "muted"));
@@ -130,7 +130,7 @@ private:
         auto* library = new QLineEdit(site.library);
         connect(folder->addAction(icon({"folder-open"}), QLineEdit::TrailingPosition), &QAction::triggered, this,
                 [this, folder] {
-                    pickPath(std::nullopt, workspace_, this, [this, folder](const QString& path) {
+                    pickFolder(workspace_, this, [this, folder](const QString& path) {
                         folder->setText(sources::portablePath(path, workspace_));
                     });
                 });
@@ -173,8 +173,9 @@ void openBindings(const Dataflow& dataflow, QWidget* parent, const std::function
 
 QString missingText(const Dataflow& dataflow) {
     try {
-        const auto unbound = std::ranges::count_if(wantedBy(dataflow), [&](const Wanted& wanted) {
-            return (!wanted.need.kind || isGuid(wanted.need.id)) && !fabric::isMet(dataflow.workspace(), wanted.need);
+        const auto unbound = std::ranges::count_if(requiredBindingsOf(dataflow), [&](const RequiredBinding& required) {
+            return (!required.need.kind || isGuid(required.need.id)) &&
+                   !fabric::isMet(dataflow.workspace(), required.need);
         });
         const QStringList lacking = fabric::lackingIn(dataflow).keys();
         QStringList parts;

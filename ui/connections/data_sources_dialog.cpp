@@ -1,13 +1,14 @@
 #include "ui/connections/data_sources_dialog.h"
 
 #include "model/dataflow/settings.h"
-#include "runtime/connections/approvals.h"
-#include "ui/connections/credential_form.h"
-#include "ui/editor/document.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/row_list.h"
+#include "runtime/connectors/connections/approvals.h"
+#include "ui/document/document.h"
+#include "ui/kit/dialogs/credential_form.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/notice.h"
+#include "ui/kit/widgets/row_list.h"
 
 #include <QComboBox>
 #include <QSpinBox>

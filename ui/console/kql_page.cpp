@@ -2,12 +2,16 @@
 
 #include "model/kql/completion.h"
 #include "model/wording.h"
-#include "runtime/kql/session.h"
-#include "ui/code/code_editor.h"
-#include "ui/console/answer_pane.h"
+#include "runtime/load/kql/session.h"
+#include "ui/console/result_pane.h"
 #include "ui/console/script_tabs.h"
-#include "ui/shell/decision.h"
-#include "ui/shortcuts/shortcut_dialogs.h"
+#include "ui/console/shortcuts/shortcut_dialogs.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/dialogs/question_dialog.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/tool_button.h"
 
 #include <QMenu>
 #include <QShortcut>
@@ -29,7 +33,7 @@ KqlPage::KqlPage(Item database, ShortcutMonitor& monitor, QAction* newShortcut)
       helper_(std::make_shared<kql::Session>(database_.folder)), editor_(new CodeEditor(Language::kql())),
       scripts_(new ScriptTabs(database_.folder, *editor_)), banner_(new Banner),
       shortcuts_(new RowList(tr("Shortcuts"))), noShortcuts_(wrappedLabel({}, "muted")),
-      answer_(new AnswerPane(QFileInfo(database_.folder).path())) {
+      result_(new ResultPane(QFileInfo(database_.folder).path())) {
     editor_->setFormulaMode(false);
     QSplitter* top = splitter(Qt::Horizontal);
     top->addWidget(editor_);
@@ -38,7 +42,7 @@ KqlPage::KqlPage(Item database, ShortcutMonitor& monitor, QAction* newShortcut)
     top->setSizes({90 * gap, 32 * gap});
     QSplitter* halves = splitter(Qt::Vertical);
     halves->addWidget(top);
-    halves->addWidget(answer_);
+    halves->addWidget(result_);
     halves->setSizes({400, 600});
     QBoxLayout* layout = column(this);
     layout->addWidget(header());
@@ -55,11 +59,11 @@ KqlPage::KqlPage(Item database, ShortcutMonitor& monitor, QAction* newShortcut)
     connect(&job_, &Job::slow, this, [this] {
         const auto cancel = [this] {
             job_.cancel();
-            answer_->present({{"circle-stop", Tone::Faint}, tr("Cancelled")});
+            result_->present({{"circle-stop", Tone::Faint}, tr("Cancelled")});
         };
-        answer_->present({.title = tr("Running…"), .remedies = {{tr("Cancel"), cancel}}, .busy = true});
+        result_->present({.title = tr("Running…"), .remedies = {{tr("Cancel"), cancel}}, .busy = true});
     });
-    answer_->present({{"database-zap", Tone::Faint},
+    result_->present({{"database-zap", Tone::Faint},
                       tr("Query this database in KQL"),
                       tr("Blank lines separate queries. Shift+Enter runs the one at the caret.")});
     scripts_->open(firstQuery(monitor_.states().value(database_.folder)));
@@ -167,8 +171,8 @@ void KqlPage::propose(const QString& shortcut) {
 }
 
 bool KqlPage::confirmClose() {
-    return scripts_->save() || decide(this, tr("Close the queries of %1?").arg(database_.name),
-                                      tr("What you typed last could not be saved."), tr("Discard")) == Decision::Yes;
+    return scripts_->save() || askQuestion(this, tr("Close the queries of %1?").arg(database_.name),
+                                           tr("What you typed last could not be saved."), tr("Discard")) == Reply::Yes;
 }
 
 void KqlPage::runChosen() {
@@ -185,7 +189,7 @@ void KqlPage::runChosen() {
 
 void KqlPage::run(const std::vector<kql::Piece>& pieces) {
     if (pieces.empty()) {
-        answer_->present({{"database-zap", Tone::Faint},
+        result_->present({{"database-zap", Tone::Faint},
                           tr("There is no query yet"),
                           tr("Type a table's name, or press Ctrl+Space.")});
         return;
@@ -195,10 +199,10 @@ void KqlPage::run(const std::vector<kql::Piece>& pieces) {
     const auto work = [session = session_, script = ran_, pieces](const std::stop_token& stop) {
         kql::Answer last;
         session->run(script, pieces, stop, [&](kql::Answer answer) { last = std::move(answer); });
-        return AnswerPane::Shown(last);
+        return ResultPane::PreparedResult(last);
     };
-    job_.start(work, [this, count = std::ssize(pieces)](const AnswerPane::Shown& answer) {
-        answer_->present(answer);
+    job_.start(work, [this, count = std::ssize(pieces)](const ResultPane::PreparedResult& answer) {
+        result_->present(answer);
         setSummary(tr("Ran %1").arg(countText(count, "query", "queries")));
         monitor_.look();
     });
@@ -207,7 +211,7 @@ void KqlPage::run(const std::vector<kql::Piece>& pieces) {
 void KqlPage::showFailure(const Failure& failure) {
     const Location& at = failure.location();
     const auto showCause = [this, at] { editor_->markError(at, true); };
-    answer_->present({.glyph = {"circle-alert", Tone::Danger},
+    result_->present({.glyph = {"circle-alert", Tone::Danger},
                       .title = tr("The query failed"),
                       .text = failure.message(),
                       .remedies = {{tr("Go to line %1").arg(at.line), showCause}}});

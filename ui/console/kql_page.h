@@ -2,7 +2,7 @@
 
 #include "model/completion/names.h"
 #include "model/kql/lexer.h"
-#include "ui/shortcuts/shortcut_monitor.h"
+#include "ui/console/shortcuts/shortcut_monitor.h"
 
 namespace millrace::kql {
 class Session;
@@ -10,9 +10,9 @@ class Session;
 
 namespace millrace::ui {
 
-class AnswerPane;
 class Banner;
 class CodeEditor;
+class ResultPane;
 class ScriptTabs;
 
 /// A KQL database: its query tabs, its shortcuts, and the last result.
@@ -54,7 +54,7 @@ private:
     Banner* banner_;
     RowList* shortcuts_;
     QLabel* noShortcuts_;
-    AnswerPane* answer_;
+    ResultPane* result_;
     completion::Names names_;
     QString input_; ///< The query that `names_` has the columns of.
     QString ran_;   ///< The script as it was when it was last run.

@@ -1,14 +1,15 @@
 #include "ui/console/script_tabs.h"
 
+#include "runtime/connectors/workspace/workspace.h"
 #include "runtime/platform/files.h"
-#include "runtime/workspace/workspace.h"
-#include "ui/code/code_editor.h"
-#include "ui/editor/name_dialog.h"
-#include "ui/shell/decision.h"
-#include "ui/theme/icons.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/dialogs/name_dialog.h"
+#include "ui/kit/dialogs/question_dialog.h"
+#include "ui/kit/files/save_file.h"
+#include "ui/kit/theme/icons.h"
 
+#include <QFile>
 #include <QMenu>
-#include <QSaveFile>
 
 namespace millrace::ui {
 namespace {
@@ -21,12 +22,12 @@ ScriptTabs::ScriptTabs(QString folder, CodeEditor& editor) : folder_(std::move(f
     setAccessibleName(tr("Query tabs"));
     setDrawBase(false);
     setExpanding(false);
-    pause_.setSingleShot(true);
-    pause_.setInterval(500);
-    connect(&pause_, &QTimer::timeout, this, &ScriptTabs::save);
+    debounceTimer_.setSingleShot(true);
+    debounceTimer_.setInterval(500);
+    connect(&debounceTimer_, &QTimer::timeout, this, &ScriptTabs::save);
     connect(&editor_, &CodeEditor::edited, this, [this] {
         unsaved_ = true;
-        pause_.start();
+        debounceTimer_.start();
     });
     connect(this, &QTabBar::currentChanged, this, &ScriptTabs::showCurrent);
 }
@@ -69,7 +70,7 @@ void ScriptTabs::addScript() {
 }
 
 bool ScriptTabs::save() {
-    pause_.stop();
+    debounceTimer_.stop();
     if (!unsaved_) {
         return true;
     }
@@ -81,11 +82,13 @@ bool ScriptTabs::save() {
             setTabData(addTab(QString(other).replace('&', "&&")), other);
         }
     }
-    QSaveFile file(path);
-    unsaved_ = !file.open(QIODevice::WriteOnly) || file.write(editor_.text().toUtf8()) < 0 || !file.commit();
-    stamp_ = platform::changeStamp(path);
-    if (unsaved_) {
-        emit failed(Failure(tr("The queries could not be saved: %1.").arg(file.errorString()), {.file = path}));
+    try {
+        saveFile(path, editor_.text().toUtf8(), tr("The queries could not be saved"));
+        unsaved_ = false;
+        stamp_ = platform::changeStamp(path);
+    } catch (const Failure& failure) {
+        stamp_ = platform::changeStamp(path); // So that the next try does not copy the same file again.
+        emit failed(failure);
     }
     return !unsaved_;
 }
@@ -140,7 +143,8 @@ void ScriptTabs::rename() {
 }
 
 void ScriptTabs::remove() {
-    if (decide(this, tr("Delete %1?").arg(shown_), tr("Its file goes to the trash."), tr("Delete")) != Decision::Yes ||
+    if (askQuestion(this, tr("Delete %1?").arg(shown_), tr("Its file goes to the trash."), tr("Delete")) !=
+            Reply::Yes ||
         !save()) {
         return;
     }

@@ -44,7 +44,7 @@ private:
     QString shown_;
     QString stamp_; ///< Of the file as it was read or written.
     bool unsaved_ = false;
-    QTimer pause_;
+    QTimer debounceTimer_;
 };
 
 } // namespace millrace::ui

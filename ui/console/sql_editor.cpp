@@ -1,6 +1,6 @@
 #include "ui/console/sql_editor.h"
 
-#include "ui/theme/controls.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QRegularExpression>
 #include <QSyntaxHighlighter>

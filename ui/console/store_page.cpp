@@ -1,10 +1,11 @@
 #include "ui/console/store_page.h"
 
-#include "runtime/engine/statement.h"
+#include "runtime/query/engine/statement.h"
 #include "ui/console/sql_editor.h"
-#include "ui/destinations/destination_label.h"
-#include "ui/preview/preview_pane.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/preview/preview_pane.h"
+#include "ui/kit/theme/item_glyph.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QPushButton>

@@ -1,9 +1,9 @@
 #include "ui/destinations/database_fields.h"
 
-#include "runtime/connections/approvals.h"
-#include "ui/connections/credential_form.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
+#include "runtime/connectors/connections/approvals.h"
+#include "ui/kit/dialogs/credential_form.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QLineEdit>
 

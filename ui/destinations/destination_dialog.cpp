@@ -1,11 +1,12 @@
 #include "ui/destinations/destination_dialog.h"
 
 #include "model/transforms/site.h"
-#include "ui/destinations/load_form.h"
-#include "ui/destinations/place_picker.h"
-#include "ui/editor/document.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
+#include "ui/destinations/destination_picker.h"
+#include "ui/destinations/load_settings_form.h"
+#include "ui/document/document.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -26,8 +27,8 @@ class DestinationDialog : public Dialog {
 public:
     DestinationDialog(Document& document, const Query& query, const SharedPreviewer& previewer, QWidget* parent)
         : Dialog(tr("Data destination"), parent), document_(document), query_(query.name),
-          place_(new PlacePicker(document.dataflow(), query)),
-          form_(new LoadForm(document.dataflow(), query, previewer)), outcome_(wrappedLabel({})) {
+          picker_(new DestinationPicker(document.dataflow(), query)),
+          form_(new LoadSettingsForm(document.dataflow(), query, previewer)), outcome_(wrappedLabel({})) {
         setDescription(tr("Each refresh loads the rows of “%1” here.").arg(query_));
         if (!query.destinations.empty()) {
             present_ = choiceOf(document.dataflow(), query);
@@ -36,7 +37,7 @@ public:
         auto* side = new QWidget;
         side->setFixedWidth(36 * gap);
         QBoxLayout* where = column(side, 0, gap);
-        where->addWidget(place_, 1);
+        where->addWidget(picker_, 1);
         where->addWidget(outcome_);
         QBoxLayout* halves = row(nullptr, 0, 3 * gap);
         halves->addWidget(side);
@@ -44,11 +45,11 @@ public:
         body()->addLayout(halves, 1);
         resize(136 * gap, 74 * gap);
 
-        connect(place_, &PlacePicker::changed, this, &DestinationDialog::followPlace);
-        connect(form_, &LoadForm::changed, this, [this] { showError({}); });
+        connect(picker_, &DestinationPicker::changed, this, &DestinationDialog::followPicker);
+        connect(form_, &LoadSettingsForm::changed, this, [this] { showError({}); });
         onAccept([this] { apply(); });
-        followPlace();
-        place_->setFocus();
+        followPicker();
+        picker_->setFocus();
     }
 
 private:
@@ -63,14 +64,14 @@ private:
         });
     }
 
-    bool staysInPlace() const { return present_ && (!place_->address() || place_->address() == present_->address); }
+    bool staysInPlace() const { return present_ && (!picker_->address() || picker_->address() == present_->address); }
 
-    void followPlace() {
-        const QString existing = place_->existing();
-        const bool isFile = place_->isFile();
-        form_->setTarget({place_->isDefault() ? document_.dataflow().defaultDestination() : std::nullopt, isFile,
+    void followPicker() {
+        const QString existing = picker_->existing();
+        const bool isFile = picker_->isFile();
+        form_->setTarget({picker_->isDefault() ? document_.dataflow().defaultDestination() : std::nullopt, isFile,
                           isFile ? QString() : existing});
-        const Address address = place_->address().value_or(Address());
+        const Address address = picker_->address().value_or(Address());
         const bool inDatabase = address.database != Address::Database::None;
         setLook(outcome_, (existing.isEmpty() && !inDatabase) || staysInPlace() ? "muted" : "warning");
         const QString place = address.text();
@@ -106,22 +107,22 @@ private:
     }
 
     void apply() {
-        place_->check();
-        DestinationChoice choice{place_->address(), form_->settings(), place_->csv(), form_->setsErrorsAside()};
+        picker_->check();
+        DestinationChoice choice{picker_->address(), form_->settings(), picker_->csv(), form_->setsErrorsAside()};
         choice.settings.allowCreation = staysInPlace() ? present_.value_or(choice).settings.allowCreation
-                                                       : place_->isFile() || place_->existing().isEmpty();
+                                                       : picker_->isFile() || picker_->existing().isEmpty();
         checkNoOtherQueryLoadsIt(choice);
         const Dataflow edited =
             withDestination(withTypes(document_.dataflow(), query_, form_->typeChanges()), query_, choice);
-        place_->prepare();
+        picker_->prepare();
         document_.edit(tr("Set destination"), edited);
     }
 
     Document& document_;
     const QString query_;
     std::optional<DestinationChoice> present_;
-    PlacePicker* place_;
-    LoadForm* form_;
+    DestinationPicker* picker_;
+    LoadSettingsForm* form_;
     QLabel* outcome_;
 };
 

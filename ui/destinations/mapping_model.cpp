@@ -2,7 +2,7 @@
 
 #include "model/m/printer.h"
 #include "model/transforms/field.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/widgets/labels.h"
 
 #include <QRegularExpression>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/preview/preview.h"
+#include "runtime/load/preview/preview.h"
 
 #include <QAbstractTableModel>
 

@@ -1,6 +1,7 @@
 #include "ui/forms/check_list.h"
 
-#include "ui/theme/controls.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -12,9 +13,9 @@ namespace millrace::ui {
 namespace {
 
 /// A click anywhere on an item toggles it, and so does Space.
-class Ticks : public QListWidget {
+class CheckableListWidget : public QListWidget {
 public:
-    Ticks() { connect(this, &QListWidget::itemClicked, this, &Ticks::toggle); }
+    CheckableListWidget() { connect(this, &QListWidget::itemClicked, this, &CheckableListWidget::toggle); }
 
 protected:
     void keyPressEvent(QKeyEvent* event) override {
@@ -34,7 +35,7 @@ private:
 } // namespace
 
 CheckList::CheckList(const QString& name)
-    : search_(new QLineEdit), all_(new QCheckBox(tr("Select all"))), list_(new Ticks) {
+    : search_(new QLineEdit), all_(new QCheckBox(tr("Select all"))), list_(new CheckableListWidget) {
     search_->setAccessibleName(tr("Search"));
     search_->setPlaceholderText(tr("Search"));
     search_->addAction(icon({"search"}), QLineEdit::LeadingPosition);

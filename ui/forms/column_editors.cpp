@@ -1,9 +1,10 @@
 #include "model/m/printer.h"
-#include "ui/code/code_editor.h"
 #include "ui/forms/check_list.h"
 #include "ui/forms/field_editor.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -63,7 +64,7 @@ private:
 };
 
 /// Enter on a column inserts it, and does not close the form.
-class Insertables : public QListWidget {
+class InsertColumnList : public QListWidget {
 protected:
     void keyPressEvent(QKeyEvent* event) override {
         QListWidget::keyPressEvent(event);
@@ -87,7 +88,7 @@ public:
         column(frame, gap / 2)->addWidget(editor_);
         frame->setMinimumSize(60 * gap, 26 * gap);
 
-        auto* columns = new Insertables;
+        auto* columns = new InsertColumnList;
         setLook(columns, "boxed");
         columns->setIconSize({iconSize, iconSize});
         columns->setUniformItemSizes(true);
@@ -119,11 +120,11 @@ private:
 
 } // namespace
 
-FieldEditor* makeColumnsEditor(const Field& field, const EditorContext& context) {
+FieldEditor* makeColumnsEditor(const Field& field, const FieldEditorContext& context) {
     return new ColumnsEditor(field, context.form.sample);
 }
 
-FieldEditor* makeFormulaEditor(const Field& field, const EditorContext& context) {
+FieldEditor* makeFormulaEditor(const Field& field, const FieldEditorContext& context) {
     return new FormulaEditor(field, context.form);
 }
 

@@ -1,6 +1,7 @@
 #include "ui/forms/field_editor.h"
 
-#include "ui/theme/controls.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -10,14 +11,14 @@ namespace millrace::ui {
 
 using transforms::Values;
 
-EditorContext::EditorContext(const FormContext& context, QWidget& dialog)
+FieldEditorContext::FieldEditorContext(const FormContext& context, QWidget& dialog)
     : form(context), columns(new QStandardItemModel(&dialog)), parameters(context.site.named(Query::Role::Parameter)) {
     for (const QString& name : form.sample.columns) {
         columns->appendRow(new QStandardItem(icon(typeGlyph(form.sample.typeOf(name))), name));
     }
 }
 
-QString EditorContext::columnType(const Values& siblings) const {
+QString FieldEditorContext::columnType(const Values& siblings) const {
     QStringList types = siblings.value("column", siblings["columns"]).toStringList();
     std::ranges::transform(types, types.begin(), [&](const QString& name) { return form.sample.typeOfValues(name); });
     types.replaceInStrings("Int64.Type", "number");
@@ -32,14 +33,6 @@ void FieldEditor::place(QWidget* control, const QString& accessibleName, int str
     }
     control->setAccessibleName(accessibleName);
     static_cast<QBoxLayout*>(layout())->addWidget(control, stretch);
-}
-
-QComboBox* comboBox() {
-    auto* box = new QComboBox;
-    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    box->setMinimumContentsLength(6);
-    box->setMaxVisibleItems(14);
-    return box;
 }
 
 void FieldGroup::add(const transforms::Field& field, FieldEditor* editor, QWidget* frame) {

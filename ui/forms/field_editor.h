@@ -4,14 +4,13 @@
 
 #include <QWidget>
 
-class QComboBox;
 class QStandardItemModel;
 
 namespace millrace::ui {
 
 /// What the editors of one form share. It is the form's, and outlives them.
-struct EditorContext {
-    EditorContext(const FormContext& context, QWidget& dialog);
+struct FieldEditorContext {
+    FieldEditorContext(const FormContext& context, QWidget& dialog);
 
     /// The type of the values in the column that `siblings` are about.
     QString columnType(const transforms::Values& siblings) const;
@@ -49,14 +48,11 @@ protected:
 };
 
 /// `name` is what a screen reader calls it.
-FieldEditor* makeEditor(const transforms::Field& field, const QString& name, const EditorContext& context);
-FieldEditor* makeLiteralEditor(const transforms::Field& field, const QString& name, const EditorContext& context);
-FieldEditor* makeRowsEditor(const transforms::Field& field, const EditorContext& context);
-FieldEditor* makeColumnsEditor(const transforms::Field& field, const EditorContext& context);
-FieldEditor* makeFormulaEditor(const transforms::Field& field, const EditorContext& context);
-
-/// A box that is no wider for a long item.
-QComboBox* comboBox();
+FieldEditor* makeEditor(const transforms::Field& field, const QString& name, const FieldEditorContext& context);
+FieldEditor* makeLiteralEditor(const transforms::Field& field, const QString& name, const FieldEditorContext& context);
+FieldEditor* makeRowsEditor(const transforms::Field& field, const FieldEditorContext& context);
+FieldEditor* makeColumnsEditor(const transforms::Field& field, const FieldEditorContext& context);
+FieldEditor* makeFormulaEditor(const transforms::Field& field, const FieldEditorContext& context);
 
 /// The editors of a form or of one of its rows. The values of fields without an editor pass through it.
 class FieldGroup {

@@ -4,7 +4,8 @@
 #include "model/transforms/probes.h"
 #include "ui/forms/check_list.h"
 #include "ui/forms/grid_menus.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -155,16 +156,16 @@ void FilterPopup::loadMore() {
     note_->setText(tr("Reading the whole column…"));
     more_->setEnabled(false);
     const QString m = transforms::distinctValuesProbe(context_.site.input, column_, search);
-    job_.start(
-        [prober = context_.prober(), m](const std::stop_token& stop) { return prober.evaluate(m, mostValues, stop); },
-        [this, search](const Preview& found) {
-            complete_ = search.isEmpty() && !found.hasMore;
-            listedSearch_ = found.hasMore ? std::nullopt : std::optional(search);
-            note_->setText(found.hasMore ? tr("There are over 1,000 values. Search, then load more.")
-                                         : tr("All that match “%1” are listed.").arg(search));
-            more_->setEnabled(true);
-            take(found, 0);
-        });
+    job_.start([evaluator = context_.evaluator(),
+                m](const std::stop_token& stop) { return evaluator.evaluate(m, mostValues, stop); },
+               [this, search](const Preview& found) {
+                   complete_ = search.isEmpty() && !found.hasMore;
+                   listedSearch_ = found.hasMore ? std::nullopt : std::optional(search);
+                   note_->setText(found.hasMore ? tr("There are over 1,000 values. Search, then load more.")
+                                                : tr("All that match “%1” are listed.").arg(search));
+                   more_->setEnabled(true);
+                   take(found, 0);
+               });
 }
 
 void FilterPopup::search() {

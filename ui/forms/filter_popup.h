@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/forms/form_context.h"
-#include "ui/shell/job.h"
+#include "ui/kit/jobs/job.h"
 
 #include <QWidget>
 

@@ -56,13 +56,13 @@ transforms::Sample sampleOf(const Preview& preview, const QStringList& selected)
     return sample;
 }
 
-Preview Prober::evaluate(const QString& m, int rows, const std::stop_token& stop) const {
+Preview FormEvaluator::evaluate(const QString& m, int rows, const std::stop_token& stop) const {
     const transforms::Placed placed = site.with(m);
     return previewer.get().preview(QueryStep{placed.dataflow, placed.query, placed.step}, rows, stop, mostCells);
 }
 
-FormContext::FormContext(Prober prober, const Preview& input, const QStringList& selected)
-    : Prober(std::move(prober)), preview(share(firstRows(input))), sample(sampleOf(input, selected)) {
+FormContext::FormContext(FormEvaluator evaluator, const Preview& input, const QStringList& selected)
+    : FormEvaluator(std::move(evaluator)), preview(share(firstRows(input))), sample(sampleOf(input, selected)) {
     for (qsizetype column = 0; column < sample.columns.size(); ++column) {
         if (sample.typeOf(sample.columns[column]) == "any") {
             sample.seenTypes.insert(sample.columns[column], seenType(*preview, column));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/transforms/site.h"
-#include "ui/preview/preview_model.h"
-#include "ui/preview/shared_previewer.h"
+#include "ui/kit/grid/preview_model.h"
+#include "ui/kit/preview/shared_previewer.h"
 
 namespace millrace::ui {
 
@@ -10,7 +10,7 @@ namespace millrace::ui {
 transforms::Sample sampleOf(const Preview& preview, const QStringList& selected);
 
 /// Evaluates M where a form's step will be. It owns all that it needs, so a worker may call it.
-struct Prober {
+struct FormEvaluator {
     Preview evaluate(const QString& m, int rows, const std::stop_token& stop) const;
 
     transforms::Site site;
@@ -18,10 +18,10 @@ struct Prober {
 };
 
 /// What a form knows of the place of its step and of the table that comes in.
-struct FormContext : Prober {
-    FormContext(Prober prober, const Preview& input, const QStringList& selected);
+struct FormContext : FormEvaluator {
+    FormContext(FormEvaluator evaluator, const Preview& input, const QStringList& selected);
 
-    const Prober& prober() const { return *this; }
+    const FormEvaluator& evaluator() const { return *this; }
 
     SharedPreview preview; ///< The first rows of the input.
     transforms::Sample sample;

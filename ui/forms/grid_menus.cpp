@@ -2,14 +2,15 @@
 
 #include "model/transforms/field.h"
 #include "model/transforms/filters.h"
-#include "ui/theme/icons.h"
+#include "ui/forms/transform_menus.h"
+#include "ui/kit/theme/icons.h"
 
 #include <QMenu>
 
 namespace millrace::ui {
 namespace {
 
-const Entry divider;
+const MenuEntry divider;
 
 QString filtersTitle(const QString& type) {
     using transforms::Suits;
@@ -26,7 +27,7 @@ QString filtersTitle(const QString& type) {
 
 } // namespace
 
-std::vector<Entry> columnMenu() {
+std::vector<MenuEntry> columnMenu() {
     return {"removeColumns",
             "removeOtherColumns",
             "duplicateColumn",
@@ -53,7 +54,7 @@ std::vector<Entry> columnMenu() {
             "drillColumn"};
 }
 
-std::vector<Entry> tableMenu() {
+std::vector<MenuEntry> tableMenu() {
     return {"listToTable",
             "recordToTable",
             "promoteHeaders",

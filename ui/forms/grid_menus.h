@@ -1,14 +1,14 @@
 #pragma once
 
-#include "ui/shell/command_pages.h"
+#include "ui/kit/actions/menu_entry.h"
 
 #include <functional>
 
 /// What the menus of the grid offer.
 namespace millrace::ui {
 
-std::vector<Entry> columnMenu();
-std::vector<Entry> tableMenu();
+std::vector<MenuEntry> columnMenu();
+std::vector<MenuEntry> tableMenu();
 
 /// "Text filters", "Number filters" and so on, with an item for each operator that suits the type.
 /// With `onValue` the value is known, so the items need no form.

@@ -1,7 +1,9 @@
 #include "model/m/printer.h"
 #include "model/transforms/literals.h"
 #include "ui/forms/field_editor.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/combo_box.h"
+#include "ui/kit/widgets/tool_button.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -25,7 +27,7 @@ QString exampleOf(const QString& type) {
 /// A typed value, a column of the row or a parameter. A button at its left chooses which.
 class LiteralEditor : public FieldEditor {
 public:
-    LiteralEditor(const Field& field, const QString& name, const EditorContext& context)
+    LiteralEditor(const Field& field, const QString& name, const FieldEditorContext& context)
         : field_(field), context_(context), text_(new QLineEdit), columns_(comboBox()), parameters_(comboBox()),
           kindAction_(new QAction(this)) {
         columns_->setModel(context.columns);
@@ -149,7 +151,7 @@ private:
     }
 
     const Field& field_;
-    const EditorContext& context_;
+    const FieldEditorContext& context_;
     QLineEdit* text_;
     QComboBox* columns_;
     QComboBox* parameters_;
@@ -161,7 +163,7 @@ private:
 
 } // namespace
 
-FieldEditor* makeLiteralEditor(const Field& field, const QString& name, const EditorContext& context) {
+FieldEditor* makeLiteralEditor(const Field& field, const QString& name, const FieldEditorContext& context) {
     return new LiteralEditor(field, name, context);
 }
 

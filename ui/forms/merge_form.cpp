@@ -1,9 +1,11 @@
 #include "ui/forms/merge_form.h"
 
 #include "model/transforms/probes.h"
-#include "ui/preview/preview_grid.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/wording.h"
+#include "model/wording.h"
+#include "ui/kit/grid/preview_grid.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/notice.h"
 
 #include <QBoxLayout>
 #include <QButtonGroup>
@@ -167,8 +169,8 @@ void MergeForm::loadOther(const QStringList& keys) {
     notice_->present({});
     otherPane_->setCurrentWidget(notice_);
     countMatches();
-    const auto read = [prober = context_.prober(), m = other_->value().toString()](const std::stop_token& stop) {
-        const SharedPreview preview = share(prober.evaluate(m, shownRows, stop));
+    const auto read = [evaluator = context_.evaluator(), m = other_->value().toString()](const std::stop_token& stop) {
+        const SharedPreview preview = share(evaluator.evaluate(m, shownRows, stop));
         if (preview->shape != Preview::Shape::Table) {
             throw Failure(tr("That query is not a table."));
         }
@@ -207,8 +209,8 @@ void MergeForm::countMatches() {
         return;
     }
     say({"hourglass"}, tr("Counting the matches…"));
-    counting_.start([prober = context_.prober(), m = transforms::matchCountsProbe(values())](
-                        const std::stop_token& stop) { return prober.evaluate(m, 4, stop); },
+    counting_.start([evaluator = context_.evaluator(), m = transforms::matchCountsProbe(values())](
+                        const std::stop_token& stop) { return evaluator.evaluate(m, 4, stop); },
                     [this](const Preview& counts) { showCounts(counts); });
 }
 

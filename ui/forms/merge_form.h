@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ui/forms/field_editor.h"
-#include "ui/shell/job.h"
-#include "ui/theme/dialog.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/jobs/job.h"
 
 class QButtonGroup;
 class QStackedWidget;
@@ -31,7 +31,7 @@ private:
 
     const transforms::Transform& transform_;
     FormContext context_;
-    EditorContext editors_;
+    FieldEditorContext editors_;
     transforms::Values given_;
     PreviewGrid* grid_;
     FieldEditor* other_;

@@ -1,5 +1,7 @@
 #include "ui/forms/field_editor.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/tool_button.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -39,7 +41,7 @@ void restoreTabOrder(QWidget& window) {
 /// A row of controls for each item. Fields with the same label share a place, as only one of them applies at a time.
 class RowsEditor : public FieldEditor {
 public:
-    RowsEditor(const Field& field, const EditorContext& context)
+    RowsEditor(const Field& field, const FieldEditorContext& context)
         : field_(field), context_(context), area_(new QScrollArea) {
         for (const Field& inner : field.fields) {
             if (!inner.label.isEmpty() && !labels_.contains(inner.label)) {
@@ -216,7 +218,7 @@ private:
     }
 
     const Field& field_;
-    const EditorContext& context_;
+    const FieldEditorContext& context_;
     QStringList labels_;
     QScrollArea* area_;
     QBoxLayout* list_ = nullptr;
@@ -226,7 +228,7 @@ private:
 
 } // namespace
 
-FieldEditor* makeRowsEditor(const Field& field, const EditorContext& context) {
+FieldEditor* makeRowsEditor(const Field& field, const FieldEditorContext& context) {
     return new RowsEditor(field, context);
 }
 

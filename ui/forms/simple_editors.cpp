@@ -1,6 +1,7 @@
 #include "model/transforms/literals.h"
 #include "ui/forms/field_editor.h"
-#include "ui/theme/icons.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/combo_box.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -151,7 +152,7 @@ protected:
 /// Offers the options that suit the column beside it.
 class ChoiceEditor : public ListEditor {
 public:
-    ChoiceEditor(const Field& field, const QString& name, const EditorContext& context)
+    ChoiceEditor(const Field& field, const QString& name, const FieldEditorContext& context)
         : ListEditor(name, Qt::DisplayRole), field_(field), context_(context) {}
 
     void follow(const Values& siblings) override {
@@ -176,7 +177,7 @@ private:
     }
 
     const Field& field_;
-    const EditorContext& context_;
+    const FieldEditorContext& context_;
     QString type_;
 };
 
@@ -237,7 +238,7 @@ private:
 
 } // namespace
 
-FieldEditor* makeEditor(const Field& field, const QString& name, const EditorContext& context) {
+FieldEditor* makeEditor(const Field& field, const QString& name, const FieldEditorContext& context) {
     switch (field.kind) {
     case Field::Kind::Text:
     case Field::Kind::Name:

@@ -1,8 +1,8 @@
 #include "ui/forms/step_form.h"
 
 #include "model/transforms/probes.h"
-#include "ui/forms/piece_count.h"
-#include "ui/theme/theme.h"
+#include "ui/forms/split_part_counter.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -43,7 +43,7 @@ StepForm::StepForm(const transforms::Transform& transform, FormContext context, 
         }
     }
     if (!transform.probe.parts.empty() && !context_.preview->rows.empty()) {
-        pieces_ = new PieceCount(context_.prober(), [this](qint64 most) { takePieces(most); });
+        pieces_ = new SplitPartCounter(context_.evaluator(), [this](qint64 most) { takePieces(most); });
         body()->addWidget(pieces_);
     }
     body()->addStretch();

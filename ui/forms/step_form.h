@@ -1,11 +1,11 @@
 #pragma once
 
 #include "ui/forms/field_editor.h"
-#include "ui/theme/dialog.h"
+#include "ui/kit/dialogs/dialog.h"
 
 namespace millrace::ui {
 
-class PieceCount;
+class SplitPartCounter;
 
 /// The form of a transform, made from its fields. It shows those that the M of the moment uses.
 class StepForm : public Dialog {
@@ -25,11 +25,11 @@ private:
 
     const transforms::Transform& transform_;
     FormContext context_;
-    EditorContext editors_;
+    FieldEditorContext editors_;
     FieldGroup group_;
     transforms::Values values_;
     std::optional<transforms::Values> original_;
-    PieceCount* pieces_ = nullptr; ///< Only of a split.
+    SplitPartCounter* pieces_ = nullptr; ///< Only of a split.
     int fittedHeight_ = 0;
 };
 

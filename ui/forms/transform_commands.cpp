@@ -6,9 +6,11 @@
 #include "ui/forms/grid_menus.h"
 #include "ui/forms/merge_form.h"
 #include "ui/forms/step_form.h"
-#include "ui/forms/waiting.h"
-#include "ui/preview/preview_grid.h"
-#include "ui/preview/preview_pane.h"
+#include "ui/forms/transform_menus.h"
+#include "ui/kit/actions/menu_entry.h"
+#include "ui/kit/dialogs/progress_dialog.h"
+#include "ui/kit/grid/preview_grid.h"
+#include "ui/kit/preview/preview_pane.h"
 
 #include <QEvent>
 #include <QMenu>
@@ -47,29 +49,29 @@ using ReadContext = std::function<FormContext(qint64 rows, const std::stop_token
 void waitForContext(QWidget* parent, const Transform& transform, const ReadContext& read,
                     const std::function<void(const FormContext&)>& done) {
     const auto start = [parent, &transform, read, done](qint64 rows) {
-        return waitFor<FormContext>(parent, transform.heading(), std::bind_front(read, rows), done);
+        return runWithProgress<FormContext>(parent, transform.heading(), std::bind_front(read, rows), done);
     };
-    Waiting* waiting = start(std::numeric_limits<qint64>::max());
+    ProgressDialog* progressDialog = start(std::numeric_limits<qint64>::max());
     if (expands(transform)) {
-        waiting->setDescription(QObject::tr("Looking for names in every row…"));
-        waiting->offerSkip(QObject::tr("Use the first rows"), parent, [start] { start(profiledRows); });
+        progressDialog->setDescription(QObject::tr("Looking for names in every row…"));
+        progressDialog->offerSkip(QObject::tr("Use the first rows"), parent, [start] { start(profiledRows); });
     }
 }
 
 } // namespace
 
-TransformCommands::TransformCommands(Workbench& workbench, PreviewPane& preview)
-    : workbench_(workbench), document_(workbench.document), preview_(preview) {
+TransformCommands::TransformCommands(EditingSession& session, PreviewPane& preview)
+    : session_(session), document_(session.document), preview_(preview) {
     for (const Transform& transform : transforms::catalog()) {
-        QAction* action = workbench.actions.transform(transform.id);
+        QAction* action = session.actions.transform(transform.id);
         connect(action, &QAction::triggered, this, [this, &transform] { trigger(transform); });
         connect(this, &QObject::destroyed, action, [action] { action->setEnabled(false); });
     }
-    workbench.stepForms.push_back({.reads = [this](const Query& /*query*/, const Step& step) { return reads(step); },
-                                   .open = [this](const Place& place) { reopen(place); }});
-    grace_.setSingleShot(true);
-    grace_.setInterval(1000);
-    connect(&grace_, &QTimer::timeout, this, &TransformCommands::enableActions);
+    session.stepForms.push_back({.reads = [this](const Query& /*query*/, const Step& step) { return reads(step); },
+                                 .open = [this](const StepRef& place) { reopen(place); }});
+    deferralTimer_.setSingleShot(true);
+    deferralTimer_.setInterval(1000);
+    connect(&deferralTimer_, &QTimer::timeout, this, &TransformCommands::enableActions);
     connect(&preview, &PreviewPane::shownChanged, this, &TransformCommands::followPreview);
     connect(&preview, &PreviewPane::columnsSelected, this, &TransformCommands::followPreview);
     connect(&preview, &PreviewPane::failed, this, &TransformCommands::enableActions);
@@ -106,7 +108,7 @@ void TransformCommands::connectGrid() {
     });
     connect(&preview_, &PreviewPane::expandRequested, this, &TransformCommands::expand);
     connect(&preview_, &PreviewPane::drillRequested, this, &TransformCommands::drill);
-    connect(&preview_, &PreviewPane::removeRequested, workbench_.actions.transform("removeColumns"), &QAction::trigger);
+    connect(&preview_, &PreviewPane::removeRequested, session_.actions.transform("removeColumns"), &QAction::trigger);
     connect(&preview_, &PreviewPane::columnRenamed, this, [this](const QString& from, const QString& to) {
         run("renameColumns", {{"renames", transforms::rowsFor({from}, {{"name", to}})}}, false);
     });
@@ -117,23 +119,23 @@ void TransformCommands::connectGrid() {
 
 void TransformCommands::followPreview() {
     if (preview_.shown() == nullptr && document_.selectedQuery() != nullptr) {
-        grace_.start();
+        deferralTimer_.start();
         return;
     }
     const Transform* deferred = deferred_;
     enableActions();
     if (deferred != nullptr) {
-        QMetaObject::invokeMethod(workbench_.actions.transform(deferred->id), &QAction::trigger, Qt::QueuedConnection);
+        QMetaObject::invokeMethod(session_.actions.transform(deferred->id), &QAction::trigger, Qt::QueuedConnection);
     }
 }
 
 void TransformCommands::enableActions() {
-    grace_.stop();
+    deferralTimer_.stop();
     deferred_ = nullptr;
     const Preview* shown = preview_.isVisible() ? preview_.shown() : nullptr;
     const Sample sample = shown != nullptr ? sampleOf(*shown, preview_.selectedColumns()) : Sample();
     for (const Transform& transform : transforms::catalog()) {
-        workbench_.actions.transform(transform.id)
+        session_.actions.transform(transform.id)
             ->setEnabled(shown != nullptr && applies(transform, shown->shape, sample));
     }
 }
@@ -190,12 +192,12 @@ TransformCommands::Locate TransformCommands::selectedSite(const QString& id) con
 }
 
 FormContext TransformCommands::contextAt(const Locate& locate) const {
-    return {{locate(document_.dataflow()), workbench_.previewer}, *preview_.shown(), preview_.selectedColumns()};
+    return {{locate(document_.dataflow()), session_.previewer}, *preview_.shown(), preview_.selectedColumns()};
 }
 
 void TransformCommands::write(const Locate& locate, const Transform& transform, const Values& values) {
     const transforms::Placed placed = locate(document_.dataflow()).with(transform, values);
-    document_.edit(transform.heading(), placed.dataflow, Place{placed.query, placed.step});
+    document_.edit(transform.heading(), placed.dataflow, StepRef{placed.query, placed.step});
 }
 
 void TransformCommands::openForm(const Locate& locate, const Transform& transform, const FormContext& context,
@@ -226,7 +228,7 @@ bool TransformCommands::reads(const Step& step) {
     return readable_.value(key);
 }
 
-void TransformCommands::reopen(const Place& place) {
+void TransformCommands::reopen(const StepRef& place) {
     const Query* query = document_.applyDraft() ? document_.dataflow().find(place.query) : nullptr;
     if (query == nullptr) {
         return;
@@ -243,13 +245,13 @@ void TransformCommands::reopen(const Place& place) {
     const Locate locate = [place, input = values["input"].toString()](const Dataflow& dataflow) {
         return Site{dataflow, place.query, place.step, input, true};
     };
-    const auto readInput = [prober = Prober{locate(document_.dataflow()), workbench_.previewer}, &transform,
+    const auto readInput = [evaluator = FormEvaluator{locate(document_.dataflow()), session_.previewer}, &transform,
                             values](qint64 rows, const std::stop_token& stop) {
         try {
-            const FormContext context(prober, prober.evaluate(prober.site.input, profiledRows, stop), {});
+            const FormContext context(evaluator, evaluator.evaluate(evaluator.site.input, profiledRows, stop), {});
             return expands(transform) ? withInnerNames(context, values["column"].toString(), rows, stop) : context;
         } catch (const Failure&) { // A step's form also opens when its source is out of reach.
-            return FormContext(prober, {}, {});
+            return FormContext(evaluator, {}, {});
         }
     };
     waitForContext(&preview_, transform, readInput, [this, locate, &transform, values](const FormContext& context) {
@@ -259,14 +261,14 @@ void TransformCommands::reopen(const Place& place) {
     });
 }
 
-QMenu* TransformCommands::newMenu(const std::vector<Entry>& entries, bool withCopy) const {
+QMenu* TransformCommands::newMenu(const std::vector<MenuEntry>& entries, bool withCopy) const {
     auto* menu = new QMenu(&preview_);
     connect(menu, &QMenu::aboutToHide, menu, &QObject::deleteLater);
     if (withCopy) {
         menu->addAction(icon({"clipboard-copy"}), tr("Copy"), &preview_, &PreviewPane::copySelection);
         menu->addSeparator();
     }
-    fillMenu(*menu, entries, workbench_.actions);
+    fillMenu(*menu, entries, session_.actions);
     dropDisabled(*menu);
     return menu;
 }
@@ -277,8 +279,8 @@ void TransformCommands::showCellMenu(int row, int column, QPoint at) {
     const QString name = shown.columns.at(column).name;
     const QString literal = cell.literal;
     const bool inTable = shown.shape == Preview::Shape::Table;
-    QMenu* menu = newMenu(inTable && cell.error ? std::vector<Entry>{"removeErrors", "keepErrors", "replaceErrors"}
-                                                : std::vector<Entry>{"listToTable", "recordToTable"},
+    QMenu* menu = newMenu(inTable && cell.error ? std::vector<MenuEntry>{"removeErrors", "keepErrors", "replaceErrors"}
+                                                : std::vector<MenuEntry>{"listToTable", "recordToTable"},
                           true);
     if (const QString type = transforms::typedFor(literal).type; inTable && !type.isEmpty()) {
         menu->addMenu(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/workbench.h"
+#include "ui/document/editing_session.h"
 #include "ui/forms/form_context.h"
 
 #include <QTimer>
@@ -10,12 +10,12 @@ class QMenu;
 namespace millrace::ui {
 
 class PreviewPane;
-struct Entry;
+struct MenuEntry;
 
 /// Turns the ribbon's commands and the grid's gestures into steps.
 class TransformCommands : public QObject {
 public:
-    TransformCommands(Workbench& workbench, PreviewPane& preview);
+    TransformCommands(EditingSession& session, PreviewPane& preview);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -38,22 +38,22 @@ private:
                   const transforms::Values& values, bool asWritten);
 
     bool reads(const Step& step);
-    void reopen(const Place& place);
+    void reopen(const StepRef& place);
 
-    QMenu* newMenu(const std::vector<Entry>& entries, bool withCopy) const;
+    QMenu* newMenu(const std::vector<MenuEntry>& entries, bool withCopy) const;
     void showCellMenu(int row, int column, QPoint at);
     void showFilter(QPoint at);
     void expand(int column, QPoint at);
     void drill(int row, int column);
     void selectOnly(int column);
 
-    Workbench& workbench_;
+    EditingSession& session_;
     Document& document_;
     PreviewPane& preview_;
     QHash<QString, bool> readable_; ///< By the name and the M of a step.
 
     /// The commands stay enabled for a moment between two previews, so that the ribbon does not flicker.
-    QTimer grace_;
+    QTimer deferralTimer_;
     const transforms::Transform* deferred_ = nullptr;
 };
 

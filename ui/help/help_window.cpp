@@ -2,8 +2,10 @@
 
 #include "ui/help/manual.h"
 #include "ui/help/page_view.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/row_list.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/row_list.h"
+#include "ui/kit/widgets/tool_button.h"
 
 #include <QLineEdit>
 #include <QScreen>

@@ -1,7 +1,7 @@
 #include "ui/help/page_view.h"
 
 #include "ui/help/manual.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QTextBlock>
 #include <QTextTable>

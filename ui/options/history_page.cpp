@@ -1,7 +1,8 @@
 #include "ui/options/history_page.h"
 
 #include "model/dataflow/settings.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QSpinBox>

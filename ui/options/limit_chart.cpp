@@ -1,9 +1,9 @@
 #include "ui/options/limit_chart.h"
 
 #include "model/schedule/scheduler.h"
-#include "ui/theme/chart_style.h"
-#include "ui/theme/theme.h"
-#include "ui/timeline/timeline.h"
+#include "ui/kit/charts/chart_style.h"
+#include "ui/kit/charts/duration_ticks.h"
+#include "ui/kit/theme/theme.h"
 
 namespace millrace::ui {
 namespace {

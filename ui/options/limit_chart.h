@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/history/limit_findings.h"
+#include "runtime/load/history/limit_findings.h"
 
 #include <qcustomplot.h>
 

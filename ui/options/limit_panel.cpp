@@ -2,9 +2,10 @@
 
 #include "model/dataflow/dataflow.h"
 #include "model/wording.h"
+#include "ui/kit/jobs/subcommand.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 #include "ui/options/limit_chart.h"
-#include "ui/shell/subcommand.h"
-#include "ui/theme/controls.h"
 
 namespace millrace::ui {
 namespace {
@@ -21,8 +22,8 @@ double estimateAt(const std::vector<Estimate>& curve, int limit) {
 
 } // namespace
 
-LimitPanel::LimitPanel(const Dataflow& dataflow, Measurer measurer)
-    : folder_(dataflow.folder()), measurer_(std::move(measurer)), chart_(new LimitChart),
+LimitPanel::LimitPanel(const Dataflow& dataflow, MeasureContext measureContext)
+    : folder_(dataflow.folder()), measureContext_(std::move(measureContext)), chart_(new LimitChart),
       note_(wrappedLabel({}, "muted")), error_(wrappedLabel({}, "error")), measure_(new QPushButton(tr("Measure"))) {
     measure_->setAutoDefault(false);
     measure_->setToolTip(
@@ -82,14 +83,14 @@ void LimitPanel::toggleMeasuring() {
     if (measuring_ != nullptr) {
         return endMeasuring({});
     }
-    if (!measurer_.save()) {
+    if (!measureContext_.save()) {
         return endMeasuring(tr("The dataflow has to be saved first."));
     }
     error_->hide();
     measure_->setText(tr("Stop"));
     progress_ = tr("Measuring…");
-    measuring_ = new Subcommand(measurer_.program, {"measure", folder_}, this);
-    connect(measuring_, &Subcommand::said, this, [this](const QString& line) {
+    measuring_ = new Subcommand(measureContext_.program, {"measure", folder_}, this);
+    connect(measuring_, &Subcommand::lineWritten, this, [this](const QString& line) {
         progress_ = line;
         load();
     });

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/history/limit_findings.h"
-#include "ui/shell/job.h"
+#include "runtime/load/history/limit_findings.h"
+#include "ui/kit/jobs/job.h"
 
 #include <QWidget>
 
@@ -18,7 +18,7 @@ class LimitChart;
 class Subcommand;
 
 /// How the options get a dataflow measured: the program to run, and what saves the dataflow first or returns false.
-struct Measurer {
+struct MeasureContext {
     QString program;
     std::function<bool()> save;
 };
@@ -28,7 +28,7 @@ class LimitPanel : public QWidget {
     Q_OBJECT
 
 public:
-    LimitPanel(const Dataflow& dataflow, Measurer measurer);
+    LimitPanel(const Dataflow& dataflow, MeasureContext measureContext);
 
     void setLimit(int limit);
 
@@ -42,7 +42,7 @@ private:
     void endMeasuring(const QString& error);
 
     QString folder_;
-    Measurer measurer_;
+    MeasureContext measureContext_;
     LimitFindings findings_;
     int limit_ = 1;
     QString progress_;

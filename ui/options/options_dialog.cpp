@@ -1,10 +1,11 @@
 #include "ui/options/options_dialog.h"
 
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/row_list.h"
 #include "ui/options/history_page.h"
 #include "ui/options/scale_page.h"
 #include "ui/options/staging_page.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/row_list.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -12,8 +13,8 @@
 
 namespace millrace::ui {
 
-OptionsDialog::OptionsDialog(const Dataflow& dataflow, const Measurer& measurer, QWidget* parent)
-    : QDialog(parent), scale_(new ScalePage(dataflow, measurer)), history_(new HistoryPage(dataflow)) {
+OptionsDialog::OptionsDialog(const Dataflow& dataflow, const MeasureContext& measureContext, QWidget* parent)
+    : QDialog(parent), scale_(new ScalePage(dataflow, measureContext)), history_(new HistoryPage(dataflow)) {
     setWindowTitle(tr("Options for %1").arg(dataflow.name()));
     resize(100 * gap, 78 * gap);
 
@@ -46,15 +47,15 @@ OptionsDialog::OptionsDialog(const Dataflow& dataflow, const Measurer& measurer,
     buttons->addWidget(confirm);
     buttons->addWidget(cancel);
 
-    auto* sheet = new QWidget;
-    setLook(sheet, "surface");
-    QBoxLayout* content = column(sheet, 3 * gap, gap);
+    auto* surface = new QWidget;
+    setLook(surface, "surface");
+    QBoxLayout* content = column(surface, 3 * gap, gap);
     content->addWidget(pages, 1);
     content->addLayout(buttons);
 
     QBoxLayout* layout = row(this, 0, 0);
     layout->addLayout(side);
-    layout->addWidget(sheet, 1);
+    layout->addWidget(surface, 1);
     scale_->setFocus();
 }
 

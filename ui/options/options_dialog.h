@@ -8,14 +8,14 @@ namespace millrace::ui {
 
 class HistoryPage;
 class ScalePage;
-struct Measurer;
+struct MeasureContext;
 
 /// The settings of one dataflow, a page for each topic.
 class OptionsDialog : public QDialog {
     Q_OBJECT
 
 public:
-    OptionsDialog(const Dataflow& dataflow, const Measurer& measurer, QWidget* parent);
+    OptionsDialog(const Dataflow& dataflow, const MeasureContext& measureContext, QWidget* parent);
 
     /// The dataflow with the settings as they now stand in the dialog.
     Dataflow appliedTo(const Dataflow& dataflow) const;

@@ -4,7 +4,8 @@
 #include "model/dataflow/settings.h"
 #include "model/schedule/scheduler.h"
 #include "runtime/platform/threads.h"
-#include "ui/theme/controls.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -14,9 +15,9 @@
 
 namespace millrace::ui {
 
-ScalePage::ScalePage(const Dataflow& dataflow, const Measurer& measurer)
+ScalePage::ScalePage(const Dataflow& dataflow, const MeasureContext& measureContext)
     : limited_(new QCheckBox(tr("Limit number of concurrent evaluations"))), count_(new QSpinBox),
-      effect_(wrappedLabel({}, "muted")), estimate_(new LimitPanel(dataflow, measurer)),
+      effect_(wrappedLabel({}, "muted")), estimate_(new LimitPanel(dataflow, measureContext)),
       fastCopy_(new QCheckBox(tr("Allow use of fast copy connectors"))), threshold_(new QSpinBox),
       budgeted_(new QCheckBox(tr("Limit the engine's memory to"))), budget_(new QSpinBox) {
     auto* slider = new QSlider(Qt::Horizontal);

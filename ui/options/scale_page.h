@@ -14,7 +14,7 @@ namespace millrace::ui {
 /// Options > Scale: how much of a refresh may go on at once, and when it takes Fast Copy.
 class ScalePage : public QWidget {
 public:
-    ScalePage(const Dataflow& dataflow, const Measurer& measurer);
+    ScalePage(const Dataflow& dataflow, const MeasureContext& measureContext);
 
     Dataflow appliedTo(const Dataflow& dataflow) const;
 

@@ -1,8 +1,9 @@
 #include "ui/options/staging_page.h"
 
-#include "runtime/refresh/staging_area.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/wording.h"
+#include "model/wording.h"
+#include "runtime/load/staging/staging_area.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QBoxLayout>
 #include <QPushButton>

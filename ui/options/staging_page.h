@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/job.h"
+#include "ui/kit/jobs/job.h"
 
 #include <QWidget>
 

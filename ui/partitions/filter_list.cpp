@@ -1,6 +1,8 @@
 #include "ui/partitions/filter_list.h"
 
-#include "ui/theme/controls.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/tool_button.h"
 
 #include <QAction>
 #include <QBoxLayout>

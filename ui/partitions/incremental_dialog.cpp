@@ -1,11 +1,12 @@
 #include "model/dataflow/settings.h"
 #include "model/edits/partition_edits.h"
-#include "ui/partitions/boxes.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/partitions/partition_controls.h"
 #include "ui/partitions/partition_dialogs.h"
-#include "ui/partitions/row_keys_box.h"
-#include "ui/partitions/tally_pane.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
+#include "ui/partitions/row_count_pane.h"
+#include "ui/partitions/row_keys_picker.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -25,11 +26,11 @@ public:
           column_(columnBox(columns.dates, present_.column, tr("No date column"))), size_(new QSpinBox),
           unit_(new QComboBox), bucket_(new QComboBox),
           bookmark_(columnBox(columns.dates + columns.numbers, present_.bookmark, {})),
-          keys_(new RowKeysBox(columns.all, document.dataflow().settings().rowKeys(query_.name))),
+          keys_(new RowKeysPicker(columns.all, document.dataflow().settings().rowKeys(query_.name))),
           concluded_(new QCheckBox(tr("Only extract data for concluded periods"))),
           folds_(new QCheckBox(tr("Require incremental refresh query to fully fold"))),
           effect_(wrappedLabel({}, "muted")),
-          tallies_(new TallyPane(previewer, query_.name, [this] { return edited(); })) {
+          rowCounts_(new RowCountPane(previewer, query_.name, [this] { return edited(); })) {
         setDescription(tr("Reload only the recent periods of “%1” that have changed.").arg(query_.name));
         enabled_->setChecked(true);
         size_->setRange(1, maxPartitions);
@@ -80,7 +81,7 @@ private:
         layout->addWidget(effect_);
         body()->addWidget(enabled_);
         body()->addWidget(settings_);
-        body()->addWidget(tallies_, 1);
+        body()->addWidget(rowCounts_, 1);
     }
 
     Incremental chosen() const {
@@ -115,7 +116,7 @@ private:
         effect_->setText(effect);
         settings_->setEnabled(enabled_->isChecked());
         showError({});
-        tallies_->recount();
+        rowCounts_->recount();
     }
 
     Document& document_;
@@ -128,11 +129,11 @@ private:
     QComboBox* unit_;
     QComboBox* bucket_;
     QComboBox* bookmark_;
-    RowKeysBox* keys_;
+    RowKeysPicker* keys_;
     QCheckBox* concluded_;
     QCheckBox* folds_;
     QLabel* effect_;
-    TallyPane* tallies_;
+    RowCountPane* rowCounts_;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/editor/workbench.h"
+#include "ui/document/document.h"
+#include "ui/kit/preview/shared_previewer.h"
 
 class QWidget;
 

@@ -1,11 +1,12 @@
-#include "model/schedule/partition_choice.h"
-#include "runtime/partitions/overview.h"
-#include "runtime/partitions/selection.h"
-#include "ui/forms/waiting.h"
+#include "model/runs/partition_choice.h"
+#include "model/wording.h"
+#include "runtime/load/partitions/overview.h"
+#include "runtime/load/partitions/selection.h"
+#include "ui/kit/dialogs/progress_dialog.h"
+#include "ui/kit/grid/text_table_view.h"
+#include "ui/kit/text/wording.h"
+#include "ui/kit/widgets/notice.h"
 #include "ui/partitions/partition_dialogs.h"
-#include "ui/runs/sheet_view.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/wording.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -13,7 +14,7 @@
 namespace millrace::ui {
 namespace {
 
-using Held = std::vector<partitions::Stored>;
+using StoredPartitions = std::vector<partitions::Stored>;
 using Refresh = std::function<void(const QStringList&)>;
 
 QString remarkOn(const partitions::State& state, const QString& logic) {
@@ -28,9 +29,9 @@ QString remarkOn(const partitions::State& state, const QString& logic) {
 }
 
 /// `logic` is that of the query as it is now.
-Sheet sheetOf(const Held& held, const QString& logic) {
-    const auto cell = [held, logic](int row, int column) -> Sheet::Cell {
-        const partitions::Stored& stored = held.at(row);
+TextTable tableOf(const StoredPartitions& storedPartitions, const QString& logic) {
+    const auto cell = [storedPartitions, logic](int row, int column) -> TextTable::Cell {
+        const partitions::Stored& stored = storedPartitions.at(row);
         switch (column) {
         case 0:
             return {printable(stored.state.label) + remarkOn(stored.state, logic)};
@@ -44,18 +45,19 @@ Sheet sheetOf(const Held& held, const QString& logic) {
         }
     };
     return {{{"Partition", 40}, {"Rows", 13, true}, {"Size", 12, true}, {"Last refreshed", 20, true}},
-            int(held.size()),
+            int(storedPartitions.size()),
             cell};
 }
 
 class PartitionManager : public Dialog {
 public:
-    PartitionManager(const Query& query, const Held& held, const QString& logic, Refresh refresh, QWidget* parent)
+    PartitionManager(const Query& query, const StoredPartitions& storedPartitions, const QString& logic,
+                     Refresh refresh, QWidget* parent)
         : Dialog(tr("Partition manager"), parent), query_(query), refresh_(std::move(refresh)) {
         const QString why = whyLoadsAll(query);
         offerOnlyClose();
-        if (why.isEmpty() && !held.empty()) {
-            list(held, logic);
+        if (why.isEmpty() && !storedPartitions.empty()) {
+            list(storedPartitions, logic);
         } else {
             auto* notice = new Notice;
             notice->present({.glyph = {"table-rows-split", Tone::Faint},
@@ -67,10 +69,10 @@ public:
     }
 
 private:
-    void list(const Held& held, const QString& logic) {
+    void list(const StoredPartitions& storedPartitions, const QString& logic) {
         qint64 rows = 0;
         qint64 bytes = 0;
-        for (const partitions::Stored& stored : held) {
+        for (const partitions::Stored& stored : storedPartitions) {
             names_ << query_.partitioning.value().nameOf(query_.name, stored.state.label);
             rows += stored.rows;
             bytes += stored.bytes;
@@ -78,21 +80,21 @@ private:
         setDescription(tr("“%1” is stored in %2: %3, %4.")
                            .arg(query_.name, countText(names_.size(), tr("partition"), tr("partitions")),
                                 countText(rows, tr("row"), tr("rows")), sizeText(bytes)));
-        auto* sheet = new SheetView(tr("Stored partitions"));
-        sheet->setSelectionMode(QAbstractItemView::ExtendedSelection);
-        sheet->setSheet(sheetOf(held, logic));
-        sheet->setMinimumSize(88 * gap, 42 * gap);
-        body()->addWidget(sheet);
+        auto* view = new TextTableView(tr("Stored partitions"));
+        view->setSelectionMode(QAbstractItemView::ExtendedSelection);
+        view->setTable(tableOf(storedPartitions, logic));
+        view->setMinimumSize(88 * gap, 42 * gap);
+        body()->addWidget(view);
 
         QPushButton* chosen =
             addButton(tr("Refresh selected"),
                       tr("Replace these by what the source has of them, and leave the others as they are."));
         chosen->setEnabled(false);
-        connect(sheet->selectionModel(), &QItemSelectionModel::selectionChanged, chosen,
-                [sheet, chosen] { chosen->setEnabled(sheet->selectionModel()->hasSelection()); });
-        connect(chosen, &QPushButton::clicked, this, [this, sheet] {
+        connect(view->selectionModel(), &QItemSelectionModel::selectionChanged, chosen,
+                [view, chosen] { chosen->setEnabled(view->selectionModel()->hasSelection()); });
+        connect(chosen, &QPushButton::clicked, this, [this, view] {
             QStringList arguments;
-            for (const int row : sheet->selectedRows()) {
+            for (const int row : view->selectedRows()) {
                 arguments << "--partition=" + names_[row];
             }
             start(arguments);
@@ -126,15 +128,15 @@ void openPartitionManager(const Document& document, const SharedPreviewer& previ
                           const Refresh& refresh) {
     const Dataflow& dataflow = document.dataflow();
     const QString query = document.selection().query;
-    waitFor<Held>(
+    runWithProgress<StoredPartitions>(
         parent, QObject::tr("Partition manager"),
         [dataflow, query, previewer](const std::stop_token& stop) {
             return partitions::storedPartitions(dataflow, dataflow.query(query),
                                                 previewer.get().hostFor(dataflow, stop));
         },
-        [dataflow, query, refresh, parent](const Held& held) {
-            (new PartitionManager(dataflow.query(query), held, partitions::logicOf(dataflow, dataflow.query(query)),
-                                  refresh, parent))
+        [dataflow, query, refresh, parent](const StoredPartitions& storedPartitions) {
+            (new PartitionManager(dataflow.query(query), storedPartitions,
+                                  partitions::logicOf(dataflow, dataflow.query(query)), refresh, parent))
                 ->open();
         });
 }

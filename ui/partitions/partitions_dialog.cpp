@@ -1,11 +1,12 @@
 #include "model/edits/partition_edits.h"
-#include "model/schedule/partition_choice.h"
-#include "ui/partitions/boxes.h"
+#include "model/runs/partition_choice.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 #include "ui/partitions/filter_list.h"
+#include "ui/partitions/partition_controls.h"
 #include "ui/partitions/partition_dialogs.h"
-#include "ui/partitions/tally_pane.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
+#include "ui/partitions/row_count_pane.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -25,7 +26,7 @@ public:
           dates_(columnBox(columns.dates, present_.by == By::Period ? present_.column : "", tr("No date column"))),
           numbers_(columnBox(columns.numbers, present_.by == By::Range ? present_.column : "", tr("No number column"))),
           count_(new QSpinBox), filters_(new FilterList(present_.filters)), effect_(wrappedLabel({}, "muted")),
-          tallies_(new TallyPane(previewer, query_.name, [this] { return edited(); })) {
+          rowCounts_(new RowCountPane(previewer, query_.name, [this] { return edited(); })) {
         setDescription(tr("Divide “%1” into parts that load side by side and commit together.").arg(query_.name));
         by_->addItems({tr("No partitions"), tr("Period of a date"), tr("Ranges of a number"), tr("Source file"),
                        tr("Named filters")});
@@ -61,7 +62,7 @@ private:
         body()->addLayout(choices);
         body()->addWidget(filters_);
         body()->addWidget(effect_);
-        body()->addWidget(tallies_, 1);
+        body()->addWidget(rowCounts_, 1);
     }
 
     std::optional<Partitioning> chosen() const {
@@ -104,7 +105,7 @@ private:
         effect_->setText((partitioning ? effectOf(partitioning->by) + ' ' : QString()) +
                          (query_.incremental ? tr("OK turns off this query's incremental refresh.") : QString()));
         showError({});
-        tallies_->recount();
+        rowCounts_->recount();
     }
 
     Document& document_;
@@ -117,7 +118,7 @@ private:
     QSpinBox* count_;
     FilterList* filters_;
     QLabel* effect_;
-    TallyPane* tallies_;
+    RowCountPane* rowCounts_;
 };
 
 } // namespace

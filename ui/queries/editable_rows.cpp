@@ -1,7 +1,5 @@
 #include "ui/queries/editable_rows.h"
 
-#include "ui/theme/controls.h"
-
 #include <QApplication>
 #include <QKeyEvent>
 #include <QLineEdit>
@@ -90,12 +88,12 @@ QAction* EditableRows::addCommand(const QString& text, const QString& icon, cons
 
 void EditableRows::mousePressEvent(QMouseEvent* event) {
     const QModelIndex index = indexAt(event->pos());
-    grip_.reset();
+    press_.reset();
     if (!index.isValid()) {
         return;
     }
     if (event->button() == Qt::LeftButton) {
-        grip_ = Grip{rows().at(index.row()).key, badgeAt(event->pos()), event->pos()};
+        press_ = Press{rows().at(index.row()).key, badgeAt(event->pos()), event->pos()};
     }
     RowList::mousePressEvent(event);
 }
@@ -103,8 +101,8 @@ void EditableRows::mousePressEvent(QMouseEvent* event) {
 void EditableRows::mouseMoveEvent(QMouseEvent* event) {
     if (event->buttons() == Qt::NoButton) {
         RowList::mouseMoveEvent(event);
-    } else if (grip_ &&
-               (dropRow_ || (event->pos() - grip_->at).manhattanLength() >= QApplication::startDragDistance())) {
+    } else if (press_ &&
+               (dropRow_ || (event->pos() - press_->at).manhattanLength() >= QApplication::startDragDistance())) {
         dropRow_ = dropRowAt(event->pos());
         scrollTo(model()->index(*dropRow_, 0));
         viewport()->update();
@@ -112,18 +110,18 @@ void EditableRows::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void EditableRows::mouseReleaseEvent(QMouseEvent* event) {
-    const std::optional<Grip> grip = std::exchange(grip_, std::nullopt);
-    if (const std::optional<int> row = std::exchange(dropRow_, std::nullopt); row && grip) {
+    const std::optional<Press> press = std::exchange(press_, std::nullopt);
+    if (const std::optional<int> row = std::exchange(dropRow_, std::nullopt); row && press) {
         viewport()->update();
-        emit chosen(grip->key);
+        emit chosen(press->key);
         if (event->pos().x() >= 0 && event->pos().x() < viewport()->width()) {
-            emit dropped(grip->key, *row);
+            emit dropped(press->key, *row);
         }
         return;
     }
     RowList::mouseReleaseEvent(event);
-    if (grip && !grip->badge.isEmpty()) {
-        emit badgeClicked(grip->key, grip->badge);
+    if (press && !press->badge.isEmpty()) {
+        emit badgeClicked(press->key, press->badge);
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/theme/row_list.h"
+#include "ui/kit/widgets/row_list.h"
 
 #include <QHash>
 #include <QPointer>
@@ -57,7 +57,7 @@ private:
     class Delegate;
 
     /// What the left button went down on.
-    struct Grip {
+    struct Press {
         QString key;
         QString badge;
         QPoint at;
@@ -72,7 +72,7 @@ private:
 
     QHash<QString, int> depths_;
     bool dropsOnRows_ = false;
-    std::optional<Grip> grip_;
+    std::optional<Press> press_;
     std::optional<int> dropRow_;
     QPointer<QLineEdit> editor_;
     QString editedKey_;

@@ -1,8 +1,9 @@
 #include "ui/queries/invocation_form.h"
 
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 #include "ui/queries/parameters_dialog.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

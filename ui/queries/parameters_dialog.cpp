@@ -2,11 +2,14 @@
 
 #include "model/edits/parameter_edits.h"
 #include "model/edits/query_edits.h"
-#include "ui/editor/document.h"
-#include "ui/shell/decision.h"
-#include "ui/theme/dialog.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/row_list.h"
+#include "ui/document/document.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/text/wording.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/notice.h"
+#include "ui/kit/widgets/row_list.h"
+#include "ui/queries/confirm_deletion.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -181,7 +184,7 @@ private:
             const auto shown = std::ranges::find(parameters_, document_.selection().query, &ParameterValues::original);
             const bool follows = shown != parameters_.end() && !shown->original.isEmpty();
             document_.edit(tr("Change parameters"), edited,
-                           follows ? std::optional(Place{shown->name, {}}) : std::nullopt);
+                           follows ? std::optional(StepRef{shown->name, {}}) : std::nullopt);
         } catch (const Failure& failure) {
             if (const int position = positionOf(failure.location().query); position >= 0) {
                 select(position);

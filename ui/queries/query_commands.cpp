@@ -3,16 +3,13 @@
 #include "model/dataflow/metadata.h"
 #include "model/edits/clipboard.h"
 #include "model/edits/query_edits.h"
-#include "ui/destinations/default_dialog.h"
-#include "ui/destinations/destination_dialog.h"
-#include "ui/editor/name_dialog.h"
-#include "ui/partitions/partition_dialogs.h"
+#include "ui/kit/actions/menu_entry.h"
+#include "ui/kit/dialogs/name_dialog.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/queries/confirm_deletion.h"
 #include "ui/queries/function_dialogs.h"
 #include "ui/queries/parameters_dialog.h"
 #include "ui/queries/query_outline.h"
-#include "ui/shell/command_pages.h"
-#include "ui/shell/decision.h"
-#include "ui/theme/icons.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -43,22 +40,17 @@ QString neighbourOf(const Dataflow& dataflow, const QStringList& queries) {
 
 } // namespace
 
-QueryCommands::QueryCommands(Workbench& workbench, QWidget& page)
-    : document_(workbench.document), previewer_(workbench.previewer), actions_(workbench.actions), page_(page) {
-    bindCommands();
+QueryCommands::QueryCommands(EditingSession& session, QWidget& page)
+    : document_(session.document), actions_(session.actions), page_(page) {
+    bindCommands(session);
     connect(&document_, &Document::changed, this, &QueryCommands::updateCommands);
     connect(&document_, &Document::selectionChanged, this, &QueryCommands::updateCommands);
     updateCommands();
 }
 
-void QueryCommands::bindCommands() {
-    const auto bind = [this](Command command, const std::function<void()>& handler) {
-        actions_.bind(command, this, [this, handler] {
-            emit acting();
-            if (document_.applyDraft()) {
-                handler();
-            }
-        });
+void QueryCommands::bindCommands(const EditingSession& session) {
+    const auto bind = [&](Command command, const std::function<void()>& handler) {
+        session.bindEdit(command, this, handler);
     };
     bind(RenameQuery, [this] { emit renameWanted(); });
     bind(DuplicateQuery, [this] { derive(withDuplicate, tr("Duplicate query")); });
@@ -68,14 +60,6 @@ void QueryCommands::bindCommands() {
     bind(PasteQueries, [this] { paste(); });
     bind(CreateFunction, [this] { openCreateFunctionDialog(document_, &page_); });
     bind(ManageParameters, [this] { openParametersDialog(document_, &page_); });
-    bind(SetDestination, [this] { openDestinationDialog(document_, previewer_, &page_); });
-    bind(DefaultDestination, [this] { openDefaultDestinationDialog(document_, &page_); });
-    bind(Partitions, [this] { openPartitionsDialog(document_, previewer_, &page_); });
-    bind(IncrementalRefresh, [this] { openIncrementalDialog(document_, previewer_, &page_); });
-    bind(ManagePartitions, [this] {
-        openPartitionManager(document_, previewer_, &page_,
-                             [this](const QStringList& arguments) { emit refreshWanted(arguments); });
-    });
 }
 
 void QueryCommands::updateCommands() {
@@ -83,10 +67,7 @@ void QueryCommands::updateCommands() {
     for (const Command command : {RenameQuery, DuplicateQuery, ReferenceQuery, DeleteQuery, CopyQuery}) {
         actions_[command]->setEnabled(query != nullptr);
     }
-    for (const Command command : {CreateFunction, SetDestination, Partitions, IncrementalRefresh}) {
-        actions_[command]->setEnabled(query != nullptr && query->role == Query::Role::Data);
-    }
-    actions_[ManagePartitions]->setEnabled(query != nullptr && query->partitioning);
+    actions_[CreateFunction]->setEnabled(query != nullptr && query->role == Query::Role::Data);
 }
 
 void QueryCommands::fillQueryMenu(QMenu& menu) {
@@ -150,13 +131,13 @@ QStringList QueryCommands::selected() const {
 void QueryCommands::rename(const QString& query, const QString& name) {
     document_.tryEdit(
         tr("Rename query"), [&](const Dataflow& dataflow) { return withQueryRenamed(dataflow, query, name); },
-        Place{name, query == document_.selection().query ? document_.selection().step : QString()});
+        StepRef{name, query == document_.selection().query ? document_.selection().step : QString()});
 }
 
 void QueryCommands::derive(Dataflow (*make)(const Dataflow&, const QString&, const QString&), const QString& label) {
     const QString query = document_.selection().query;
     const QString name = document_.dataflow().uniqueQueryName(query);
-    document_.tryEdit(label, [&](const Dataflow& dataflow) { return make(dataflow, query, name); }, Place{name, {}});
+    document_.tryEdit(label, [&](const Dataflow& dataflow) { return make(dataflow, query, name); }, StepRef{name, {}});
 }
 
 void QueryCommands::remove() {
@@ -177,7 +158,7 @@ void QueryCommands::remove() {
         }
         return dataflow;
     };
-    document_.tryEdit(tr("Delete query"), without, Place{neighbourOf(document_.dataflow(), queries), {}});
+    document_.tryEdit(tr("Delete query"), without, StepRef{neighbourOf(document_.dataflow(), queries), {}});
 }
 
 void QueryCommands::copy(const QStringList& queries) {
@@ -196,7 +177,7 @@ void QueryCommands::paste() {
     }
     try {
         const Pasted pasted = withPasted(document_.dataflow(), text);
-        document_.edit(tr("Paste queries"), pasted.dataflow, Place{pasted.added.back(), {}});
+        document_.edit(tr("Paste queries"), pasted.dataflow, StepRef{pasted.added.back(), {}});
     } catch (const Failure& failure) {
         const QString& query = failure.location().query;
         const QString where = query.isEmpty() ? QString() : tr("In “%1”: ").arg(query);

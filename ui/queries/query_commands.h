@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/workbench.h"
+#include "ui/document/editing_session.h"
 
 class QMenu;
 
@@ -12,7 +12,7 @@ class QueryCommands : public QObject {
 
 public:
     /// `page` is the parent of the dialogs.
-    QueryCommands(Workbench& workbench, QWidget& page);
+    QueryCommands(EditingSession& session, QWidget& page);
 
     /// Makes deleting, copying and grouping act on all of these, for as long as the selected query is among them.
     void setSelected(const QStringList& queries) { selected_ = queries; }
@@ -32,13 +32,10 @@ public:
     void ungroup(const QString& group);
 
 signals:
-    /// A command is about to act, so its result should be in view.
-    void acting();
     void renameWanted();
-    void refreshWanted(const QStringList& arguments);
 
 private:
-    void bindCommands();
+    void bindCommands(const EditingSession& session);
     void updateCommands();
     QStringList selected() const;
     void derive(Dataflow (*make)(const Dataflow&, const QString&, const QString&), const QString& label);
@@ -47,7 +44,6 @@ private:
     void askForGroup(const QStringList& queries);
 
     Document& document_;
-    SharedPreviewer previewer_;
     const Actions& actions_;
     QWidget& page_;
     QStringList selected_;

@@ -1,9 +1,10 @@
 #include "ui/queries/query_list.h"
 
+#include "ui/document/query_statuses.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 #include "ui/queries/editable_rows.h"
 #include "ui/queries/query_commands.h"
-#include "ui/queries/query_marks.h"
-#include "ui/theme/controls.h"
 
 #include <QBoxLayout>
 #include <QLineEdit>
@@ -32,8 +33,8 @@ Row headingOf(const OutlineEntry& entry, bool collapsed) {
 
 } // namespace
 
-QueryList::QueryList(Document& document, const QueryMarks& marks, QueryCommands& commands)
-    : document_(document), marks_(marks), commands_(commands), title_(paneTitle({})), search_(new QLineEdit),
+QueryList::QueryList(Document& document, const QueryStatuses& statuses, QueryCommands& commands)
+    : document_(document), statuses_(statuses), commands_(commands), title_(paneTitle({})), search_(new QLineEdit),
       list_(new EditableRows(tr("Queries"))) {
     search_->setAccessibleName(tr("Find a query"));
     search_->setPlaceholderText(search_->accessibleName());
@@ -68,7 +69,7 @@ QueryList::QueryList(Document& document, const QueryMarks& marks, QueryCommands&
         followSelection();
         list_->startRename(document_.selection().query);
     });
-    connect(&marks_, &QueryMarks::changed, this, &QueryList::showQueries);
+    connect(&statuses_, &QueryStatuses::changed, this, &QueryList::showQueries);
     connect(&document_, &Document::changed, this, &QueryList::followSelection);
     connect(&document_, &Document::selectionChanged, this, &QueryList::followSelection);
     showQueries();
@@ -94,7 +95,7 @@ void QueryList::showQueries() {
     QHash<QString, int> depths;
     groupOfRow_.clear();
     for (const OutlineEntry& entry : outlineOf(dataflow, collapsed_, search)) {
-        rows.push_back(entry.query != nullptr ? marks_.rowOf(*entry.query)
+        rows.push_back(entry.query != nullptr ? statuses_.rowOf(*entry.query)
                                               : headingOf(entry, search.isEmpty() && collapsed_.contains(entry.group)));
         depths[rows.back().key] = entry.depth;
         groupOfRow_ << entry.group;

@@ -13,14 +13,14 @@ namespace millrace::ui {
 class Document;
 class EditableRows;
 class QueryCommands;
-class QueryMarks;
+class QueryStatuses;
 
 /// The queries of the open dataflow in their groups, with a search once there are many.
 class QueryList : public QWidget {
     Q_OBJECT
 
 public:
-    QueryList(Document& document, const QueryMarks& marks, QueryCommands& commands);
+    QueryList(Document& document, const QueryStatuses& statuses, QueryCommands& commands);
 
 signals:
     void queryChosen(const QString& query);
@@ -38,7 +38,7 @@ private:
     QStringList selectedQueries() const;
 
     Document& document_;
-    const QueryMarks& marks_;
+    const QueryStatuses& statuses_;
     QueryCommands& commands_;
     QLabel* title_;
     QLineEdit* search_;

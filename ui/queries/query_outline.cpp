@@ -7,9 +7,9 @@
 namespace millrace::ui {
 namespace {
 
-class Outliner {
+class OutlineBuilder {
 public:
-    Outliner(const Dataflow& dataflow, const QSet<QString>& collapsed, const QString& search)
+    OutlineBuilder(const Dataflow& dataflow, const QSet<QString>& collapsed, const QString& search)
         : groups_(dataflow.metadata().groups()), collapsed_(collapsed), searching_(!search.isEmpty()) {
         for (const Query& query : dataflow.queries()) {
             if (query.name.contains(search, Qt::CaseInsensitive)) {
@@ -77,7 +77,7 @@ private:
 } // namespace
 
 std::vector<OutlineEntry> outlineOf(const Dataflow& dataflow, const QSet<QString>& collapsed, const QString& search) {
-    return Outliner(dataflow, collapsed, search).run();
+    return OutlineBuilder(dataflow, collapsed, search).run();
 }
 
 QStringList groupsAround(const Dataflow& dataflow, const QString& query) {

@@ -1,8 +1,8 @@
 #include "ui/runs/export_menu.h"
 
+#include "ui/kit/jobs/subcommand.h"
+#include "ui/kit/widgets/banner.h"
 #include "ui/runs/run_monitor.h"
-#include "ui/shell/subcommand.h"
-#include "ui/theme/notice.h"
 
 #include <QDesktopServices>
 #include <QFileDialog>

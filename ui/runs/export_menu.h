@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/timeline.h"
+#include "ui/runs/timeline/timeline.h"
 
 #include <QMenu>
 

@@ -1,10 +1,12 @@
 #include "ui/runs/run_list.h"
 
+#include "model/wording.h"
+#include "ui/kit/theme/status_style.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/row_list.h"
+#include "ui/runs/duration_trend.h"
 #include "ui/runs/run_monitor.h"
-#include "ui/runs/trend.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/row_list.h"
-#include "ui/theme/wording.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -29,7 +31,7 @@ Row rowOf(const RunRecord& run, const QString& dataflow) {
 }
 
 RunList::RunList(const RunMonitor& monitor)
-    : monitor_(monitor), scope_(new QComboBox), list_(new RowList(tr("Recent runs"))), trend_(new Trend) {
+    : monitor_(monitor), scope_(new QComboBox), list_(new RowList(tr("Recent runs"))), trend_(new DurationTrend) {
     scope_->setAccessibleName(tr("Runs of"));
     scope_->addItems({tr("This dataflow"), tr("The whole workspace")});
     list_->setUniformItemSizes(true);
@@ -45,7 +47,7 @@ RunList::RunList(const RunMonitor& monitor)
     connect(&monitor_, &RunMonitor::changed, this, &RunList::reload);
     connect(scope_, &QComboBox::currentIndexChanged, this, &RunList::reload);
     connect(list_, &RowList::chosen, this, [this](const QString& key) { choose(key.toLongLong()); });
-    connect(trend_, &Trend::chosen, this, &RunList::choose);
+    connect(trend_, &DurationTrend::chosen, this, &RunList::choose);
 }
 
 int RunList::count() const {

@@ -8,9 +8,9 @@ class QComboBox;
 
 namespace millrace::ui {
 
+class DurationTrend;
 class RowList;
 class RunMonitor;
-class Trend;
 struct Row;
 
 /// A run as an entry of a list, which names its dataflow unless that is `dataflow`.
@@ -37,7 +37,7 @@ private:
     const RunMonitor& monitor_;
     QComboBox* scope_;
     RowList* list_;
-    Trend* trend_;
+    DurationTrend* trend_;
     bool listsAll_ = false;
     qint64 newest_ = 0;
     qint64 chosen_ = 0;

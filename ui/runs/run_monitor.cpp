@@ -2,10 +2,10 @@
 
 #include "model/failure.h"
 #include "model/runs/what_if.h"
-#include "runtime/connections/credentials.h"
-#include "runtime/history/history.h"
+#include "runtime/connectors/connections/credentials.h"
+#include "runtime/load/history/history.h"
 #include "runtime/platform/process.h"
-#include "ui/shell/hand_over.h"
+#include "ui/kit/jobs/thread_dispatch.h"
 
 #include <QFileInfo>
 #include <QProcess>
@@ -26,47 +26,47 @@ bool isRefreshing(const std::vector<RunRecord>& runs, const QString& dataflow) {
 } // namespace
 
 /// The part of the monitor that lives on its thread.
-class RunMonitor::Watch {
+class RunMonitor::Worker {
 public:
-    struct News {
+    struct Update {
         bool runsChanged = false;
         bool launchSettled = false;
         QString error;
     };
 
-    explicit Watch(const RunMonitor& monitor) : monitor_(monitor), history_(monitor.workspace()) {}
+    explicit Worker(const RunMonitor& monitor) : monitor_(monitor), history_(monitor.workspace()) {}
 
     const View& view() const { return view_; }
     bool isActive() const {
         return launch_ || std::ranges::count(view_.summaries, Status::Running, &RunRecord::status) > 0;
     }
 
-    News poll(const Requests& requests) {
+    Update poll(const Requests& requests) {
         opened_ = requests.open.value_or(opened_);
-        News news;
+        Update update;
         try {
             // Asked before the history is read: a process that has ended has recorded all that it ever will.
             const bool ended = launch_ && !platform::processIdentity(launch_->process);
-            news.runsChanged = read();
+            update.runsChanged = read();
             if (requests.refresh) {
                 start(*requests.refresh);
             }
             cancelling_ = cancelling_ || requests.cancel;
             if (launch_) {
-                settle(ended, news);
+                settle(ended, update);
             }
             if (cancelling_) {
                 cancel();
             }
             lastError_.clear();
         } catch (const Failure& failure) {
-            news.launchSettled = launch_ || requests.refresh;
-            if (news.launchSettled || failure.toString() != lastError_) {
-                news.error = lastError_ = failure.toString();
+            update.launchSettled = launch_ || requests.refresh;
+            if (update.launchSettled || failure.toString() != lastError_) {
+                update.error = lastError_ = failure.toString();
             }
             launch_.reset();
         }
-        return news;
+        return update;
     }
 
 private:
@@ -116,7 +116,7 @@ private:
         }
     }
 
-    void settle(bool ended, News& news) {
+    void settle(bool ended, Update& update) {
         const bool recorded = std::ranges::any_of(view_.summaries, [this](const RunRecord& run) {
             return run.id > launch_->previousRun && run.dataflow == monitor_.name_ && run.trigger == Trigger::Window;
         });
@@ -124,10 +124,11 @@ private:
             return;
         }
         if (!recorded && !cancelling_) {
-            const QString said = launch_->errors.isOpen() ? QString::fromUtf8(launch_->errors.readAll()) : QString();
-            news.error = (tr("The refresh ended before it began a run.") + ' ' + said).trimmed();
+            const QString errorOutput =
+                launch_->errors.isOpen() ? QString::fromUtf8(launch_->errors.readAll()) : QString();
+            update.error = (tr("The refresh ended before it began a run.") + ' ' + errorOutput).trimmed();
         }
-        news.launchSettled = true;
+        update.launchSettled = true;
         launch_.reset();
     }
 
@@ -200,19 +201,19 @@ void RunMonitor::request(const std::function<void(Requests&)>& add) {
 }
 
 void RunMonitor::follow(const std::stop_token& stop) {
-    Watch watch(*this);
+    Worker worker(*this);
     Requests requests;
     bool first = true;
     // A request made just before the window closes is still carried out.
     while (!stop.stop_requested() || requests.refresh || requests.cancel) {
-        const Watch::News news = watch.poll(requests);
-        if (std::exchange(first, false) || news.runsChanged || news.launchSettled || !news.error.isEmpty()) {
-            handToThreadOf(this, [this, news, view = watch.view()]() mutable {
-                receive(std::move(view), news.launchSettled, news.error);
+        const Worker::Update update = worker.poll(requests);
+        if (std::exchange(first, false) || update.runsChanged || update.launchSettled || !update.error.isEmpty()) {
+            runInThreadOf(this, [this, update, view = worker.view()]() mutable {
+                receive(std::move(view), update.launchSettled, update.error);
             });
         }
         std::unique_lock lock(mutex_);
-        requested_.wait_for(lock, stop, watch.isActive() ? 50ms : 300ms,
+        requested_.wait_for(lock, stop, worker.isActive() ? 50ms : 300ms,
                             [this] { return requests_.refresh || requests_.cancel || requests_.open; });
         requests = std::exchange(requests_, {});
     }
@@ -230,10 +231,6 @@ void RunMonitor::receive(View view, bool launchSettled, const QString& error) {
     if (!error.isEmpty()) {
         emit failed(error);
     }
-}
-
-double elapsedMs(const RunRecord& run) {
-    return static_cast<double>(std::max<qint64>(0, run.startedAt.msecsTo(QDateTime::currentDateTimeUtc())));
 }
 
 } // namespace millrace::ui

@@ -56,7 +56,7 @@ signals:
     void failed(const QString& message);
 
 private:
-    class Watch;
+    class Worker;
 
     struct Requests {
         std::optional<QStringList> refresh;
@@ -90,8 +90,5 @@ private:
     Requests requests_;
     std::jthread thread_; ///< Last, so that it ends before what it uses.
 };
-
-/// Milliseconds since the run started, by this machine's clock.
-double elapsedMs(const RunRecord& run);
 
 } // namespace millrace::ui

@@ -1,10 +1,15 @@
 #include "ui/runs/run_panel.h"
 
-#include "ui/shell/actions.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/wording.h"
-#include "ui/timeline/run_wording.h"
-#include "ui/timeline/timeline_view.h"
+#include "model/wording.h"
+#include "ui/kit/actions/actions.h"
+#include "ui/kit/theme/status_style.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/notice.h"
+#include "ui/kit/widgets/tool_button.h"
+#include "ui/runs/timeline/run_wording.h"
+#include "ui/runs/timeline/timeline_view.h"
 
 #include <QBoxLayout>
 #include <QStackedWidget>
@@ -78,8 +83,8 @@ RunPanel::RunPanel(const Actions& actions)
     pages_->addWidget(content_);
     column(this)->addWidget(pages_);
 
-    connect(&feed_, &TimelineFeed::delivered, this,
-            [this](const TimelineFeed::Delivery& next) { present(next.timeline); });
+    connect(&updater_, &TimelineUpdater::updated, this,
+            [this](const TimelineUpdater::Result& next) { present(next.timeline); });
     connect(squeeze, &QAction::toggled, view_, &TimelineView::setSqueezed);
     connect(view_, &TimelineView::crowdedChanged, squeezeButton, &QWidget::setVisible);
     connect(view_, &TimelineView::selectionChanged, this, &RunPanel::showError);
@@ -90,18 +95,18 @@ RunPanel::RunPanel(const Actions& actions)
 
 void RunPanel::showRun(const RunPtr& run, Moment expectedMs) {
     expectedMs_ = expectedMs;
-    feed_.order({run});
+    updater_.request({run});
 }
 
 void RunPanel::showStarting() {
-    feed_.order({});
+    updater_.request({});
     present(layOut(std::make_shared<RunStudy>(std::make_shared<RunRecord>())));
     title_->setText(tr("Starting the refresh…"));
     figures_->clear();
 }
 
 void RunPanel::showNoRuns() {
-    feed_.order({});
+    updater_.request({});
     notice_->present({.glyph = {"chart-gantt", Tone::Faint},
                       .title = tr("No runs yet"),
                       .text = tr("A refresh draws a bar here for each query as it waits and runs."),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/runs/timeline_feed.h"
+#include "ui/runs/timeline/timeline_updater.h"
 
 #include <QWidget>
 
@@ -47,7 +47,7 @@ private:
     Banner* error_;
     QString shownError_;
     TimelineView* view_;
-    TimelineFeed feed_{*this};
+    TimelineUpdater updater_{*this};
 };
 
 } // namespace millrace::ui

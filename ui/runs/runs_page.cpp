@@ -1,19 +1,23 @@
 #include "ui/runs/runs_page.h"
 
-#include "runtime/workspace/workspace.h"
+#include "runtime/connectors/workspace/workspace.h"
+#include "ui/kit/actions/actions.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/theme/status_style.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/notice.h"
+#include "ui/kit/widgets/row_list.h"
+#include "ui/kit/widgets/tool_button.h"
+#include "ui/runs/details/inspector_pane.h"
+#include "ui/runs/details/metrics_row.h"
+#include "ui/runs/details/run_tabs.h"
+#include "ui/runs/details/text_dialog.h"
 #include "ui/runs/export_menu.h"
-#include "ui/runs/findings_pane.h"
 #include "ui/runs/run_list.h"
 #include "ui/runs/run_monitor.h"
-#include "ui/runs/run_tabs.h"
-#include "ui/runs/text_dialog.h"
-#include "ui/runs/tile_row.h"
-#include "ui/shell/actions.h"
-#include "ui/theme/dialog.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/row_list.h"
-#include "ui/theme/wording.h"
-#include "ui/timeline/timeline_view.h"
+#include "ui/runs/timeline/timeline_view.h"
 
 #include <QBoxLayout>
 #include <QFile>
@@ -43,10 +47,10 @@ QString endOfLog(const QString& path) {
 RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& actions)
     : monitor_(monitor), list_(list), pages_(new QStackedWidget), notice_(new Notice), content_(new QWidget),
       glyph_(new GlyphLabel), title_(plainLabel({}, "heading")), origin_(new ElidedLabel("muted")), banner_(new Banner),
-      runError_(new Banner), tiles_(new TileRow), tabs_(new RunTabs), findings_(new FindingsPane) {
+      runError_(new Banner), metrics_(new MetricsRow), tabs_(new RunTabs), inspector_(new InspectorPane) {
     QSplitter* body = splitter(Qt::Horizontal);
     body->addWidget(tabs_);
-    body->addWidget(findings_);
+    body->addWidget(inspector_);
     body->setStretchFactor(0, 1);
     body->setSizes({105 * gap, 34 * gap});
     auto* rule = new QWidget;
@@ -54,7 +58,7 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
     setLook(rule, "divider");
     setLook(content_, "surface");
     QBoxLayout* layout = column(content_);
-    for (QWidget* part : std::initializer_list<QWidget*>{banner_, header(actions), tiles_, runError_, rule}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{banner_, header(actions), metrics_, runError_, rule}) {
         layout->addWidget(part);
     }
     layout->addWidget(body, 1);
@@ -69,7 +73,7 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
     connect(&monitor_, &RunMonitor::changed, this, &RunsPage::follow);
     connect(&list_, &RunList::chosenChanged, this, &RunsPage::follow);
     connect(tabs_, &RunTabs::groupingChanged, this, &RunsPage::follow);
-    connect(&feed_, &TimelineFeed::delivered, this, &RunsPage::present);
+    connect(&updater_, &TimelineUpdater::updated, this, &RunsPage::present);
     connect(&tabs_->view(), &TimelineView::selectionChanged, this, &RunsPage::showSelection);
     connect(&tabs_->view(), &TimelineView::activated, this, [this](int evaluation) {
         if (isOwn()) {
@@ -80,8 +84,8 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
                 {banner_->dismissal()});
         }
     });
-    connect(findings_, &FindingsPane::queryActivated, this, &RunsPage::queryActivated);
-    connect(findings_, &FindingsPane::fixChosen, this, &RunsPage::fixChosen);
+    connect(inspector_, &InspectorPane::queryActivated, this, &RunsPage::queryActivated);
+    connect(inspector_, &InspectorPane::fixChosen, this, &RunsPage::fixChosen);
     connect(&logReading_, &Job::failed, this,
             [this](const Failure& failure) { banner_->showError(failure.toString(), {banner_->dismissal()}); });
 }
@@ -134,17 +138,17 @@ void RunsPage::follow() {
     const qint64 other = compared_ == chosen ? 0 : compared_;
     monitor_.open({chosen, other});
     if (chosen == 0) {
-        feed_.order({});
+        updater_.request({});
         pages_->setCurrentWidget(notice_);
     } else if (monitor_.run(chosen) && (other == 0 || monitor_.run(other))) {
-        feed_.order({monitor_.run(chosen), monitor_.run(other), tabs_->grouping(), true});
+        updater_.request({monitor_.run(chosen), monitor_.run(other), tabs_->grouping(), true});
     }
     offerRetry();
     compare_->setEnabled(monitor_.summaries().size() > 1);
 }
 
-void RunsPage::present(const TimelineFeed::Delivery& delivery) {
-    const TimelinePtr last = std::exchange(timeline_, delivery.timeline);
+void RunsPage::present(const TimelineUpdater::Result& result) {
+    const TimelinePtr last = std::exchange(timeline_, result.timeline);
     const RunRecord& run = timeline_->study->run();
     const QString against = timeline_->earlier ? tr(", against run %1").arg(timeline_->earlier->run().id) : QString();
     glyph_->setGlyph(statusGlyph(run.status));
@@ -153,21 +157,21 @@ void RunsPage::present(const TimelineFeed::Delivery& delivery) {
     cancel_->setVisible(timeline_->live && isOwn());
     offerRetry();
     run.error ? runError_->showError(*run.error) : runError_->hide();
-    tiles_->setTiles(tilesOf(*timeline_));
+    metrics_->setMetrics(metricsOf(*timeline_));
     pages_->setCurrentWidget(content_);
-    tabs_->present(delivery);
+    tabs_->present(result);
     // The first thing to know of a failed run is why.
-    const bool news = !last || last->study->run().id != run.id || (last->live && !timeline_->live);
+    const bool isNewOrJustEnded = !last || last->study->run().id != run.id || (last->live && !timeline_->live);
     const auto failed = std::ranges::find(run.evaluations, Status::Failed, &EvaluationRecord::status);
-    if (news && tabs_->view().selected() < 0 && failed != run.evaluations.end()) {
+    if (isNewOrJustEnded && tabs_->view().selected() < 0 && failed != run.evaluations.end()) {
         tabs_->view().select(int(failed - run.evaluations.begin()));
     }
     showSelection();
-    findings_->showAdvice(run, delivery.advice, isOwn());
+    inspector_->showAdvice(run, result.advice, isOwn());
 }
 
 void RunsPage::showSelection() {
-    findings_->showEvaluation(timeline_, tabs_->view().selected(), isOwn());
+    inspector_->showEvaluation(timeline_, tabs_->view().selected(), isOwn());
 }
 
 void RunsPage::fillCompareMenu(QMenu& menu) {

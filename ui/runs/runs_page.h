@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/runs/timeline_feed.h"
+#include "ui/runs/timeline/timeline_updater.h"
 
 #include <QWidget>
 
@@ -13,13 +13,13 @@ namespace millrace::ui {
 
 class Actions;
 class Banner;
-class FindingsPane;
 class GlyphLabel;
+class InspectorPane;
+class MetricsRow;
 class Notice;
 class RunList;
 class RunMonitor;
 class RunTabs;
-class TileRow;
 
 /// The run that is chosen in a list, alone or against another: its figures, timeline, table and advice.
 class RunsPage : public QWidget {
@@ -37,7 +37,7 @@ private:
     QWidget* header(const Actions& actions);
     void offerRetry();
     void follow();
-    void present(const TimelineFeed::Delivery& delivery);
+    void present(const TimelineUpdater::Result& result);
     void showSelection();
     void fillCompareMenu(QMenu& menu);
     void chooseRunToCompare();
@@ -60,10 +60,10 @@ private:
     QToolButton* compare_ = nullptr;
     Banner* banner_;
     Banner* runError_;
-    TileRow* tiles_;
+    MetricsRow* metrics_;
     RunTabs* tabs_;
-    FindingsPane* findings_;
-    TimelineFeed feed_{*this};
+    InspectorPane* inspector_;
+    TimelineUpdater updater_{*this};
     Job logReading_;
 };
 

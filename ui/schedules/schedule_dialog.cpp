@@ -3,8 +3,9 @@
 #include "model/failure.h"
 #include "model/wording.h"
 #include "runtime/platform/timers.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/dialog.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 
 #include <QCheckBox>
 #include <QClipboard>

@@ -1,8 +1,9 @@
 #include "ui/shell/command_palette.h"
 
-#include "ui/shell/command_pages.h"
-#include "ui/theme/controls.h"
-#include "ui/theme/row_list.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/row_list.h"
+#include "ui/shell/command_layout.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -14,7 +15,7 @@
 namespace millrace::ui {
 namespace {
 
-struct Found {
+struct ListedCommand {
     QPointer<QAction> action;
     QString place; ///< Such as "Transform › Split".
 };
@@ -24,8 +25,8 @@ public:
     CommandPalette(const Actions& actions, QWidget* window)
         : QWidget(window, Qt::Popup), search_(new QLineEdit), list_(new RowList(tr("Commands"))),
           nothing_(plainLabel(tr("No command of that name can be used on what is selected."), "muted")) {
-        for (const std::vector<Entry>& pages : {ribbonPages(), menuPages()}) {
-            for (const Entry& page : pages) {
+        for (const std::vector<MenuEntry>& pages : {ribbonPages(), menuPages()}) {
+            for (const MenuEntry& page : pages) {
                 collect(page.entries, QString(page.title).remove('&'), actions);
             }
         }
@@ -65,8 +66,8 @@ protected:
     }
 
 private:
-    void collect(const std::vector<Entry>& entries, const QString& place, const Actions& actions) {
-        for (const Entry& entry : entries) {
+    void collect(const std::vector<MenuEntry>& entries, const QString& place, const Actions& actions) {
+        for (const MenuEntry& entry : entries) {
             if (QAction* action = entry.action(actions)) {
                 collect(action, place);
             }
@@ -75,7 +76,8 @@ private:
     }
 
     void collect(QAction* action, const QString& place) {
-        const bool known = std::ranges::any_of(found_, [&](const Found& found) { return found.action == action; });
+        const bool known =
+            std::ranges::any_of(found_, [&](const ListedCommand& found) { return found.action == action; });
         if (known || !action->isEnabled() || action->isSeparator() || action->objectName() == "findCommand") {
             return;
         }
@@ -89,7 +91,7 @@ private:
     }
 
     /// Lower is better: the name itself, its beginning, its words, then words of its place or its hint.
-    std::optional<int> rank(const Found& found) const {
+    std::optional<int> rank(const ListedCommand& found) const {
         const QString typed = search_->text().simplified();
         const QString name = found.action->iconText().remove("…");
         const auto hasAllWords = [&](const QString& text) {
@@ -138,7 +140,7 @@ private:
         }
     }
 
-    std::vector<Found> found_;
+    std::vector<ListedCommand> found_;
     QLineEdit* search_;
     RowList* list_;
     QLabel* nothing_;

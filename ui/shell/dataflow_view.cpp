@@ -1,24 +1,24 @@
 #include "ui/shell/dataflow_view.h"
 
 #include "model/edits/fast_copy_edits.h"
-#include "ui/code/formula_pane.h"
+#include "model/wording.h"
 #include "ui/connections/bindings_dialog.h"
-#include "ui/destinations/destination_label.h"
-#include "ui/editor/editor_page.h"
+#include "ui/document/destination_label.h"
+#include "ui/editor/formula_pane.h"
+#include "ui/kit/actions/actions.h"
+#include "ui/kit/dialogs/question_dialog.h"
+#include "ui/kit/preview/preview_pane.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/layouts.h"
 #include "ui/options/limit_panel.h"
 #include "ui/options/options_dialog.h"
-#include "ui/preview/preview_pane.h"
-#include "ui/queries/query_commands.h"
 #include "ui/queries/query_list.h"
 #include "ui/runs/run_list.h"
 #include "ui/runs/run_panel.h"
 #include "ui/runs/runs_page.h"
 #include "ui/schedules/schedule_dialog.h"
-#include "ui/shell/actions.h"
-#include "ui/shell/decision.h"
-#include "ui/sources/get_data.h"
-#include "ui/theme/notice.h"
-#include "ui/theme/wording.h"
+#include "ui/shell/editor_page.h"
+#include "ui/sources/get_data_commands.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -40,9 +40,9 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
                            const Actions& actions)
     : actions_(actions), document_(dataflow), monitor_(program, dataflow.folder(), dataflow.name()),
       banner_(new Banner), conflict_(new Banner), pages_(new QStackedWidget), lastRun_(new RunPanel(actions)),
-      editor_(new EditorPage({document_, previewer, actions}, marks_, lastRun_)), runList_(new RunList(monitor_)),
+      editor_(new EditorPage({document_, previewer, actions}, statuses_, lastRun_)), runList_(new RunList(monitor_)),
       runs_(new RunsPage(monitor_, *runList_, actions)),
-      queries_(new QueryList(document_, marks_, editor_->queryCommands())), side_(new QStackedWidget) {
+      queries_(new QueryList(document_, statuses_, editor_->queryCommands())), side_(new QStackedWidget) {
     side_->addWidget(queries_);
     side_->addWidget(runList_);
     pages_->addWidget(editor_);
@@ -68,8 +68,8 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
     connect(&monitor_, &RunMonitor::runEnded, this, &DataflowView::storesChanged);
     connect(&monitor_, &RunMonitor::failed, this,
             [this](const QString& message) { banner_->showError(message, {banner_->dismissal()}); });
-    connect(&editor_->queryCommands(), &QueryCommands::acting, this, &DataflowView::showEditor);
-    connect(&editor_->queryCommands(), &QueryCommands::refreshWanted, this, &DataflowView::refresh);
+    connect(&document_, &Document::aboutToEdit, this, &DataflowView::showEditor);
+    connect(editor_, &EditorPage::refreshWanted, this, &DataflowView::refresh);
     connect(&editor_->preview(), &PreviewPane::summaryChanged, this, &DataflowView::statusChanged);
     connect(&editor_->formula(), &FormulaPane::advancedChanged, this, &DataflowView::updateCommands);
     connect(queries_, &QueryList::queryChosen, this, &DataflowView::openQuery);
@@ -106,14 +106,14 @@ bool DataflowView::confirmClose() {
     if (!document_.isModified()) {
         return true;
     }
-    switch (decide(this, tr("Save the changes to %1?").arg(document_.dataflow().name()),
-                   tr("If you don't, they will be lost."), tr("Save"), tr("Don't save"))) {
-    case Decision::Yes:
+    switch (askQuestion(this, tr("Save the changes to %1?").arg(document_.dataflow().name()),
+                        tr("If you don't, they will be lost."), tr("Save"), tr("Don't save"))) {
+    case Reply::Yes:
         return save();
-    case Decision::No:
+    case Reply::No:
         document_.abandon();
         return true;
-    case Decision::Cancel:
+    case Reply::Cancel:
         break;
     }
     return false;
@@ -239,7 +239,7 @@ void DataflowView::showLastRun() {
         lastRun_->showNoRuns();
     } else {
         lastRun_->showRun(monitor_.latest(), monitor_.expectedMs());
-        marks_.setLastRun(*monitor_.latest());
+        statuses_.setLastRun(*monitor_.latest());
     }
     if (!std::exchange(wasBusy_, monitor_.isBusy()) && monitor_.isBusy()) {
         showTimeline(true);
@@ -305,8 +305,8 @@ bool DataflowView::save() {
         return true;
     }
     if (document_.changedOnDisk() &&
-        decide(this, tr("Overwrite the files of %1?").arg(document_.dataflow().name()),
-               tr("Another program has changed them since they were opened."), tr("Overwrite")) != Decision::Yes) {
+        askQuestion(this, tr("Overwrite the files of %1?").arg(document_.dataflow().name()),
+                    tr("Another program has changed them since they were opened."), tr("Overwrite")) != Reply::Yes) {
         return false;
     }
     try {

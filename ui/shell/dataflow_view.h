@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/editor/disk_watch.h"
-#include "ui/preview/shared_previewer.h"
-#include "ui/queries/query_marks.h"
+#include "ui/document/disk_watcher.h"
+#include "ui/document/query_statuses.h"
+#include "ui/kit/preview/shared_previewer.h"
 #include "ui/runs/run_monitor.h"
 
 #include <QStackedWidget>
@@ -75,8 +75,8 @@ private:
 
     const Actions& actions_;
     Document document_;
-    DiskWatch diskWatch_{document_};
-    QueryMarks marks_{document_};
+    DiskWatcher diskWatcher_{document_};
+    QueryStatuses statuses_{document_};
     RunMonitor monitor_;
     Banner* banner_;
     Banner* conflict_; ///< Apart from the other, since it holds until it is resolved.

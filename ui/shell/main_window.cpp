@@ -1,15 +1,17 @@
 #include "ui/shell/main_window.h"
 
-#include "runtime/workspace/samples.h"
-#include "runtime/workspace/workspace.h"
+#include "runtime/connectors/workspace/workspace.h"
+#include "runtime/load/dataflows/samples.h"
+#include "ui/help/about_dialog.h"
 #include "ui/help/help_window.h"
-#include "ui/shell/decision.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/ribbon.h"
-#include "ui/shell/welcome_page.h"
-#include "ui/shell/workspace_dialog.h"
 #include "ui/shell/workspace_view.h"
-#include "ui/theme/notice.h"
+#include "ui/workspace/welcome_page.h"
+#include "ui/workspace/workspace_dialog.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/shell/actions.h"
-#include "ui/shell/job.h"
+#include "ui/kit/actions/actions.h"
+#include "ui/kit/jobs/job.h"
 
 #include <QMainWindow>
 

@@ -1,8 +1,11 @@
 #include "ui/shell/ribbon.h"
 
-#include "ui/shell/command_pages.h"
+#include "ui/kit/actions/menu_entry.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/tool_button.h"
+#include "ui/shell/command_layout.h"
 #include "ui/shell/command_palette.h"
-#include "ui/theme/controls.h"
 
 #include <QBoxLayout>
 #include <QMenuBar>
@@ -38,10 +41,10 @@ void addDivider(QBoxLayout& layout) {
 /// A row of buttons. In a narrow window the last ones keep only their icons, so that none is clipped.
 class RibbonPage : public QWidget {
 public:
-    RibbonPage(const Entry& page, const Actions& actions) {
+    RibbonPage(const MenuEntry& page, const Actions& actions) {
         setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         QBoxLayout* layout = row(this, gap / 2, gap / 4);
-        for (const Entry& entry : page.entries) {
+        for (const MenuEntry& entry : page.entries) {
             QAction* action = entry.entries.empty() ? entry.action(actions) : menuAction(entry, actions, this);
             if (action == nullptr) {
                 addDivider(*layout);
@@ -85,7 +88,7 @@ Ribbon::Ribbon(const Actions& actions) {
     tabs->setDrawBase(false);
     tabs->setExpanding(false);
     auto* pages = new QStackedWidget;
-    for (const Entry& page : ribbonPages()) {
+    for (const MenuEntry& page : ribbonPages()) {
         tabs->addTab(page.title);
         pages->addWidget(new RibbonPage(page, actions));
     }
@@ -94,8 +97,8 @@ Ribbon::Ribbon(const Actions& actions) {
     // What is needed whichever tab is open stands beside the tabs.
     QBoxLayout* top = row(nullptr, 0, gap / 2);
     top->addWidget(tabs, 1);
-    for (const Entry& entry :
-         std::vector<Entry>{FindCommand, {}, Schedule, AdvancedEditor, RefreshPreview, {}, Undo, Redo, Save}) {
+    for (const MenuEntry& entry :
+         std::vector<MenuEntry>{FindCommand, {}, Schedule, AdvancedEditor, RefreshPreview, {}, Undo, Redo, Save}) {
         if (!entry.command) {
             addDivider(*top);
             continue;
@@ -118,7 +121,7 @@ Ribbon::Ribbon(const Actions& actions) {
 }
 
 void fillMenuBar(QMenuBar& bar, const Actions& actions) {
-    for (const Entry& page : menuPages()) {
+    for (const MenuEntry& page : menuPages()) {
         fillMenu(*bar.addMenu(page.title), page.entries, actions);
     }
 }

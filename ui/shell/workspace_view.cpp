@@ -1,52 +1,45 @@
 #include "ui/shell/workspace_view.h"
 
-#include "runtime/fabric/template.h"
-#include "runtime/workspace/dataflow_folders.h"
+#include "runtime/connectors/fabric/template.h"
+#include "runtime/load/dataflows/dataflow_folders.h"
 #include "ui/console/kql_page.h"
+#include "ui/console/shortcuts/shortcut_dialogs.h"
 #include "ui/console/store_page.h"
-#include "ui/shell/command_pages.h"
+#include "ui/kit/actions/menu_entry.h"
+#include "ui/kit/dialogs/path_picker.h"
+#include "ui/kit/dialogs/question_dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/notice.h"
+#include "ui/kit/widgets/tool_button.h"
+#include "ui/runs/history_banner.h"
 #include "ui/shell/dataflow_view.h"
-#include "ui/shell/decision.h"
-#include "ui/shell/history_banner.h"
-#include "ui/shell/item_dialogs.h"
-#include "ui/shell/workspace_tree.h"
-#include "ui/shortcuts/shortcut_dialogs.h"
-#include "ui/sources/path_picker.h"
-#include "ui/theme/notice.h"
+#include "ui/workspace/item_dialogs.h"
+#include "ui/workspace/open_failure.h"
+#include "ui/workspace/workspace_tree.h"
 
 #include <QBoxLayout>
-#include <QDesktopServices>
 #include <QDir>
 #include <QMenu>
 #include <QSplitter>
 #include <QToolButton>
-#include <QUrl>
 
 namespace millrace::ui {
 namespace {
 
-std::vector<Entry> newItems() {
+std::vector<MenuEntry> newItems() {
     return {Command::NewDataflow, Command::NewLakehouse, Command::NewWarehouse, Command::NewKqlDatabase,
             Command::NewShortcut};
 }
 
-QString faultyFile(const QString& dataflowFolder, const Location& at) {
-    const QFileInfo file(QDir(dataflowFolder), QFileInfo(at.file).fileName());
-    return file.isFile() ? file.filePath() : QString();
-}
-
-/// The faulty line around its column, with a caret under that.
-QString excerpt(const QString& path, const Location& at) {
-    constexpr int reach = 32;
-    QFile file(path);
-    if (at.line < 1 || path.isEmpty() || !file.open(QIODevice::ReadOnly | QIODevice::Text)) {
-        return {};
+WorkspaceTree::Shortcuts treeEntriesOf(const ShortcutStates& states) {
+    WorkspaceTree::Shortcuts entries;
+    for (const auto& [folder, database] : states.asKeyValueRange()) {
+        for (const ShortcutState& state : database.shortcuts) {
+            entries[folder].push_back({state.shortcut.name, state.shortcut.folder, state.row()});
+        }
     }
-    const QString line = QString::fromUtf8(file.readAll()).section('\n', at.line - 1, at.line - 1).replace('\t', ' ');
-    const int before = std::clamp(at.column - 1, 0, reach);
-    const QString cut = at.column - 1 > before ? "…" : "";
-    const QString shown = cut + line.mid(at.column - 1 - before, 2 * reach);
-    return shown.trimmed().isEmpty() ? QString() : shown + '\n' + QString(cut.size() + before, ' ') + '^';
+    return entries;
 }
 
 } // namespace
@@ -108,7 +101,7 @@ WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QStr
     bindStore(Command::NewWarehouse, ItemKind::Warehouse);
     bindStore(Command::NewKqlDatabase, ItemKind::KqlDatabase);
     actions_.bind(Command::ImportTemplate, this, [this] {
-        pickFile(tr("Power Query template"), "*.pqt", folder_, this,
+        pickFile(tr("Power Query template (*.pqt)"), folder_, this,
                  [this](const QString& file) { importTemplate(file); });
     });
     actions_.bind(Command::RefreshPreview, this, [this] { reloadPreview(); });
@@ -193,7 +186,8 @@ void WorkspaceView::fillItemMenu(const std::optional<Item>& item, QMenu* menu) {
 }
 
 void WorkspaceView::connectDatabases() {
-    connect(shortcuts_, &ShortcutMonitor::changed, this, [this] { tree_->setShortcuts(shortcuts_->states()); });
+    connect(shortcuts_, &ShortcutMonitor::changed, this,
+            [this] { tree_->setShortcuts(treeEntriesOf(shortcuts_->states())); });
     connect(tree_, &WorkspaceTree::listed, shortcuts_, &ShortcutMonitor::look);
     connect(tree_, &WorkspaceTree::databaseChosen, this, &WorkspaceView::showDatabase);
     connect(tree_, &WorkspaceTree::shortcutMenuRequested, this,
@@ -269,10 +263,11 @@ void WorkspaceView::renameDataflow(const Item& item) {
 }
 
 void WorkspaceView::deleteDataflow(const Item& item) {
-    if (decide(this, tr("Delete %1?").arg(item.name),
-               tr("It goes to the trash, and its staged data and schedule are removed. The tables that it has loaded "
-                  "stay."),
-               tr("Delete")) != Decision::Yes) {
+    if (askQuestion(
+            this, tr("Delete %1?").arg(item.name),
+            tr("It goes to the trash, and its staged data and schedule are removed. The tables that it has loaded "
+               "stay."),
+            tr("Delete")) != Reply::Yes) {
         return;
     }
     try {
@@ -345,19 +340,7 @@ void WorkspaceView::showFirst(const QStringList& dataflowFolders) {
 }
 
 void WorkspaceView::showFailure(const QString& folder, const Failure& failure) {
-    const QString file = faultyFile(folder, failure.location());
-    Location at = failure.location();
-    at.file = at.file.startsWith(folder_) ? QDir(folder_).relativeFilePath(at.file) : at.file;
-    Notice::Content content{.glyph = {"circle-alert", Tone::Danger},
-                            .title = tr("%1 cannot be opened").arg(QFileInfo(folder).completeBaseName()),
-                            .text = (at.toString() + '\n' + failure.message()).trimmed(),
-                            .code = excerpt(file, at),
-                            .remedies = {{tr("Try again"), [this, folder] { openDataflow(folder); }}}};
-    if (!file.isEmpty()) {
-        content.remedies.push_back(
-            {tr("Open the file"), [file] { QDesktopServices::openUrl(QUrl::fromLocalFile(file)); }});
-    }
-    notice_->present(content);
+    notice_->present(openFailureNotice(folder_, folder, failure, [this, folder] { openDataflow(folder); }));
     showPage(notice_, folder);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/workspace/workspace.h"
-#include "ui/preview/shared_previewer.h"
+#include "runtime/connectors/workspace/workspace.h"
+#include "ui/kit/preview/shared_previewer.h"
 
 #include <QWidget>
 

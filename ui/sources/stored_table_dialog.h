@@ -1,10 +1,10 @@
 #pragma once
 
 #include "model/sources/recipe.h"
-#include "ui/editor/workbench.h"
-#include "ui/shell/job.h"
-#include "ui/theme/dialog.h"
-#include "ui/theme/row_list.h"
+#include "ui/document/editing_session.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/jobs/job.h"
+#include "ui/kit/widgets/row_list.h"
 
 namespace millrace::ui {
 
@@ -13,20 +13,20 @@ class SampleView;
 /// Starts a query from a table of one of the workspace's lakehouses or warehouses.
 class StoredTableDialog : public Dialog {
 public:
-    StoredTableDialog(Workbench& workbench, QWidget* parent);
+    StoredTableDialog(EditingSession& session, QWidget* parent);
 
 private:
-    struct Offer {
+    struct NavigatorItem {
         Row row;
         QString table;
         sources::Recipe recipe;
     };
 
-    static std::vector<Offer> offersIn(const QString& workspace);
-    void list(std::vector<Offer> offers);
+    static std::vector<NavigatorItem> navigatorItemsIn(const QString& workspace);
+    void list(std::vector<NavigatorItem> items);
     void choose(const QString& key);
 
-    std::vector<Offer> offers_;
+    std::vector<NavigatorItem> items_;
     int chosen_ = 0;
     RowList* tables_;
     SampleView* sample_;

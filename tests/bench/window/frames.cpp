@@ -2,8 +2,8 @@
 
 #include "model/failure.h"
 #include "tests/support/made_runs.h"
-#include "ui/theme/theme.h"
-#include "ui/timeline/timeline_view.h"
+#include "ui/kit/theme/theme.h"
+#include "ui/runs/timeline/timeline_view.h"
 
 #include <QApplication>
 #include <QDeadlineTimer>

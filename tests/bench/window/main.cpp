@@ -1,9 +1,9 @@
 #include "tests/bench/window/frames.h"
 #include "tests/bench/window/timed_window.h"
-#include "ui/code/code_editor.h"
-#include "ui/code/formula_pane.h"
-#include "ui/preview/preview_grid.h"
-#include "ui/preview/preview_pane.h"
+#include "ui/editor/formula_pane.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/grid/preview_grid.h"
+#include "ui/kit/preview/preview_pane.h"
 
 #include <QApplication>
 #include <QJsonArray>
@@ -93,10 +93,10 @@ private:
     /// As a command of the ribbon does. `%1` is the selected step.
     void addStep(const QString& m) {
         ui::Document& document = window_.document();
-        const ui::Place at = document.selection();
+        const ui::StepRef at = document.selection();
         const QString name = QString("Step%1").arg(++added_);
         document.edit(name, document.dataflow().withStepAfter(at.query, at.step, name, m.arg(at.step)),
-                      ui::Place{at.query, name});
+                      ui::StepRef{at.query, name});
     }
 
     void focusFormula() const {

@@ -1,6 +1,6 @@
 #include "tests/bench/window/timed_window.h"
 
-#include "ui/preview/preview_pane.h"
+#include "ui/kit/preview/preview_pane.h"
 #include "ui/shell/dataflow_view.h"
 
 #include <QApplication>
@@ -25,7 +25,7 @@ ui::PreviewPane& TimedWindow::pane() const {
 }
 
 Timing TimedWindow::time(const Action& action, const Condition& done) {
-    constexpr double patienceMs = 120'000;
+    constexpr double timeoutMs = 120'000;
     Timing timing;
     QElapsedTimer clock;
     const auto beat = [&] {
@@ -37,7 +37,7 @@ Timing TimedWindow::time(const Action& action, const Condition& done) {
     heart.setTimerType(Qt::PreciseTimer);
     connect(&heart, &QTimer::timeout, [&] {
         beat();
-        if (done() || timing.ms > patienceMs) {
+        if (done() || timing.ms > timeoutMs) {
             heart.stop();
             loop.quit();
         }
@@ -48,7 +48,7 @@ Timing TimedWindow::time(const Action& action, const Condition& done) {
     loop.exec();
     QApplication::processEvents(); // Paints whatever is still to be painted.
     beat();
-    if (timing.ms > patienceMs) {
+    if (timing.ms > timeoutMs) {
         throw Failure("The window never got there. It says: " + pane().summary());
     }
     return timing;

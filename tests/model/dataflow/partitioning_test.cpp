@@ -1,6 +1,6 @@
 #include "model/edits/partition_edits.h"
 #include "model/edits/query_edits.h"
-#include "model/schedule/partition_choice.h"
+#include "model/runs/partition_choice.h"
 #include "tests/model/dataflow/in_memory.h"
 #include "tests/model/failure_of.h"
 #include "tests/support/suite.h"

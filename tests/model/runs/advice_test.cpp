@@ -93,9 +93,10 @@ void AdviceTest::onlyTheLastOfAChainIsWorthStaging() {
 
 void AdviceTest::anObstacleCountsOnlyOnTheCriticalPath() {
     RunRecord run = runOf({ran("Long", {}, 0, 0, 0, 1000), ran("Short", {}, 1, 0, 0, 900)});
-    run.evaluations[1].details.obstacle = {Obstacle::To::Folding, "Short", "Custom", "It calls a function."};
+    run.evaluations[1].details.blockingStep = {BlockingStep::Path::Folding, "Short", "Custom", "It calls a function."};
     QVERIFY(adviceFor(*studyOf(run)).empty());
-    run.evaluations[0].details.obstacle = {Obstacle::To::FastCopy, "Long", "Kept", "Fast Copy cannot filter rows."};
+    run.evaluations[0].details.blockingStep = {BlockingStep::Path::FastCopy, "Long", "Kept",
+                                               "Fast Copy cannot filter rows."};
     const std::vector<Advice> advice = adviceFor(*studyOf(run));
     QCOMPARE(advice.at(0).title, "The step \"Kept\" of \"Long\" blocks Fast Copy");
     QVERIFY(advice.at(0).fixes.at(1).action == Fix::Action::SplitQuery);

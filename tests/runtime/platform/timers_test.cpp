@@ -1,6 +1,6 @@
 #include "runtime/platform/timers.h"
 
-#include "runtime/workspace/dataflow_folders.h"
+#include "runtime/load/dataflows/dataflow_folders.h"
 #include "tests/model/failure_of.h"
 #include "tests/support/mock_systemd.h"
 #include "tests/support/program.h"

@@ -4,13 +4,14 @@
 #include "tests/support/test_workbook.h"
 #include "tests/support/test_workspace.h"
 #include "tests/support/web_server.h"
-#include "tests/ui/sources/getting_data.h"
+#include "tests/ui/support/get_data_gestures.h"
+
 #include <QMenuBar>
 
 namespace millrace::test {
 namespace {
 
-constexpr int patience = 30'000;
+constexpr int timeoutMs = 30'000;
 
 class ConnectingTest : public QObject {
     Q_OBJECT
@@ -40,17 +41,17 @@ private slots:
             return Answer{"welcome", asked.headers["authorization"] == "Bearer hush" ? 200 : 401};
         });
         open("shared T = try Csv.Document(Web.Contents(\"" + server.url().toUtf8() + "\")) otherwise 0;");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("wants to connect to " + server.url()), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("wants to connect to " + server.url()), timeoutMs);
         QVERIFY(server.asked().empty());
         window_->click("Allow");
         window_->click("Sign in…");
         signIn("Bearer token", "hush");
         window_->fill("Connection limit", "3");
         confirm(*window_);
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "welcome", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "welcome", timeoutMs);
 
         window_->click("Refresh");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), timeoutMs);
         QVERIFY(contentsOf(workspace_->path("Test.Dataflow/millrace.json")).contains(server.url().toUtf8() + "\": 3"));
     }
 
@@ -61,9 +62,9 @@ private slots:
         window_->clickMenu("Get data", {"Web"});
         window_->fill("Address", server.url("/api/orders"));
         window_->click("Connect");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "7", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "7", timeoutMs);
         confirm(*window_);
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "7", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "7", timeoutMs);
         QVERIFY(saved().contains("shared orders = let\n  Source = Json.Document(Web.Contents(\"" +
                                  server.url("/api/orders").toUtf8()));
     }
@@ -82,9 +83,9 @@ private slots:
         window_->click("OK");
         window_->clickRow("Navigator", "sales/in");
         window_->click("OK");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 1, 2), "y", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 1, 2), "y", timeoutMs);
         confirm(*window_);
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 1, 0), "in/b.csv", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 1, 0), "in/b.csv", timeoutMs);
         QVERIFY(!saved().contains(Azurite::key.toUtf8()));
     }
 
@@ -96,15 +97,15 @@ private slots:
         window_->fill("Server", server.address());
         window_->fill("Database", "postgres");
         window_->click("Connect");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Could not sign in"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Could not sign in"), timeoutMs);
         signIn("Name and password", PostgresServer::password);
         window_->fill("User name", PostgresServer::user);
         window_->click("Connect");
         window_->clickRow("Navigator", "public.orders");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", timeoutMs);
         confirm(*window_);
 
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Starts at 5 million rows."), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Starts at 5 million rows."), timeoutMs);
         window_->click("Add destination");
         window_->pick("Store", "SQLite database");
         window_->fill("SQLite file", "out.db");
@@ -113,11 +114,11 @@ private slots:
         window_->fill("Table", "fruit");
         confirm(*window_);
         window_->click("Refresh");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), timeoutMs);
 
         window_->clickMenu("Get data", {"SQLite database"});
         choosePath(*window_, workspace_->path("out.db"));
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", timeoutMs);
         confirm(*window_);
         QVERIFY(saved().contains(R"(Sqlite.Database("out.db"))"));
     }
@@ -132,25 +133,25 @@ private slots:
         window_->fill("Database", "postgres");
         window_->pick("Encryption", "Required");
         window_->click("Connect");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("offers no encryption"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("offers no encryption"), timeoutMs);
         window_->pick("Encryption", "Optional");
         window_->click("Connect");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0), "pears", timeoutMs);
         confirm(*window_);
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "pears", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "pears", timeoutMs);
 
         window_->clickMenu("Get data", {"Data sources"});
         window_->pick("Encryption", "Required");
         confirm(*window_);
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("offers no encryption"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("offers no encryption"), timeoutMs);
     }
 
     void aNativeQueryIsAskedAbout() {
         workspace_->write("a.db", "");
         open(R"(shared T = Sqlite.Database("a.db", [Query = "SELECT 'ran'"]);)");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("wants to run its own SQL"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("wants to run its own SQL"), timeoutMs);
         window_->click("Allow");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "ran", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "ran", timeoutMs);
     }
 
     void importsATemplateAndBindsIt() {
@@ -170,7 +171,7 @@ private slots:
         QTRY_VERIFY(window_->labels().contains("OData.Feed\nUsed by “U”"));
         window_->pick(guid, "Lake");
         confirm(*window_);
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "Files", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 0), "Files", timeoutMs);
         QCOMPARE(contentsOf(workspace_->path("Sales.Dataflow/mashup.pq")), mashup.toUtf8());
     }
 };

@@ -1,10 +1,10 @@
-#include "runtime/accelerate/filler.h"
+#include "runtime/load/accelerate/filler.h"
 #include "tests/support/program.h"
 #include "tests/support/suite.h"
-#include "tests/ui/forms/gestures.h"
-#include "tests/ui/test_window.h"
-#include "ui/code/code_editor.h"
-#include "ui/theme/row_list.h"
+#include "tests/ui/support/grid_gestures.h"
+#include "tests/ui/support/test_window.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/widgets/row_list.h"
 
 #include <QTest>
 

@@ -1,8 +1,8 @@
 #include "model/edits/destination_edits.h"
 #include "tests/support/program.h"
 #include "tests/support/suite.h"
-#include "tests/ui/forms/gestures.h"
-#include "tests/ui/queries/gestures.h"
+#include "tests/ui/support/grid_gestures.h"
+#include "tests/ui/support/list_gestures.h"
 #include "ui/destinations/mapping_model.h"
 
 #include <QTest>
@@ -58,7 +58,7 @@ void WizardTest::aMappedUpsertIntoAWarehouseSetsErrorsAside() {
     refreshIn(window, 1);
     refreshIn(window, 2);
     QVERIFY2(window.labels().contains("1 set aside"), qPrintable(window.labels()));
-    QCOMPARE(spelt(Previewer().preview(TableFolder{workspace.path("Dw.Warehouse/Tables/dbo/Orders")}, 9, {})),
+    QCOMPARE(tableText(Previewer().preview(TableFolder{workspace.path("Dw.Warehouse/Tables/dbo/Orders")}, 9, {})),
              "order_id n / 1 5");
 
     const DataflowFiles before = dataflowIn(window).files();

@@ -1,7 +1,7 @@
 #include "model/dataflow/dataflow.h"
 #include "tests/support/suite.h"
-#include "tests/ui/test_window.h"
-#include "ui/code/code_editor.h"
+#include "tests/ui/support/test_window.h"
+#include "ui/kit/code/code_editor.h"
 
 #include <QTest>
 #include <QtWidgets>

@@ -6,7 +6,7 @@
 #include "model/edits/step_edits.h"
 #include "model/m/printer.h"
 #include "tests/support/suite.h"
-#include "tests/ui/queries/gestures.h"
+#include "tests/ui/support/list_gestures.h"
 
 #include <QtWidgets>
 

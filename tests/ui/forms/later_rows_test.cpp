@@ -1,8 +1,8 @@
-#include "runtime/preview/preview.h"
+#include "runtime/load/preview/preview.h"
 #include "tests/support/suite.h"
-#include "tests/ui/forms/gestures.h"
-#include "ui/code/code_editor.h"
-#include "ui/preview/preview_grid.h"
+#include "tests/ui/support/grid_gestures.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/grid/preview_grid.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -29,7 +29,7 @@ namespace {
 using namespace test;
 using Part = ColumnHeader::Part;
 
-constexpr int patience = 20'000;
+constexpr int timeoutMs = 20'000;
 
 /// A window on one query, Q, which starts with `source`.
 class QueryWindow : public TestWindow {
@@ -43,7 +43,7 @@ public:
     /// The rows of `m`, in which Step is the selected one and reads the files as they are now, or else the failure.
     QString result(const QString& m) const {
         try {
-            return spelt(Previewer().preview(QueryStep{with(m), "Q", {}}, profiledRows, {}));
+            return tableText(Previewer().preview(QueryStep{with(m), "Q", {}}, profiledRows, {}));
         } catch (const Failure& failure) {
             return failure.message();
         }
@@ -78,7 +78,7 @@ void LaterRowsTest::aSplitCountsThePiecesOfEveryRow() {
     workspace.write("a.csv", rows);
     const QueryWindow window(workspace, csv);
     chooseForColumn(window, "t", {"Split", "Split by delimiter"});
-    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("The longest row has 4 pieces"), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("The longest row has 4 pieces"), timeoutMs);
     window.click("OK");
     QCOMPARE(window.result("Table.LastN(Step, 1)"), "t.1 t.2 t.3 t.4 / c d e f");
     QVERIFY(window.folds());

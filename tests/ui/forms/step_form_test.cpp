@@ -2,7 +2,7 @@
 #include "tests/support/random_values.h"
 #include "tests/support/suite.h"
 #include "ui/forms/step_form.h"
-#include "ui/shell/command_pages.h"
+#include "ui/shell/command_layout.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -31,8 +31,8 @@ QString throughTheForm(Transform transform, const Values& values) {
     return m;
 }
 
-void listTransforms(const std::vector<Entry>& entries, QStringList& ids) {
-    for (const Entry& entry : entries) {
+void listTransforms(const std::vector<MenuEntry>& entries, QStringList& ids) {
+    for (const MenuEntry& entry : entries) {
         ids << entry.transform;
         listTransforms(entry.entries, ids);
     }

@@ -1,7 +1,7 @@
 #include "tests/support/suite.h"
-#include "tests/ui/forms/gestures.h"
-#include "ui/code/code_editor.h"
-#include "ui/preview/preview_grid.h"
+#include "tests/ui/support/grid_gestures.h"
+#include "ui/kit/code/code_editor.h"
+#include "ui/kit/grid/preview_grid.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -12,7 +12,7 @@ namespace {
 using namespace test;
 using Part = ColumnHeader::Part;
 
-constexpr int patience = 20'000;
+constexpr int timeoutMs = 20'000;
 
 constexpr auto members = R"m(
 shared Orders = let
@@ -145,10 +145,10 @@ private slots:
         window_->pick("Query to merge with", "Source");
         selectColumns(*window_, {"Item"}, "First table");
         selectColumns(*window_, {"Price"}, "Second table");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("No rows match"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("No rows match"), timeoutMs);
         selectColumns(*window_, {"Name"}, "Second table");
         QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("3 of 4 rows of the first table, and 2 of 3 rows"),
-                                 patience);
+                                 timeoutMs);
         window_->click("Inner");
         window_->click("OK");
         QCOMPARE(formula(),
@@ -160,7 +160,7 @@ private slots:
         QCOMPARE(rows(), "Item Qty Price / tea-green 2 5 / milk 1 3 / tea-green 4 5");
 
         reopen("Merged queries");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("3 of 4 rows"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("3 of 4 rows"), timeoutMs);
         QVERIFY(window_->visible<QRadioButton>("Inner")->isChecked());
         window_->click("Left anti");
         window_->click("OK");

@@ -1,17 +1,17 @@
-#include "runtime/workspace/samples.h"
+#include "runtime/load/dataflows/samples.h"
 #include "tests/support/mock_systemd.h"
 #include "tests/support/postgres_server.h"
 #include "tests/support/suite.h"
 #include "tests/support/web_server.h"
-#include "tests/ui/forms/gestures.h"
-#include "tests/ui/sources/getting_data.h"
+#include "tests/ui/support/get_data_gestures.h"
+#include "tests/ui/support/grid_gestures.h"
 
 #include <QTest>
 
 namespace millrace::test {
 namespace {
 
-constexpr int patience = 120'000;
+constexpr int timeoutMs = 120'000;
 
 using Part = ui::ColumnHeader::Part;
 
@@ -33,7 +33,7 @@ class TourTest : public QObject {
         }
     }
 
-    void expect(const QString& text) const { QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains(text), patience); }
+    void expect(const QString& text) const { QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains(text), timeoutMs); }
 
     void getTheData() {
         openSource(*window_, "Text/CSV", sample("data/airports.csv"));
@@ -121,7 +121,7 @@ private slots:
 
         window_->clickRow("Workspace", "Events");
         window_->click("Run all");
-        QTRY_VERIFY_WITH_TIMEOUT(window_->visible<QWidget>("Chart") != nullptr, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->visible<QWidget>("Chart") != nullptr, timeoutMs);
         takePicture("kql");
     }
 
@@ -137,7 +137,7 @@ private slots:
         window_->fill("Database", "postgres");
         window_->click("Connect");
         window_->clickRow("Navigator", "public.orders");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0, 3), "13.37", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0, 3), "13.37", timeoutMs);
         takePicture("connect");
     }
 };

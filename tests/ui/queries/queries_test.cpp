@@ -1,6 +1,6 @@
 #include "model/dataflow/metadata.h"
 #include "tests/support/suite.h"
-#include "tests/ui/queries/gestures.h"
+#include "tests/ui/support/list_gestures.h"
 
 #include <QtWidgets>
 

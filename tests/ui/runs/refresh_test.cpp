@@ -1,9 +1,9 @@
 #include "model/dataflow/dataflow.h"
-#include "runtime/workspace/workspace.h"
+#include "runtime/connectors/workspace/workspace.h"
 #include "tests/support/suite.h"
-#include "tests/ui/test_window.h"
-#include "ui/timeline/sheets.h"
-#include "ui/timeline/timeline_view.h"
+#include "tests/ui/support/test_window.h"
+#include "ui/runs/timeline/run_tables.h"
+#include "ui/runs/timeline/timeline_view.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -14,7 +14,7 @@ namespace {
 using test::TestWindow;
 using test::TestWorkspace;
 
-constexpr int patience = 30'000;
+constexpr int timeoutMs = 30'000;
 
 std::vector<Bar> barsOf(const TestWindow& window) {
     const auto* view = window.visible<TimelineView>();
@@ -65,12 +65,12 @@ private slots:
 
         window.click("Refresh");
         QCOMPARE(Dataflow::load(folder).maxConcurrency().value_or(0), 3);
-        QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 3, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 3, timeoutMs);
         QVERIFY(count(window, Status::Waiting) > 0);
         const double before = window.visible<TimelineView>()->timeline()->endMs;
         QTRY_VERIFY(window.visible<TimelineView>()->timeline()->endMs > before);
 
-        QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 succeeded"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 succeeded"), timeoutMs);
         const std::vector<Bar> bars = barsOf(window);
         QCOMPARE(count(window, Status::Succeeded), 10);
         QCOMPARE(mostAtOnce(bars), 3);
@@ -93,10 +93,10 @@ private slots:
         const TestWorkspace workspace;
         const TestWindow window(workspace.addTenQueries(60));
         window.click("Refresh");
-        QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 10, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 10, timeoutMs);
 
         window.click("Cancel");
-        QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 cancelled"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 cancelled"), timeoutMs);
         QCOMPARE(count(window, Status::Cancelled), 10);
         QVERIFY(listTables(workspace.path() + "/Dw.Warehouse").empty());
         QVERIFY(window.visible<QAbstractButton>("Refresh")->isEnabled());
@@ -117,7 +117,7 @@ private slots:
         const TestWindow window(folder);
         QProcess refresh;
         refresh.start(MILLRACE_PROGRAM, {"refresh", folder, "--concurrency", "4"});
-        QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 4, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(count(window, Status::Running), 4, timeoutMs);
         QVERIFY(!window.visible<QAbstractButton>("Refresh")->isEnabled());
 
         refresh.kill();
@@ -132,7 +132,7 @@ private slots:
             shared Orders = Csv.Document(File.Contents("absent.csv"));
             shared Totals = Table.FirstN(Orders, 1);)m"));
         window.click("Refresh");
-        QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 failed"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 1 failed"), timeoutMs);
         QVERIFY(window.cell("Queries", 1, 0, Qt::ToolTipRole).contains("absent.csv"));
 
         window.click("Recent runs");

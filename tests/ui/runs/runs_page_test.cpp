@@ -1,11 +1,11 @@
 #include "model/dataflow/dataflow.h"
 #include "model/dataflow/settings.h"
-#include "runtime/history/history.h"
-#include "runtime/refresh/refresh.h"
+#include "runtime/load/history/history.h"
+#include "runtime/load/refresh/refresh.h"
 #include "tests/support/suite.h"
-#include "tests/ui/test_window.h"
-#include "ui/timeline/sheets.h"
-#include "ui/timeline/timeline_view.h"
+#include "tests/ui/support/test_window.h"
+#include "ui/runs/timeline/run_tables.h"
+#include "ui/runs/timeline/timeline_view.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -25,7 +25,7 @@ private slots:
 
 namespace {
 
-constexpr int patience = 30'000;
+constexpr int timeoutMs = 30'000;
 
 void showTab(const TestWindow& window, int tab) {
     QTRY_VERIFY(window.visible<QTabBar>("Views of the run") != nullptr);
@@ -49,7 +49,7 @@ void RunsPageTest::adviceIsAppliedAndTheRunsAreCompared() {
 
     window.click("Set the limit to 10");
     window.click("Refresh now");
-    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), timeoutMs);
     QCOMPARE(Dataflow::load(folder).maxConcurrency(), 10);
     QVERIFY(!window.labels().contains("The limit is the bottleneck"));
 
@@ -63,7 +63,7 @@ void RunsPageTest::adviceIsAppliedAndTheRunsAreCompared() {
     window.clickMenu("Export", {"Report as a web page…"});
     auto* picker = window.visible<QFileDialog>();
     static_cast<QDialog*>(picker)->accept();
-    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Exported to"), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Exported to"), timeoutMs);
     const QString name = Dataflow::load(folder).name() + " run 2 against 1.html";
     QVERIFY(contentsOf(workspace.path(name)).contains("Compared with run 1"));
 }
@@ -82,7 +82,7 @@ void RunsPageTest::aFailedRunIsRetriedAndItsLogOpens() {
 
     workspace.write("late.csv", "1\n");
     window.click("Retry failed");
-    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), timeoutMs);
     QCOMPARE(window.visible<ui::TimelineView>()->timeline()->bars.size(), 1U);
     QVERIFY(window.visible<QAbstractButton>("Retry failed") == nullptr);
     window.visible<ui::TimelineView>()->select(0);
@@ -131,7 +131,7 @@ void RunsPageTest::optionsEstimateMeasureAndKeepTheirSettings() {
     QVERIFY(window.visible<QWidget>("Duration at each limit") != nullptr);
     window.click("Measure");
     QVERIFY(window.visible<QAbstractButton>("Stop") != nullptr);
-    QTRY_VERIFY_WITH_TIMEOUT(window.visible<QAbstractButton>("Measure") != nullptr, patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.visible<QAbstractButton>("Measure") != nullptr, timeoutMs);
     QCOMPARE(History(workspace.path()).trials(Dataflow::load(folder).name()).size(), 5U);
 
     window.click("Limit the engine's memory to");
@@ -142,7 +142,7 @@ void RunsPageTest::optionsEstimateMeasureAndKeepTheirSettings() {
     window.click("Refresh");
     QCOMPARE(Dataflow::load(folder).settings().keptRuns(), 12);
     QCOMPARE(Dataflow::load(folder).settings().memoryBudgetMb(), 900);
-    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded"), timeoutMs);
 }
 
 } // namespace millrace::test

@@ -2,7 +2,7 @@
 #include "tests/support/mock_systemd.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
-#include "tests/ui/test_window.h"
+#include "tests/ui/support/test_window.h"
 
 #include <QClipboard>
 #include <QTest>

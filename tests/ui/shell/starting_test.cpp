@@ -1,6 +1,6 @@
 #include "model/dataflow/dataflow.h"
 #include "tests/support/suite.h"
-#include "tests/ui/test_window.h"
+#include "tests/ui/support/test_window.h"
 
 #include <QTest>
 #include <QtWidgets>

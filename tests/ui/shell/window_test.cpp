@@ -1,7 +1,7 @@
 #include "model/dataflow/dataflow.h"
 #include "tests/support/suite.h"
-#include "tests/ui/test_window.h"
-#include "ui/theme/theme.h"
+#include "tests/ui/support/test_window.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QTest>
 #include <QtWidgets>

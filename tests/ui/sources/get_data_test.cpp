@@ -1,8 +1,8 @@
 #include "tests/support/program.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workbook.h"
-#include "tests/ui/sources/getting_data.h"
-#include "ui/preview/preview_grid.h"
+#include "tests/ui/support/get_data_gestures.h"
+#include "ui/kit/grid/preview_grid.h"
 
 #include <QTest>
 #include <QtWidgets>

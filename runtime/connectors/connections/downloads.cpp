@@ -1,0 +1,68 @@
+#include "runtime/connectors/connections/downloads.h"
+
+#include "runtime/query/evaluator/host.h"
+#include "runtime/values/error.h"
+
+namespace millrace::connections {
+
+std::shared_ptr<Downloads::Entry> Downloads::entryFor(const QByteArray& key) {
+    constexpr qsizetype mostKept = 2000;
+    const std::scoped_lock lock(mutex_);
+    if (!entries_.contains(key)) {
+        if (ages_.size() == mostKept) {
+            entries_.remove(ages_.dequeue());
+        }
+        entries_.insert(key, std::make_shared<Entry>());
+        ages_.enqueue(key);
+    }
+    return entries_[key];
+}
+
+Downloads::Content Downloads::once(const QByteArray& key, const std::function<Content()>& fetch) {
+    const std::shared_ptr<Entry> entry = entryFor(key);
+    const auto fetching = lockUnlessCancelled(entry->fetching);
+    if (!entry->content) {
+        entry->failure.attempt([&] { entry->content = fetch(); });
+    }
+    return entry->content;
+}
+
+void Downloads::attempt(const QByteArray& key, const std::function<void()>& request) {
+    const std::shared_ptr<Entry> entry = entryFor(key);
+    const auto fetching = lockUnlessCancelled(entry->fetching);
+    entry->failure.attempt(request);
+}
+
+void Downloads::forget(const QByteArray& key) {
+    const std::scoped_lock lock(mutex_);
+    entries_.remove(key);
+    ages_.removeOne(key);
+}
+
+void Downloads::clear() {
+    const std::scoped_lock lock(mutex_);
+    entries_.clear();
+    ages_.clear();
+}
+
+std::shared_ptr<const QString> Downloads::newFile() const {
+    QTemporaryFile file((folder_.isEmpty() ? QDir::tempPath() : folder_) + "/millrace-download");
+    if (!file.open()) {
+        throw Failure("Could not write a temporary file: " + file.errorString() + '.');
+    }
+    file.setAutoRemove(false); // That would keep it open, and a query may fetch more than a process can have open.
+    return {new QString(file.fileName()), [](const QString* path) {
+                QFile::remove(*path);
+                delete path;
+            }};
+}
+
+std::unique_lock<std::timed_mutex> lockUnlessCancelled(std::timed_mutex& mutex) {
+    std::unique_lock lock(mutex, std::defer_lock);
+    while (!lock.try_lock_for(std::chrono::milliseconds(50))) {
+        m::checkCancelled();
+    }
+    return lock;
+}
+
+} // namespace millrace::connections

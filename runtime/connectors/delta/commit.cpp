@@ -1,0 +1,101 @@
+#include "runtime/connectors/delta/commit.h"
+
+#include "runtime/platform/storage.h"
+
+#include <QJsonDocument>
+#include <QUrl>
+#include <QUuid>
+
+namespace millrace::delta {
+namespace {
+
+QString compact(const QJsonObject& object) {
+    return QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact));
+}
+
+/// A column that keeps its name and type keeps what others have noted of it, such as a comment.
+QJsonArray schemaFor(const Snapshot& base, const std::vector<Field>& fields) {
+    const QJsonArray before = base.schema();
+    QJsonArray schema;
+    for (const auto& [name, type, nullable, mType] : fields) {
+        const auto old = std::ranges::find(base.fields, name, &Field::name);
+        QJsonObject metadata = old != base.fields.end() && old->type == type
+                                   ? before[old - base.fields.begin()][u"metadata"].toObject()
+                                   : QJsonObject();
+        metadata.insert(mTypeKey, mType.isEmpty() ? QJsonValue(QJsonValue::Undefined) : mType);
+        schema.append(QJsonObject{{"name", name}, {"type", type}, {"nullable", nullable}, {"metadata", metadata}});
+    }
+    return schema;
+}
+
+QJsonObject metadataFor(const Snapshot& base, const std::vector<Field>& fields, qint64 now) {
+    QJsonObject metadata =
+        base.exists() ? base.metadata
+                      : QJsonObject{{"id", QUuid::createUuid().toString(QUuid::WithoutBraces)},
+                                    {"format", QJsonObject{{"provider", "parquet"}, {"options", QJsonObject()}}},
+                                    {"partitionColumns", QJsonArray()},
+                                    {"configuration", QJsonObject()},
+                                    {"createdTime", now}};
+    metadata["schemaString"] = compact({{"type", "struct"}, {"fields", schemaFor(base, fields)}});
+    return metadata;
+}
+
+QByteArray entryFor(const Snapshot& base, const Change& change) {
+    const qint64 now = QDateTime::currentMSecsSinceEpoch();
+    const bool replaces = change.mode == Change::Mode::Replace;
+    const bool merges = change.mode == Change::Mode::Upsert;
+    const QJsonObject parameters = merges ? QJsonObject() : QJsonObject{{"mode", replaces ? "Overwrite" : "Append"}};
+    QStringList removed = replaces ? base.order : change.rewritten;
+    removed.removeIf([&](const QString& path) { return change.kept.contains(path); });
+    // These come first and the files last, so that a reader can tell an entry that is cut short.
+    const QJsonObject counts{{"num_added_files", qint64(change.files.size())}, {"num_removed_files", removed.size()}};
+    QByteArray entry = actionLine("commitInfo", {{"timestamp", now},
+                                                 {"operation", merges ? "MERGE" : "WRITE"},
+                                                 {"operationParameters", parameters},
+                                                 {"operationMetrics", counts},
+                                                 {"engineInfo", "Millrace"}});
+    if (!base.exists()) {
+        entry += actionLine("protocol", {{"minReaderVersion", readerVersion}, {"minWriterVersion", writerVersion}});
+    }
+    if (!base.exists() || base.fields != change.fields) {
+        entry += actionLine("metaData", metadataFor(base, change.fields, now));
+    }
+    if (!change.transaction.isEmpty()) {
+        entry += actionLine("txn", change.transaction);
+    }
+    for (const QString& path : std::as_const(removed)) {
+        entry += actionLine("remove", {{"path", path},
+                                       {"deletionTimestamp", now},
+                                       {"dataChange", true},
+                                       {"extendedFileMetadata", true},
+                                       {"partitionValues", QJsonObject()},
+                                       {"size", base.files[path].value("size")}});
+    }
+    for (const auto& [name, bytes, statistics, tags] : change.files) {
+        QJsonObject add{{"path", QString::fromLatin1(QUrl::toPercentEncoding(name))},
+                        {"partitionValues", QJsonObject()},
+                        {"size", bytes},
+                        {"modificationTime", now},
+                        {"dataChange", true},
+                        {"stats", compact(statistics)}};
+        if (!tags.isEmpty()) {
+            add["tags"] = tags;
+        }
+        entry += actionLine("add", add);
+    }
+    return entry;
+}
+
+} // namespace
+
+bool tryCommit(const Snapshot& base, const Change& change, const QString& draft) {
+    const platform::Storage& storage = platform::storageOf(base.folder);
+    storage.createFolder(logFolder(base.folder));
+    for (const DataFile& file : change.files) {
+        storage.flush(base.folder + "/" + file.name);
+    }
+    storage.flush(base.folder);
+    return storage.putIfAbsent(pathInLog(base.folder, base.version + 1, ".json"), entryFor(base, change), draft);
+}
+
+} // namespace millrace::delta

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/values/table.h"
+
+namespace millrace {
+class Engine;
+}
+
+namespace millrace::delta {
+
+struct Snapshot;
+
+/// The newest version of the table in a folder. Throws a Failure if there is none.
+m::TableRef readTable(const QString& folder, const std::shared_ptr<Engine>& engine);
+
+/// The rows of some data files of a table that Millrace can write, with the table's columns.
+m::TableRef readFiles(const Snapshot& table, const QStringList& files, bool alike,
+                      const std::shared_ptr<Engine>& engine);
+
+} // namespace millrace::delta

@@ -1,0 +1,124 @@
+#include "runtime/connectors/fabric/connector.h"
+
+#include "model/fabric/bindings.h"
+#include "runtime/connectors/common/navigation.h"
+#include "runtime/connectors/fabric/resolving.h"
+#include "runtime/connectors/fabric/staged_copy.h"
+#include "runtime/connectors/files/folders.h"
+#include "runtime/query/evaluator/arguments.h"
+#include "runtime/query/evaluator/host.h"
+#include "runtime/query/evaluator/library.h"
+#include "runtime/values/record.h"
+
+/// The connectors of Fabric that something in the workspace stands in for.
+namespace millrace::fabric {
+namespace {
+
+using m::Lazy;
+using m::Row;
+using m::Value;
+
+Value stagedRows(const Item& dataflow, const Query& query, const m::Host& host) {
+    m::TableRef rows = query.staged ? openStagedCopy(dataflow.folder, query.name, host.engine) : nullptr;
+    if (!rows) {
+        throw m::Error("DataSource.NotFound",
+                       "The query \"" + query.name + "\" of the dataflow \"" + dataflow.name +
+                           "\" has no staged rows. Enable its staging, and refresh that dataflow. "
+                           "If it loads a destination by Fast Copy, read that table instead.");
+    }
+    return rows;
+}
+
+Value entitiesOf(const Item& item, const m::Host& host) {
+    return navigation({"entity", "version", "Data", "ItemKind"}, [item, &host] {
+        const Dataflow dataflow = Dataflow::load(item.folder);
+        std::vector<Row> rows;
+        for (const Query& query : dataflow.queries()) {
+            if (query.role == Query::Role::Data) {
+                rows.push_back({query.name, "",
+                                Lazy::defer([item, query, &host] { return stagedRows(item, query, host); }), "Table"});
+            }
+        }
+        return rows;
+    });
+}
+
+Value dataflowsHere(const m::Host& host) {
+    const auto rowOf = [&host](const Item& item) { return Row{item.name, item.name, entitiesOf(item, host)}; };
+    const auto list = [rowOf, &host] {
+        std::vector<Row> rows;
+        for (const Item& item : listItems(host.folder)) {
+            if (item.kind == ItemKind::Dataflow) {
+                rows.push_back(rowOf(item));
+            }
+        }
+        return rows;
+    };
+    return navigation({"dataflowId", "dataflowName", "Data"}, list, [rowOf, &host](const m::Record& key) {
+        const QString id = keyText(key, {"dataflowId", "dataflowName"});
+        return id.isNull() ? std::nullopt : std::optional(rowOf(requireItem(host.folder, ItemKind::Dataflow, id)));
+    });
+}
+
+/// Every workspace of Fabric is this one.
+Value dataflows(m::Arguments given, const m::Host& host) {
+    const m::Options options(given[0], "PowerPlatform.Dataflows", {});
+    const Row here{"local", QDir(host.folder).dirName(), dataflowsHere(host)};
+    const Value workspaces = navigation(
+        {"workspaceId", "workspaceName", "Data"}, [here] { return std::vector<Row>(1, here); },
+        [here](const m::Record&) { return here; });
+    return navigation({"Id", "Name", "Data"},
+                      [workspaces] { return std::vector<Row>{{"Workspaces", "Workspaces", workspaces}}; });
+}
+
+struct SyncedSite {
+    SyncedSite(m::Arguments given, const m::Host& host, const QString& function) : url(given[0].text()) {
+        const m::Options options(given[1], function, {"ApiVersion", "Implementation"});
+        if (!isMet(host.folder, {std::nullopt, url})) {
+            throw m::Error("DataSource.NotFound", unboundText(std::nullopt, url));
+        }
+        const Bindings::Site site = Bindings(host.folder).site(url);
+        folder = host.resolve(site.folder);
+        path = site.library.split('/', Qt::SkipEmptyParts);
+        url.chop(url.endsWith('/') ? 1 : 0);
+    }
+
+    QString urlAt(qsizetype depth) const { return (QStringList(url) + path.first(depth)).join('/'); }
+
+    /// Above the synced folder, each level has the one entry that leads to it.
+    Value contentsAt(qsizetype depth) const {
+        if (depth == path.size()) {
+            return folderContents(folder, urlAt(depth));
+        }
+        const Lazy inner = Lazy::defer([site = *this, depth] { return site.contentsAt(depth + 1); });
+        return fileListing({{inner, path[depth], urlAt(depth) + '/'}}, {}, m::Kind::Any);
+    }
+
+    QString url;
+    QString folder;
+    QStringList path;
+};
+
+void addFunctions(m::Library& library) {
+    library.addImpure("PowerPlatform.Dataflows(optional options as nullable record) as table",
+                      "Navigates to the staged queries of the workspace's dataflows.", dataflows);
+    library.addImpure("SharePoint.Files(url as text, optional options as nullable record) as table",
+                      "Lists all files in the synced folder that a site is bound to.",
+                      [](m::Arguments given, const m::Host& host) {
+                          const SyncedSite site(given, host, "SharePoint.Files");
+                          return folderFiles(site.folder, site.urlAt(site.path.size()));
+                      });
+    library.addImpure("SharePoint.Contents(url as text, optional options as nullable record) as table",
+                      "Navigates, folder by folder, the synced folder that a site is bound to.",
+                      [](m::Arguments given, const m::Host& host) {
+                          return SyncedSite(given, host, "SharePoint.Contents").contentsAt(0);
+                      });
+}
+
+} // namespace
+
+Connector connector() {
+    return {.name = "Fabric", .addFunctions = addFunctions};
+}
+
+} // namespace millrace::fabric

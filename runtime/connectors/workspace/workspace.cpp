@@ -1,0 +1,143 @@
+#include "runtime/connectors/workspace/workspace.h"
+
+#include "model/edits/query_edits.h"
+#include "runtime/platform/files.h"
+#include "runtime/platform/permissions.h"
+
+#include <QDir>
+#include <QDirIterator>
+#include <QSaveFile>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace millrace {
+namespace {
+
+QFileInfoList subfolders(const QString& folder) {
+    return QDir(folder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::IgnoreCase);
+}
+
+QString logFolderOf(const QFileInfo& table) {
+    return table.absoluteFilePath() + "/_delta_log";
+}
+
+bool hasCommit(const QFileInfo& table) {
+    return QDirIterator(logFolderOf(table), {"*.json"}, QDir::Files).hasNext();
+}
+
+void hideFromGit(const QString& folder) {
+    QSaveFile file(folder + "/.gitignore");
+    if (QFile::exists(file.fileName())) {
+        return;
+    }
+    if (!file.open(QIODevice::WriteOnly) || file.write("*\n") < 0 || !file.commit()) {
+        throw Failure("Cannot write the file: " + file.errorString(), {.file = file.fileName()});
+    }
+}
+
+/// Names that differ only by case are one folder on Windows and macOS.
+bool hasItem(const QString& workspace, ItemKind kind, const QString& name) {
+    return QDir(workspace).entryList().contains(name + suffixOf(kind), Qt::CaseInsensitive);
+}
+
+} // namespace
+
+std::vector<Item> listItems(const QString& workspace) {
+    const QFileInfoList folders = subfolders(workspace);
+    std::vector<Item> items;
+    for (const ItemKind kind : {ItemKind::Dataflow, ItemKind::Lakehouse, ItemKind::Warehouse, ItemKind::KqlDatabase}) {
+        const QString suffix = suffixOf(kind);
+        for (const QFileInfo& folder : folders) {
+            if (folder.fileName().endsWith(suffix)) {
+                items.push_back({kind, folder.fileName().chopped(suffix.size()), folder.absoluteFilePath()});
+            }
+        }
+    }
+    // The order of folders is not that of names: the suffix puts "Sales 2" before "Sales".
+    std::ranges::stable_sort(items, [](const Item& a, const Item& b) {
+        return a.kind != b.kind ? a.kind < b.kind : a.name.compare(b.name, Qt::CaseInsensitive) < 0;
+    });
+    return items;
+}
+
+std::vector<StoredTable> listTables(const QString& storeFolder) {
+    std::vector<StoredTable> tables;
+    for (const QFileInfo& folder : subfolders(storeFolder + "/Tables")) {
+        if (hasCommit(folder)) {
+            tables.push_back({{}, folder.fileName(), folder.absoluteFilePath()});
+            continue;
+        }
+        for (const QFileInfo& inner : subfolders(folder.absoluteFilePath())) {
+            if (hasCommit(inner)) {
+                tables.push_back({folder.fileName(), inner.fileName(), inner.absoluteFilePath()});
+            }
+        }
+    }
+    std::ranges::stable_partition(tables, [](const StoredTable& table) { return table.schema.isEmpty(); });
+    return tables;
+}
+
+void checkFolderName(const QString& name) {
+    constexpr qsizetype mostBytes = 240; // Of a file system's 255, which leaves room for a suffix.
+    const QString forbidden = R"(/\:*?"<>|)";
+    if (name.trimmed().isEmpty()) {
+        throw Failure("Type a name.");
+    }
+    if (name.startsWith('.') || name.endsWith('.')) {
+        throw Failure("A name cannot begin or end with a full stop.");
+    }
+    if (std::ranges::any_of(name, [&](QChar c) { return forbidden.contains(c) || c < QChar::Space; })) {
+        throw Failure("A name cannot hold a control character or any of " + forbidden);
+    }
+    if (name.toUtf8().size() > mostBytes) {
+        throw Failure("The name is too long.");
+    }
+}
+
+QString folderForItem(const QString& workspace, ItemKind kind, const QString& name) {
+    checkFolderName(name);
+    if (hasItem(workspace, kind, name)) {
+        throw Failure(QString("The workspace already has %1.").arg(name + suffixOf(kind)));
+    }
+    return QDir(workspace).absoluteFilePath(name + suffixOf(kind));
+}
+
+QString createItem(const QString& workspace, ItemKind kind, const QString& name) {
+    QString folder = folderForItem(workspace, kind, name);
+    if (kind == ItemKind::Dataflow) {
+        emptyDataflow(folder).save();
+    } else {
+        platform::createFolder(folder + "/Tables");
+    }
+    if (kind == ItemKind::Lakehouse) {
+        platform::createFolder(folder + "/Files");
+    }
+    return folder;
+}
+
+QString freeItemName(const QString& workspace, ItemKind kind, const QString& word) {
+    for (int number = 1;; ++number) {
+        if (QString name = word + ' ' + QString::number(number); !hasItem(workspace, kind, name)) {
+            return name;
+        }
+    }
+}
+
+QString privatePath(const QString& workspace, const QString& name) {
+    return QDir::cleanPath(QDir(workspace).absoluteFilePath(".millrace/" + name));
+}
+
+QString privateFolder(const QString& workspace, const QString& name) {
+    QString folder = privatePath(workspace, name);
+    platform::createFolder(folder);
+    platform::restrictToOwner(privatePath(workspace));
+    hideFromGit(privatePath(workspace));
+    return folder;
+}
+
+QString runLogPath(const QString& workspace, qint64 run) {
+    return privateFolder(workspace, "logs") + QString("/run-%1.log").arg(run);
+}
+
+} // namespace millrace

@@ -1,0 +1,300 @@
+#include "runtime/languages/infer/proposal.h"
+
+#include "runtime/languages/infer/files.h"
+#include "runtime/languages/infer/header.h"
+#include "runtime/languages/infer/quotes.h"
+#include "runtime/languages/infer/report.h"
+#include "runtime/languages/infer/survey.h"
+#include "runtime/languages/infer/text_file.h"
+#include "runtime/languages/infer/typing.h"
+#include "runtime/languages/infer/wording.h"
+#include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
+
+#include <QDir>
+
+namespace millrace::infer {
+namespace {
+
+using sources::Format;
+using sources::Part;
+using sources::Quotes;
+using Severity = Finding::Severity;
+using Setting = Finding::Setting;
+
+QString messageOf(const m::Error& error) {
+    return error.fields().message.is(m::Kind::Text) ? error.fields().message.text() : error.toString();
+}
+
+/// Settles how the first file is laid out. A folder's other files are taken to be like it.
+class Proposer {
+public:
+    Proposer(const Choices& choices, Depth depth, const Context& context)
+        : choices_(choices), depth_(depth), context_(context), files_(context) {}
+
+    Proposal run() {
+        chooseFiles();
+        const Format format = import_.format;
+        if (format == Format::Text) {
+            refuseOtherFormats(paths_[0]);
+        }
+        if (format == Format::Text || format == Format::Json || format == Format::JsonLines) {
+            chooseEncoding();
+        }
+        if (format == Format::Json &&
+            (formatOf(paths_[0]) == Format::JsonLines || holdsJsonLines(paths_[0], import_.encoding))) {
+            import_.format = Format::JsonLines;
+        }
+        if (format == Format::Text) {
+            chooseLayout();
+        }
+        read();
+        std::ranges::stable_sort(proposal_.findings, {}, &Finding::severity);
+        return proposal_;
+    }
+
+private:
+    /// A file that cannot be read in the usual way is looked at more closely, and read again if that shows another.
+    void read() {
+        const Proposal before = proposal_;
+        try {
+            readRows();
+        } catch (const m::Error& error) {
+            proposal_ = before;
+            if (proposal_.has(Severity::Problem)) {
+                return;
+            }
+            if (!adaptQuotes() && !adaptJson()) {
+                const QString message = messageOf(error);
+                const QString file = QFileInfo(paths_[reading_]).fileName();
+                throw Failure(message.contains(file) ? message : file + ": " + message);
+            }
+            read();
+        }
+    }
+
+    void readRows() {
+        reading_ = 0;
+        const Format format = import_.format;
+        if (format != Format::Text && format != Format::Parquet && format != Format::Entered) {
+            choosePart();
+        }
+        const m::TableRef first = files_.open(import_, paths_[0]);
+        if (import_.mayHaveHeader()) {
+            // The quotes of a title do not matter.
+            sources::Import unchecked = import_;
+            unchecked.checksQuotes = false;
+            chooseHeader(import_.checksQuotes ? *files_.open(unchecked, paths_[0]) : *first);
+        }
+        const auto open = [&](qsizetype file) {
+            reading_ = file;
+            return file == 0 ? first : files_.open(import_, paths_[file]);
+        };
+        survey({choices_, depth_, paths_, open, context_.onProgress}, proposal_);
+    }
+
+    void chooseLayout() {
+        const std::optional<Report> report = findReport(paths_[0], import_.encoding);
+        if (report && choices_.delimiter.value_or(report->delimiter) == report->delimiter) {
+            import_.delimiter = report->delimiter.isEmpty() ? import_.delimiter : report->delimiter;
+            import_.positions = report->positions;
+            import_.ruleMarks = report->ruleMarks;
+            import_.framed = report->framed;
+            import_.dropsRepeatedHeaders = true;
+            knownHeaderRow_ = report->headerRow;
+            proposal_.findings.push_back(
+                {Severity::Note, Setting::None,
+                 QString("This is read as a printed report. Its rules, its repeated headers "
+                         "and %1 are left out.")
+                     .arg(report->framed ? "the lines outside its frame" : "a count of rows")});
+        } else {
+            import_.delimiter = choices_.delimiter ? *choices_.delimiter : sniffDelimiter(paths_[0], import_.encoding);
+        }
+        if (import_.positions.isEmpty()) {
+            setQuotes(choices_.quotes.value_or(Quotes::Doubled));
+        }
+    }
+
+    void setQuotes(Quotes quotes) {
+        import_.quotes = quotes;
+        import_.checksQuotes = quotes != Quotes::Plain;
+    }
+
+    bool adaptQuotes() {
+        const bool checked = import_.checksQuotes && import_.quotes == Quotes::Doubled;
+        const auto stray = checked ? findStrayQuote(paths_, import_.encoding, import_.delimiter) : std::nullopt;
+        if (!stray) {
+            return false;
+        }
+        const auto report = [&](Severity severity, const QString& text, const QString& alternative = {}) {
+            proposal_.findings.push_back({severity, Setting::Quotes, stray->where + text, alternative});
+        };
+        const QString fault = " has a quote that neither ends its field nor is doubled.";
+        import_.checksQuotes = false;
+        if (choices_.quotes) {
+            report(Severity::Doubt, fault + " Such quotes are dropped.");
+        } else if (!stray->suited) {
+            report(Severity::Problem, fault + " Mend the file, or say how it writes quotes.", "plain");
+        } else if (stray->suited == Quotes::Backslashed) {
+            setQuotes(Quotes::Backslashed);
+            report(Severity::Note,
+                   R"( has a backslash before a quote, so \" is read as a quote and \\ as a backslash.)");
+        } else {
+            setQuotes(Quotes::Plain);
+            report(import_.delimiter == "\t" ? Severity::Note : Severity::Doubt,
+                   fault + " So every quote is kept as part of its value.");
+        }
+        return true;
+    }
+
+    bool adaptJson() {
+        const bool isJson = import_.format == Format::Json || import_.format == Format::JsonLines;
+        if (!isJson || import_.quotesNamedNumbers) {
+            return false;
+        }
+        import_.quotesNamedNumbers =
+            std::ranges::any_of(paths_, [&](const QString& path) { return holdsNamedNumbers(path, import_.encoding); });
+        return import_.quotesNamedNumbers;
+    }
+
+    void chooseFiles() {
+        if (choices_.format == Format::Entered) {
+            import_ = {.format = Format::Entered, .cells = choices_.cells};
+            paths_ = {QString()};
+            return;
+        }
+        import_.infersDimensions = choices_.infersDimensions;
+        import_.path = sources::portablePath(choices_.path, context_.workspace);
+        if (QFileInfo(QDir(context_.workspace), import_.path).isDir()) {
+            proposal_.extensions = files_.extensionsIn(import_.path);
+            import_.extension = choices_.extension.value_or(proposal_.extensions.value(0)).toLower();
+            import_.noFilesError = sources::noFilesErrorFor(import_.path, *import_.extension);
+        }
+        paths_ = files_.pathsOf(import_);
+        if (paths_.isEmpty()) {
+            throw Failure(import_.noFilesError);
+        }
+        proposal_.files = int(paths_.size());
+        // A failed export leaves an empty file, which shows nothing of the layout.
+        std::ranges::stable_partition(paths_, [](const QString& path) { return QFileInfo(path).size() > 0; });
+        if (const QFileInfo first(paths_[0]); first.isFile() && first.size() == 0) {
+            throw Failure(first.fileName() + " is empty.");
+        }
+        import_.format = choices_.format.value_or(formatOf(paths_[0]));
+    }
+
+    void chooseEncoding() {
+        // Each file of a folder may have a mark of its own, which overrules the setting.
+        import_.encoding =
+            import_.extension && choices_.encoding ? *choices_.encoding : encodingOf(paths_[0], choices_.encoding);
+        for (const QString& path : depth_ == Depth::Sample ? paths_.first(1) : paths_) {
+            if (const auto finding = checkEncoding(path, import_.encoding, choices_.encoding.has_value(), depth_)) {
+                proposal_.findings.push_back(*finding);
+                return;
+            }
+        }
+    }
+
+    void choosePart() {
+        const std::vector<Part>& parts = proposal_.parts = files_.partsOf(import_, paths_[0]);
+        if (parts.empty()) {
+            throw Failure("There is no table, list or record in " + QFileInfo(paths_[0]).fileName() + ".");
+        }
+        QStringList names;
+        std::ranges::transform(parts, std::back_inserter(names),
+                               [](const Part& part) { return quoted(partName(part)); });
+        if (!choices_.part) {
+            import_.part = parts[0];
+            if (parts.size() > 1 && parts[1].kind != Part::Kind::Record) {
+                proposal_.findings.push_back(
+                    {Severity::Note, Setting::Part,
+                     "This is " + names[0] + ". There is also " + names.mid(1, 8).join(", ") + "."});
+            }
+            return;
+        }
+        auto found = std::ranges::find(parts, *choices_.part);
+        found = found != parts.end() ? found : std::ranges::find(parts, partName(*choices_.part), partName);
+        if (found == parts.end()) {
+            throw Failure("The file has no " + quoted(partName(*choices_.part)) + ". It has " + names.join(", ") + ".");
+        }
+        import_.part = *found;
+    }
+
+    void chooseHeader(const m::Table& table) {
+        constexpr m::Demand enough = 60;
+        if (choices_.headerRow) {
+            import_.headerRow = *choices_.headerRow;
+            return;
+        }
+        const int row = import_.headerRow =
+            knownHeaderRow_ > 0 ? knownHeaderRow_
+                                : findHeaderRow(plan::readRows(table, enough), likelyCultures(m::currentCulture()));
+        if (row == 0 && table.width() > 0) {
+            proposal_.findings.push_back({Severity::Note, Setting::HeaderRow,
+                                          "The first row looks like data, so no row is taken as the header.", "1"});
+        } else if (row > 1) {
+            proposal_.findings.push_back(
+                {Severity::Note, Setting::HeaderRow,
+                 QString("Row %1 is taken as the header, and what is above it is left out.").arg(row)});
+        }
+    }
+
+    const Choices& choices_;
+    Depth depth_;
+    const Context& context_;
+    Files files_;
+    QStringList paths_;
+    qsizetype reading_ = 0; ///< Which of them was opened last.
+    int knownHeaderRow_ = 0;
+    Proposal proposal_;
+    sources::Import& import_ = proposal_.import;
+};
+
+/// The place of an error would be in M that the user has not seen yet.
+template <typename Work>
+Proposal withoutPlace(Work work) {
+    try {
+        return work();
+    } catch (const m::Error& error) {
+        throw Failure(messageOf(error));
+    }
+}
+
+} // namespace
+
+bool Proposal::has(Severity severity) const {
+    return std::ranges::count(findings, severity, &Finding::severity) > 0;
+}
+
+Choices choicesOf(const sources::Import& import) {
+    Choices choices{import.path,     import.format, import.extension, import.delimiter,
+                    import.encoding, import.part,   import.cells,     import.headerRow};
+    if (!import.positions.isEmpty()) {
+        choices.delimiter.reset();
+    }
+    choices.quotes = import.quotes == Quotes::Doubled ? std::nullopt : std::optional(import.quotes);
+    for (const auto& [column, type, lossless] : import.types) {
+        (lossless ? choices.earlierTypes : choices.types)[column] = type;
+    }
+    choices.infersDimensions = import.infersDimensions;
+    choices.detectsTypes = !import.types.empty();
+    choices.culture = import.culture.isEmpty() ? std::nullopt : std::optional(import.culture);
+    choices.dropsBlankRows = !import.blanks.isEmpty();
+    choices.tidiesColumns =
+        import.trimsNames || import.dropsRepeatedHeaders || !import.renames.empty() || !import.emptyColumns.isEmpty();
+    return choices;
+}
+
+Proposal propose(const Choices& choices, Depth depth, const Context& context) {
+    // An error's values must not outlive the evaluator, so those of the work itself are caught while it lives.
+    return withoutPlace([&] {
+        Proposer proposer(choices, depth, context);
+        return withoutPlace([&] { return proposer.run(); });
+    });
+}
+
+QString partName(const Part& part) {
+    return part.path.isEmpty() ? "(whole document)" : part.path.join('.');
+}
+
+} // namespace millrace::infer

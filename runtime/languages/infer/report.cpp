@@ -1,0 +1,92 @@
+#include "runtime/languages/infer/report.h"
+
+#include "runtime/languages/infer/text_file.h"
+
+#include <QRegularExpression>
+
+namespace millrace::infer {
+namespace {
+
+bool isRule(const QString& line) {
+    static const QRegularExpression marks(R"(^[-=+:|,;\s\x{2500}-\x{257F}]+$)");
+    static const QRegularExpression stroke(R"(--|==|[─━═]|\|\s*:?-)");
+    return line.contains(marks) && line.contains(stroke);
+}
+
+QString ruleMarksOf(const QStringList& lines, const QString& delimiter) {
+    QString marks = "-=+ ";
+    for (const QString& line : lines) {
+        for (const QChar mark : isRule(line) ? line : QString()) {
+            marks += marks.contains(mark) || delimiter.contains(mark) ? QString() : QString(mark);
+        }
+    }
+    return marks;
+}
+
+/// Where the strokes of a rule such as `--- -----` start, if the header and the first row leave its gaps free.
+QList<int> positionsOf(const QString& header, const QString& rule, const QString& row) {
+    static const QRegularExpression strokes("^ *[-=]+(?: +[-=]+)+ *$");
+    QList<int> positions = {0};
+    for (int i = int(rule.indexOf(rule.trimmed())) + 1; rule.contains(strokes) && i < rule.size(); ++i) {
+        if (rule[i] != ' ' && rule[i - 1] == ' ') {
+            if (!(header.mid(i - 1, 1) + row.mid(i - 1, 1)).trimmed().isEmpty()) {
+                return {};
+            }
+            positions << i;
+        }
+    }
+    return positions.size() > 1 && row.size() > positions[1] ? positions : QList<int>();
+}
+
+/// If the line at `at` is a framed row beside a rule, or a header above one.
+std::optional<Report> reportAt(const QStringList& lines, qsizetype at) {
+    const QString& line = lines[at];
+    const bool underlined = isRule(lines.value(at + 1));
+    for (const QString bar : {"|", "│", "┃", "║"}) {
+        if (line.trimmed().startsWith(bar) && line.count(bar) > 1 && (underlined || isRule(lines.value(at - 1)))) {
+            return Report{.framed = true, .delimiter = bar};
+        }
+    }
+    if (!underlined) {
+        return std::nullopt;
+    }
+    const QStringList above = lines.first(at);
+    const QString row = lines.value(at + 2);
+    for (const QString delimiter : {"|", "│", "\t", ";", ","}) {
+        const bool isFirst = above.isEmpty() || above.last().count(delimiter) != line.count(delimiter);
+        const bool ruleIsSplit = lines[at + 1].count(delimiter) == line.count(delimiter) || lines[at + 1].contains('+');
+        const bool rowIsSplit = row.count(delimiter) == line.count(delimiter);
+        if (line.contains(delimiter) && isFirst && (ruleIsSplit || rowIsSplit)) {
+            return Report{.delimiter = delimiter};
+        }
+    }
+    const QList<int> positions = positionsOf(line, lines[at + 1], row);
+    const int headerRow = int(above.size() - std::ranges::count_if(above, isRule)) + 1;
+    return positions.isEmpty() ? std::nullopt : std::optional(Report{.positions = positions, .headerRow = headerRow});
+}
+
+} // namespace
+
+std::optional<Report> findReport(const QString& path, int encoding) {
+    constexpr qint64 linesLookedAt = 60;
+    QStringList lines;
+    readLines(path, encoding, [&](const QString& line, qint64 number) {
+        if (!line.trimmed().isEmpty()) {
+            lines << line;
+        }
+        return number < linesLookedAt;
+    });
+    // A table that is drawn within a quoted field is no report.
+    bool inQuotes = false;
+    for (qsizetype at = 0; at < lines.size(); ++at) {
+        std::optional<Report> report = inQuotes || isRule(lines[at]) ? std::nullopt : reportAt(lines, at);
+        if (report) {
+            report->ruleMarks = ruleMarksOf(lines, report->delimiter);
+            return report;
+        }
+        inQuotes = inQuotes != (lines[at].count('"') % 2 == 1);
+    }
+    return std::nullopt;
+}
+
+} // namespace millrace::infer

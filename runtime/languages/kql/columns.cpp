@@ -1,0 +1,104 @@
+#include "runtime/languages/kql/columns.h"
+
+#include "model/wording.h"
+#include "runtime/query/tables/planned_table.h"
+
+#include <QRegularExpression>
+
+namespace millrace::kql {
+
+Columns columnsOf(const m::Table& table) {
+    Columns columns;
+    for (int i = 0; i < table.width(); ++i) {
+        columns.push_back({(*table.names())[i], cellOf(table, i)});
+    }
+    return columns;
+}
+
+QStringList namesOf(const Columns& columns) {
+    QStringList names;
+    std::ranges::transform(columns, std::back_inserter(names), &Named::name);
+    return names;
+}
+
+std::vector<plan::Output> outputsOf(const Columns& columns) {
+    std::vector<plan::Output> outputs;
+    for (const auto& [name, term] : columns) {
+        outputs.push_back({name, columnOf(term.type).type, term.scalar});
+    }
+    return outputs;
+}
+
+m::TableRef project(const m::Table& table, const Columns& columns) {
+    if (columns.empty()) {
+        throw Failure("No column would be left.");
+    }
+    return checked(plan::project(table, outputsOf(columns)));
+}
+
+m::TableRef checked(const m::TableRef& table) {
+    const plan::Node& node = table->node();
+    if (!node.folds() && !node.inputs.empty()) {
+        throw Failure("The query is too large to run as one statement. " + node.whyNot);
+    }
+    return table;
+}
+
+m::TableRef tableOf(const std::vector<Declared>& columns, std::vector<m::Row> rows, const std::vector<int>& scales) {
+    QStringList names;
+    std::vector<m::Column> types;
+    for (const Declared& column : columns) {
+        types.push_back(columnOf(column.type.value(), scales.empty() ? 0 : scales[names.size()]));
+        names << column.name;
+    }
+    return plan::makeTable(m::Schema(names, types), {plan::Rows{std::move(rows)}, {}, "Its rows are in memory."});
+}
+
+int positionOf(const m::Table& table, const QString& name) {
+    const int position = table.names()->find(name);
+    if (position < 0) {
+        const QStringList& all = table.names()->list();
+        const auto alike = std::ranges::find(all, name.toLower(), [](const QString& each) { return each.toLower(); });
+        throw Failure("There is no column '" + name + "' here." +
+                      (alike != all.end() ? " Names are case-sensitive, and there is '" + *alike + "'."
+                       : all.isEmpty() ? QString()
+                                       : " There " + QString(all.size() == 1 ? "is " : "are ") + listText(all) + "."));
+    }
+    return position;
+}
+
+QString inheritedName(const Expression& expression) {
+    static const QRegularExpression passesOn(
+        "^(bin|bin_at|floor|to(bool|int|long|real|double|decimal|string|datetime|timespan|dynamic))$");
+    if (const auto* name = expression.as<Name>()) {
+        return name->text;
+    }
+    const auto* call = expression.as<Call>();
+    const QString first = call && !call->arguments.empty() ? inheritedName(*call->arguments[0]) : QString();
+    if (const auto* part = !first.isEmpty() && call->name == "[]" ? call->arguments[1]->as<Literal>() : nullptr) {
+        const auto* key = std::get_if<QString>(&part->value);
+        const auto* position = std::get_if<qint64>(&part->value);
+        return key ? first + '_' + *key : position ? first + '_' + QString::number(*position) : QString();
+    }
+    return call && passesOn.match(call->name).hasMatch() ? first : QString();
+}
+
+QString freeName(const QString& name, const QStringList& taken) {
+    QString free = name;
+    for (int number = 1; taken.contains(free); ++number) {
+        free = name + QString::number(number);
+    }
+    return free;
+}
+
+QString generatedName(const QStringList& taken) {
+    return freeName("Column", taken + QStringList("Column"));
+}
+
+QStringList matching(const QString& pattern, const QStringList& names) {
+    const QString form = QRegularExpression::escape(pattern).replace("\\*", ".*");
+    return names.filter(
+        QRegularExpression(QRegularExpression::anchoredPattern(form), QRegularExpression::DotMatchesEverythingOption));
+}
+
+} // namespace millrace::kql

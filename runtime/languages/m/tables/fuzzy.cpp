@@ -1,0 +1,411 @@
+#include "runtime/languages/m/standard.h"
+#include "runtime/languages/m/tables/building.h"
+#include "runtime/languages/m/tables/groups.h"
+#include "runtime/languages/m/tables/tables.h"
+#include "runtime/query/evaluator/host.h"
+#include "runtime/query/tables/planned_table.h"
+#include "runtime/query/tables/rows.h"
+#include "runtime/values/conversion/conversion.h"
+#include "runtime/values/list.h"
+
+#include <QLocale>
+
+#include <numeric>
+
+/// Joining and grouping by texts that are alike. Power Query does not publish its measure, so scores differ from its.
+namespace millrace::m {
+namespace {
+
+/// One minus the edit distance over the longer length, or 0 as soon as that is sure to be under `least`.
+double editSimilarity(const QString& left, const QString& right, double least) {
+    if (left == right) {
+        return 1;
+    }
+    const qsizetype longer = std::max(left.size(), right.size());
+    const auto scoreOf = [&](qsizetype edits) { return double(longer - edits) / double(longer); };
+    if (scoreOf(std::abs(left.size() - right.size())) < least) {
+        return 0;
+    }
+    std::vector<qsizetype> distances(right.size() + 1);
+    std::iota(distances.begin(), distances.end(), qsizetype(0));
+    for (const QChar unit : left) {
+        checkCancelled();
+        qsizetype diagonal = distances[0]++;
+        for (qsizetype j = 0; j < right.size(); ++j) {
+            const qsizetype replaced = diagonal + (unit == right[j] ? 0 : 1);
+            diagonal = distances[j + 1];
+            distances[j + 1] = std::min({replaced, diagonal + 1, distances[j] + 1});
+        }
+        if (scoreOf(std::ranges::min(distances)) < least) {
+            return 0;
+        }
+    }
+    return scoreOf(distances.back());
+}
+
+/// Scores keys of texts from 0 to 1, without regard to accents, punctuation or the order of words.
+class Matcher {
+public:
+    /// The spellings of one text that are compared, or none for null.
+    using Forms = QStringList;
+    using Prepared = std::vector<Forms>;
+
+    explicit Matcher(const Options& options)
+        : ignoresCase_(options.flag("IgnoreCase", true)), ignoresSpace_(options.flag("IgnoreSpace", true)) {
+        if (const Value threshold = options["Threshold"]; !threshold.isNull()) {
+            threshold_ = threshold.real();
+            if (!(threshold_ >= 0 && threshold_ <= 1)) {
+                throw expressionError("The threshold must be from 0 to 1.", threshold);
+            }
+        }
+        if (const Value culture = options["Culture"]; !culture.isNull()) {
+            locale_ = QLocale(cultureOf(culture).name());
+        }
+        if (const Value table = options["TransformationTable"]; !table.isNull()) {
+            for (const m::Row& row : plan::readRows(*table.table().selectColumns({"From", "To"}))) {
+                const QStringList from = wordsOf(row[0].get().text());
+                if (!from.isEmpty()) {
+                    synonyms_[from[0]].emplace_back(from, wordsOf(row[1].get().text()));
+                }
+            }
+        }
+    }
+
+    Prepared prepare(const Key& key) const {
+        Prepared prepared;
+        for (const Value& part : key) {
+            Forms& forms = prepared.emplace_back();
+            if (part.isNull()) {
+                continue;
+            }
+            QStringList words = transformed(wordsOf(part.text()));
+            if (ignoresSpace_) {
+                forms << words.join(QString());
+            }
+            words.sort();
+            forms << words.join(' ');
+        }
+        return prepared;
+    }
+
+    /// That of the least alike pair of parts. Empty if it is under the threshold.
+    std::optional<double> similarity(const Prepared& left, const Prepared& right) const {
+        checkCancelled();
+        double worst = 1;
+        for (size_t i = 0; i < left.size(); ++i) {
+            if (left[i].size() != right[i].size()) {
+                return std::nullopt;
+            }
+            double best = left[i].isEmpty() ? 1 : 0;
+            for (qsizetype form = 0; form < left[i].size(); ++form) {
+                best = std::max(best, editSimilarity(left[i][form], right[i][form], threshold_));
+            }
+            if (best < threshold_) {
+                return std::nullopt;
+            }
+            worst = std::min(worst, best);
+        }
+        return worst;
+    }
+
+private:
+    QStringList wordsOf(const QString& text) const {
+        QString plain;
+        for (const QChar unit :
+             (ignoresCase_ ? locale_.toLower(text) : text).normalized(QString::NormalizationForm_D)) {
+            if (unit.category() != QChar::Mark_NonSpacing) {
+                plain += unit.isSpace() || unit.isPunct() ? QChar(' ') : unit;
+            }
+        }
+        return plain.split(' ', Qt::SkipEmptyParts);
+    }
+
+    QStringList transformed(const QStringList& words) const {
+        QStringList result;
+        for (qsizetype i = 0; i < words.size();) {
+            const QList<Synonym> candidates = synonyms_.value(words[i]);
+            const auto found = std::ranges::find_if(candidates, [&](const Synonym& synonym) {
+                return words.mid(i, synonym.first.size()) == synonym.first;
+            });
+            result << (found == candidates.end() ? QStringList(words[i]) : found->second);
+            i += found == candidates.end() ? 1 : found->first.size();
+        }
+        return result;
+    }
+
+    using Synonym = std::pair<QStringList, QStringList>;
+
+    bool ignoresCase_;
+    bool ignoresSpace_;
+    double threshold_ = 0.8;
+    QLocale locale_ = QLocale::c();
+    QHash<QString, QList<Synonym>> synonyms_; ///< By their first word.
+};
+
+Options optionsOf(const Value& record, const QString& function, const QStringList& more = {}) {
+    const QStringList common{"Culture",   "IgnoreCase",         "IgnoreSpace", "SimilarityColumnName",
+                             "Threshold", "TransformationTable"};
+    return {record, function, common + more};
+}
+
+/// `schema`, and a column for the score if the options name one.
+m::Schema withScore(const m::Schema& schema, const Options& options) {
+    QStringList names = schema.names->list();
+    std::vector<m::Column> columns = schema.columns;
+    if (const Value name = options["SimilarityColumnName"]; !name.isNull()) {
+        names << name.text();
+        columns.push_back({primitiveType({Kind::Number, true}), m::PhysicalType::Double});
+    }
+    return m::Schema(names, columns);
+}
+
+/// A score is shown to two places.
+m::Row scored(m::Row row, std::optional<double> score, int width) {
+    if (std::ssize(row) < width) {
+        row.emplace_back(score ? Value(std::round(*score * 100) / 100) : Value());
+    }
+    return row;
+}
+
+/// All rows of a table, and its distinct keys in order of first appearance.
+struct Spellings {
+    struct Spelling {
+        Key key;
+        Matcher::Prepared prepared;
+        std::vector<size_t> rows;
+    };
+
+    Spellings(const Table& table, const std::vector<int>& columns, const Matcher& matcher)
+        : rows(plan::readRows(table)) {
+        KeyMap<size_t> known;
+        for (size_t i = 0; i < rows.size(); ++i) {
+            const auto [entry, added] = known.try_emplace(keyAt(rows[i], columns), all.size());
+            if (added) {
+                all.push_back({entry->first, matcher.prepare(entry->first)});
+            }
+            all[entry->second].rows.push_back(i);
+        }
+    }
+
+    std::vector<m::Row> rows;
+    std::vector<Spelling> all;
+};
+
+struct Match {
+    size_t position = 0;
+    double score = 1;
+};
+
+/// For each row, the spelling that stands for it. The commonest spellings get to stand for others first.
+std::vector<Match> cluster(const Spellings& spellings, const Matcher& matcher) {
+    std::vector<size_t> order(spellings.all.size());
+    std::iota(order.begin(), order.end(), size_t(0));
+    std::ranges::stable_sort(order, std::greater(), [&](size_t each) { return spellings.all[each].rows.size(); });
+    std::vector<size_t> leaders;
+    std::vector<Match> ofRows(spellings.rows.size());
+    for (const size_t each : order) {
+        std::optional<Match> best;
+        for (const size_t leader : leaders) {
+            const auto score = matcher.similarity(spellings.all[leader].prepared, spellings.all[each].prepared);
+            if (score && (!best || *score > best->score)) {
+                best = {leader, *score};
+            }
+        }
+        if (!best) {
+            leaders.push_back(each);
+        }
+        for (const size_t row : spellings.all[each].rows) {
+            ofRows[row] = best.value_or(Match{each});
+        }
+    }
+    return ofRows;
+}
+
+Value addClusterColumn(Arguments given) {
+    const Table& table = given[0].table();
+    const Options options = optionsOf(given[3], "Table.AddFuzzyClusterColumn");
+    const int column = table.position(given[1].text());
+    std::vector<m::Column> columns = table.schema().columns;
+    columns.push_back({primitiveType({Kind::Text, true}), m::PhysicalType::Text});
+    const m::Schema schema =
+        withScore(m::Schema(table.names()->list() + QStringList(given[2].text()), columns), options);
+    const auto open = [&table, column, schema, matcher = Matcher(options)](m::Demand) {
+        Spellings spellings(table, {column}, matcher);
+        const std::vector<Match> leaders = cluster(spellings, matcher);
+        for (size_t i = 0; i < leaders.size(); ++i) {
+            m::Row& row = spellings.rows[i];
+            row.emplace_back(spellings.all[leaders[i].position].key[0]);
+            row = scored(std::move(row), leaders[i].score, schema.size());
+        }
+        return plan::makeTable(schema, std::move(spellings.rows))->open();
+    };
+    return plan::makeTable(schema, "Table.AddFuzzyClusterColumn", {&table}, open);
+}
+
+Value fuzzyGroup(Arguments given) {
+    const Table& table = given[0].table();
+    const Options options = optionsOf(given[3], "Table.FuzzyGroup");
+    const std::vector<int> columns = positionsOf(table, given[1]);
+    const m::Schema members = withScore(table.schema(), options);
+    const Aggregates aggregates(given[2], members);
+    const auto open = [&table, columns, aggregates, width = members.size(), matcher = Matcher(options)](m::Demand) {
+        Spellings spellings(table, columns, matcher);
+        const std::vector<Match> leaders = cluster(spellings, matcher);
+        std::unordered_map<size_t, size_t> places;
+        std::vector<Key> keys;
+        std::vector<std::vector<m::Row>> groups;
+        for (size_t i = 0; i < leaders.size(); ++i) {
+            const auto [place, added] = places.try_emplace(leaders[i].position, groups.size());
+            if (added) {
+                keys.push_back(spellings.all[leaders[i].position].key);
+                groups.emplace_back();
+            }
+            groups[place->second].push_back(scored(std::move(spellings.rows[i]), leaders[i].score, width));
+        }
+        return aggregates.rowsOf(std::move(keys), std::move(groups));
+    };
+    return plan::makeTable(aggregates.schema(columns), "Table.FuzzyGroup", {&table}, open);
+}
+
+/// Gives each left row with a table of the right rows that are like it, the most alike first.
+class FuzzyJoiner {
+public:
+    struct Setup {
+        plan::Join join;
+        m::TableRef left;
+        m::TableRef right;
+        m::Schema nested;
+        Matcher matcher;
+        size_t mostMatches = 0;
+    };
+
+    explicit FuzzyJoiner(const Setup& setup)
+        : setup_(setup), right_(*setup.right, setup.join.rightKeys, setup.matcher), matched_(right_.rows.size()),
+          nextLeft_(setup.left->open()) {}
+
+    bool operator()(m::Row& row) {
+        const plan::Join& join = setup_.join;
+        if (!nextLeft_) {
+            return false;
+        }
+        while (nextLeft_(row)) {
+            const std::vector<Match>& matches = matchesOf(keyAt(row, join.leftKeys));
+            if (matches.empty() ? join.keepsLoneLeft() : join.keepsPairs() || join.kind == plan::JoinKind::LeftSemi) {
+                std::vector<m::Row> rows;
+                for (size_t i = 0; i < matches.size() && join.keepsPairs(); ++i) {
+                    rows.push_back(scored(right_.rows[matches[i].position], matches[i].score, setup_.nested.size()));
+                }
+                row.emplace_back(plan::makeTable(setup_.nested, std::move(rows)));
+                return true;
+            }
+        }
+        nextLeft_ = nullptr;
+        return loneRight(row);
+    }
+
+private:
+    const std::vector<Match>& matchesOf(const Key& key) {
+        const auto [entry, added] = known_.try_emplace(key);
+        std::vector<Match>& matches = entry->second;
+        if (!added) {
+            return matches;
+        }
+        const Matcher::Prepared prepared = setup_.matcher.prepare(key);
+        for (const Spellings::Spelling& spelling : right_.all) {
+            if (const auto score = setup_.matcher.similarity(prepared, spelling.prepared)) {
+                for (const size_t position : spelling.rows) {
+                    matches.push_back({position, *score});
+                }
+            }
+        }
+        std::ranges::sort(matches, {}, [](const Match& match) { return std::pair(-match.score, match.position); });
+        matches.resize(std::min(matches.size(), setup_.mostMatches));
+        for (const Match& match : matches) {
+            matched_[match.position] = true;
+        }
+        return matches;
+    }
+
+    bool loneRight(m::Row& row) const {
+        const bool semi = setup_.join.kind == plan::JoinKind::RightSemi;
+        std::vector<m::Row> rows;
+        for (size_t i = 0; i < matched_.size() && (semi || setup_.join.keepsLoneRight()); ++i) {
+            if (matched_[i] == semi) {
+                rows.push_back(scored(right_.rows[i], std::nullopt, setup_.nested.size()));
+            }
+        }
+        const bool any = !rows.empty();
+        row.assign(setup_.left->width(), Lazy());
+        row.emplace_back(plan::makeTable(setup_.nested, std::move(rows)));
+        return any;
+    }
+
+    Setup setup_;
+    Spellings right_;
+    std::vector<bool> matched_;
+    KeyMap<std::vector<Match>> known_;
+    m::RowCursor nextLeft_;
+};
+
+m::TableRef nestedFuzzyJoin(Arguments given, const QString& column, plan::JoinKind kind, const Value& optionRecord,
+                            const QString& function) {
+    constexpr int mostRequests = 8;
+    const Table& left = given[0].table();
+    const Table& right = given[2].table();
+    const Options options = optionsOf(optionRecord, function, {"ConcurrentRequests", "NumberOfMatches"});
+    // It limits threads, and one is within any limit.
+    if (const Value requests = options["ConcurrentRequests"];
+        !requests.isNull() && (requests.integer() < 1 || requests.integer() > mostRequests)) {
+        throw expressionError(QString("ConcurrentRequests must be from 1 to %1.").arg(mostRequests), requests);
+    }
+    const Value most = options["NumberOfMatches"];
+    // Not braced inside `setup`, where g++ 12 destroys it twice if a later member throws.
+    const plan::Join join{positionsOf(left, given[1]), positionsOf(right, given[3]), kind};
+    const size_t mostMatches = most.isNull() ? m::allRows : countOf(most);
+    const FuzzyJoiner::Setup setup{join,       &left, &right, withScore(right.schema(), options), Matcher(options),
+                                   mostMatches};
+    if (join.leftKeys.size() != join.rightKeys.size()) {
+        throw expressionError("Both tables of a join need the same number of key columns.");
+    }
+    std::vector<m::Column> columns = left.schema().columns;
+    for (m::Column& each : columns) {
+        each.type = join.keepsLoneRight() || kind == plan::JoinKind::RightSemi ? nullableType(each.type) : each.type;
+    }
+    columns.push_back({plan::makeTable(setup.nested, std::vector<m::Row>())->type()});
+    return plan::makeTable(m::Schema(left.names()->list() + QStringList(column), columns), function, {&left, &right},
+                           [setup](m::Demand) { return FuzzyJoiner(setup); });
+}
+
+Value fuzzyJoin(Arguments given) {
+    const QString column = unusedName(given[0].table());
+    const m::TableRef nested =
+        nestedFuzzyJoin(given, column, joinKindOf(given[4], plan::JoinKind::Inner), given[5], "Table.FuzzyJoin");
+    const m::Schema right = m::Schema::from(nested->column(nested->width() - 1).type);
+    return standardLibrary()["Table.ExpandTableColumn"].function()(nested, column, makeList(right.names->list()));
+}
+
+Value fuzzyNestedJoin(Arguments given) {
+    return nestedFuzzyJoin(given, given[4].text(), joinKindOf(given[5], plan::JoinKind::LeftOuter), given[6],
+                           "Table.FuzzyNestedJoin");
+}
+
+} // namespace
+
+void addFuzzyFunctions(Library& library) {
+    const QString sides = "(table1 as table, key1 as any, table2 as table, key2 as any, ";
+    const QString how = "optional joinKind as nullable number, optional joinOptions as nullable record) as table";
+    library.add("Table.FuzzyJoin" + sides + how, "Puts the rows of two tables side by side where their keys are alike.",
+                fuzzyJoin);
+    library.add("Table.FuzzyNestedJoin" + sides + "newColumnName as text, " + how,
+                "Adds a column that holds, for each row, the rows of another table whose keys are like its own.",
+                fuzzyNestedJoin);
+    library.add("Table.FuzzyGroup(table as table, key as any, aggregatedColumns as list, "
+                "optional options as nullable record) as table",
+                "Gives a row for each set of keys that are alike, with aggregates of its rows.", fuzzyGroup);
+    library.add("Table.AddFuzzyClusterColumn(table as table, columnName as text, newColumnName as text, "
+                "optional options as nullable record) as table",
+                "Adds a column with the commonest spelling among the texts that are like each row's.",
+                addClusterColumn);
+}
+
+} // namespace millrace::m

@@ -1,0 +1,52 @@
+#include "runtime/load/accelerate/stored_form.h"
+
+#include "model/kql/moments.h"
+#include "runtime/languages/kql/terms/term.h"
+
+namespace millrace::accelerate {
+
+using kql::Type;
+
+StoredForm::StoredForm(const delta::Snapshot& table, const QStringList& paths) {
+    std::vector<QJsonObject> nullCounts;
+    std::ranges::transform(paths, std::back_inserter(nullCounts), [&](const QString& path) {
+        return table.statisticsOf(path).value(u"nullCount").toObject();
+    });
+    for (const Reading& reading : delta::readingsOf(table)) {
+        const int position = int(names.size());
+        QString value = reading.sqlFor(position);
+        Type type = Type::String;
+        if (reading.isNested()) {
+            type = Type::Dynamic;
+        } else if (reading.proven == m::PhysicalType::Text || reading.proven == m::PhysicalType::Binary) {
+            // A KQL string is never null. Replacing nulls unpacks a file's dictionary, which slows grouping.
+            const QString column = delta::physicalName(table, table.fields[position].name);
+            const auto hasNone = [&](const QJsonObject& counts) { return counts[column] == 0; };
+            value = reading.proven == m::PhysicalType::Text ? value : "to_base64(" + value + ")";
+            value = std::ranges::all_of(nullCounts, hasNone) ? value : "coalesce(" + value + ", '')";
+        } else if (reading.proven == m::PhysicalType::Date) {
+            type = Type::DateTime;
+            value = QString("(%1 - DATE '0001-01-01') * %2").arg(value).arg(kql::ticksPerDay);
+        } else if (reading.proven == m::PhysicalType::Time) {
+            type = Type::Timespan;
+        } else {
+            type = reading.type == "Int8" || reading.type == "Int16" ? Type::Int : kql::typeOf(reading.column());
+        }
+        names << table.fields[position].name;
+        types.emplace_back(type, reading.proven.scale);
+        items << value + " AS p" + QString::number(position);
+    }
+}
+
+m::Schema StoredForm::schema() const {
+    std::vector<m::Column> columns;
+    std::ranges::transform(types, std::back_inserter(columns),
+                           [](const auto& each) { return kql::columnOf(each.first, each.second); });
+    return m::Schema(names, columns);
+}
+
+QString StoredForm::select(const QString& scan, const QString& last) const {
+    return "SELECT " + items.join(", ") + ", " + last + " FROM (" + scan + ")";
+}
+
+} // namespace millrace::accelerate

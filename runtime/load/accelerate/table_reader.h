@@ -1,0 +1,51 @@
+#pragma once
+
+#include "runtime/load/accelerate/backlog.h"
+#include "runtime/values/table.h"
+
+namespace millrace::accelerate {
+
+/// Reads Delta tables for KQL, each at its newest version: from the segments that hold its files, and from the files
+/// that none holds. Between queries it remembers logs and keeps segments open, but no rows.
+/// One thread uses it at a time, always with the same engine as its host's. Throws Failure.
+class TableReader {
+public:
+    /// The data files behind the tables read since `begin`.
+    struct Tally {
+        qint64 files = 0;
+        qint64 cachedFiles = 0;
+    };
+
+    void begin(bool usesCaches);
+
+    /// `cache` is the folder of its segments, or empty.
+    m::TableRef read(const QString& folder, const QString& cache);
+
+    const Tally& tally() const { return tally_; }
+
+    /// Removes the segments that were read in the attempt before this one, so that they are filled anew.
+    void dropSuspects();
+
+    /// What keeps a cache from filling is in the result, and not thrown.
+    Progress progressOf(const Shortcuts& shortcuts, const Shortcut& shortcut);
+
+private:
+    struct Log {
+        std::shared_ptr<const delta::Snapshot> table;
+        QString stamp; ///< Of its newest entry.
+    };
+    struct View;
+    class OpenSegment;
+
+    std::shared_ptr<const delta::Snapshot> newest(const QString& folder);
+    std::shared_ptr<const View> viewOf(const std::shared_ptr<const delta::Snapshot>& table, const QString& cache);
+
+    QHash<QString, Log> logs_;
+    QHash<std::pair<QString, QString>, std::shared_ptr<const View>> views_;
+    bool usesCaches_ = true;
+    Tally tally_;
+    QStringList segmentsRead_;
+    QStringList suspects_;
+};
+
+} // namespace millrace::accelerate

@@ -1,0 +1,197 @@
+#include "model/dataflow/query.h"
+#include "runtime/load/destinations/draft.h"
+#include "runtime/load/destinations/target.h"
+#include "runtime/load/destinations/workbook_file.h"
+#include "runtime/query/evaluator/arguments.h"
+#include "runtime/query/evaluator/host.h"
+#include "runtime/query/tables/rows.h"
+#include "runtime/values/formats/plain_text.h"
+#include "runtime/values/text/code_pages.h"
+#include "runtime/values/whole_text.h"
+
+namespace millrace {
+namespace {
+
+struct CsvFormat {
+    QString delimiter = ",";
+    int codePage = text::utf8CodePage;
+
+    /// Empty for Parquet and for a workbook.
+    static std::optional<CsvFormat> of(const QString& path, const m::Value& configuration) {
+        const QString extension = QFileInfo(path).suffix().toLower();
+        if (configuration.isNull() && (extension == "parquet" || extension == "xlsx")) {
+            return std::nullopt;
+        }
+        if (configuration.isNull() && extension != "csv") {
+            throw Failure("A file destination must end in .csv, .parquet or .xlsx, or have a Csv.OutputConfiguration.");
+        }
+        const m::Options options(configuration, "Csv.OutputConfiguration", {"Delimiter", "Encoding"});
+        CsvFormat format;
+        format.delimiter = options["Delimiter"].isNull() ? format.delimiter : options["Delimiter"].text();
+        format.codePage = options["Encoding"].isNull() ? format.codePage : int(options["Encoding"].integer());
+        return format;
+    }
+};
+
+/// Lines of text, in an encoding that must be able to hold them.
+class CsvFile {
+public:
+    CsvFile(const QString& draft, QString name, CsvFormat format)
+        : file_(draft), name_(std::move(name)), format_(std::move(format)) {
+        check(file_.open(QIODevice::NewOnly));
+    }
+
+    /// Row 0 is the header.
+    void write(const m::Row& row, qint64 number) {
+        const QString line = m::csvLine(row, format_.delimiter);
+        const bool utf8 = format_.codePage == text::utf8CodePage;
+        const QByteArray bytes = utf8 ? line.toUtf8() : text::encode(line, format_.codePage, number == 0);
+        if (!utf8 && text::decode(bytes, format_.codePage) != line) {
+            throw Failure((number == 0 ? "The header" : "Row " + QString::number(number)) +
+                          QString(" has a character that the encoding %1 lacks. Choose UTF-8.").arg(format_.codePage));
+        }
+        check(file_.write(bytes) == bytes.size());
+    }
+
+    void finish() { check(file_.flush()); }
+
+private:
+    void check(bool done) const {
+        if (!done) {
+            // Qt keeps no cause for a write that was done in part.
+            const QString cause = file_.isOpen() ? qt_error_string(errno) : file_.errorString();
+            throw Failure("Could not write '" + name_ + "': " + cause + ".");
+        }
+    }
+
+    QFile file_;
+    QString name_;
+    CsvFormat format_;
+};
+
+/// Whether a CSV or Parquet file has the columns of rows that were set aside: in its first line, or in its footer.
+bool holdsErrorRows(const QString& path, const std::optional<CsvFormat>& csv) {
+    constexpr qint64 reach = 4 << 20;
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly) || !file.seek(csv ? 0 : std::max<qint64>(0, file.size() - reach))) {
+        return false;
+    }
+    const QByteArray bytes = file.read(reach);
+    return bytes.contains("Error_reason") || (csv && text::decode(bytes, csv->codePage).contains("Error_reason"));
+}
+
+/// A file keeps the order of its rows, and is replaced whole.
+class FileTarget final : public Target {
+public:
+    FileTarget(const QString& file, std::optional<CsvFormat> csv) : csv_(std::move(csv)) {
+        path = file;
+        if (QFileInfo(path).isDir()) {
+            throw Failure("The destination '" + path + "' is a folder, not a file.");
+        }
+    }
+
+    Fitted fit(const m::Table& table, const KnownTypes& known) const override {
+        checkReplaceable();
+        if (!csv_ && !isWorkbook()) {
+            return fitColumns(table, fieldsFor(table, known), known);
+        }
+        for (int column = 0; column < table.width(); ++column) {
+            if (table.column(column).type.type().kind > m::Kind::Binary) {
+                throw nested(table, column);
+            }
+        }
+        return {&table};
+    }
+
+    void write(const Fitted& fitted, const std::optional<FastCopy>& /*fastCopy*/) override {
+        const QString folder = QFileInfo(realPath()).path();
+        Draft::sweep(folder, [] { return QSet<QString>(); });
+        draft_.emplace(folder);
+        if (csv_) {
+            rows = writeRows(CsvFile(draft_->scratch(), path, *csv_), *fitted.rows);
+        } else if (isWorkbook()) {
+            rows = writeRows(WorkbookFile(draft_->scratch(), path), *fitted.rows);
+        } else {
+            rows = plan::exportInOrder(*fitted.rows, fitted.stored, draft_->scratch()).rows;
+        }
+        bytes = QFileInfo(draft_->scratch()).size();
+    }
+
+    void commit() override {
+        checkReplaceable(); // Sheets may have been added while the rows were read.
+        platform::flushToDisk(draft_->scratch());
+        if (QFile::exists(path)) {
+            QFile::setPermissions(draft_->scratch(), QFile::permissions(path));
+        }
+        platform::moveInto(draft_->scratch(), realPath());
+        platform::flushToDisk(QFileInfo(realPath()).path());
+    }
+
+    std::unique_ptr<Target> forErrors(bool add) const override {
+        const QString extension = QFileInfo(path).suffix();
+        const QString errors =
+            QString(path).insert(path.size() - (extension.isEmpty() ? 0 : extension.size() + 1), "_errors");
+        const bool foreign = QFileInfo(errors).size() > 0 && (csv_ || !isWorkbook()) && !holdsErrorRows(errors, csv_);
+        if (foreign && add) {
+            throw Failure("The rows with errors would replace '" + errors +
+                          "', which holds something else. Move it away.");
+        }
+        return add || (QFile::exists(errors) && !foreign) ? std::make_unique<FileTarget>(errors, csv_) : nullptr;
+    }
+
+private:
+    static Failure nested(const m::Table& table, int column) {
+        return Failure("The column '" + (*table.names())[column] +
+                       "' holds nested values, which a destination cannot store. Expand it or remove it.");
+    }
+
+    bool isWorkbook() const { return path.endsWith(".xlsx", Qt::CaseInsensitive); }
+
+    /// A link stays, and the file that it leads to is replaced.
+    QString realPath() const { return QFile::exists(path) ? QFileInfo(path).canonicalFilePath() : path; }
+
+    void checkReplaceable() const {
+        if (isWorkbook()) {
+            WorkbookFile::checkReplaceable(path);
+        }
+    }
+
+    template <typename File>
+    static qint64 writeRows(File file, const m::Table& table) {
+        const QStringList& names = table.names()->list();
+        file.write({names.begin(), names.end()}, 0);
+        qint64 number = 0;
+        m::Row row;
+        for (const m::RowCursor next = table.open(); next(row);) {
+            m::checkCancelled();
+            ++number;
+            for (int column = 0; column < table.width(); ++column) {
+                try {
+                    m::checkWholeText(row[column].get());
+                } catch (const m::Error& error) {
+                    throw plan::cellFailure(error, names[column], number);
+                }
+                if (row[column].get().kind() > m::Kind::Binary) {
+                    throw nested(table, column);
+                }
+            }
+            file.write(row, number);
+        }
+        file.finish();
+        return number;
+    }
+
+    std::optional<CsvFormat> csv_;
+    std::optional<Draft> draft_;
+};
+
+} // namespace
+
+std::unique_ptr<Target> fileTarget(const QString& path, const Destination& destination, const m::Value& format) {
+    if (destination.method != UpdateMethod::Replace || !destination.upsertKeys.isEmpty()) {
+        throw Failure("A file destination is replaced whole. To append or upsert, load into a table.");
+    }
+    return std::make_unique<FileTarget>(path, CsvFormat::of(path, format));
+}
+
+} // namespace millrace

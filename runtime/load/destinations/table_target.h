@@ -1,0 +1,63 @@
+#pragma once
+
+#include "runtime/connectors/delta/commit.h"
+#include "runtime/load/destinations/draft.h"
+#include "runtime/load/destinations/target.h"
+
+namespace millrace {
+
+/// A Delta table. Its rows come in one `write`, or in pieces that `take` then puts together.
+class TableTarget final : public Target {
+public:
+    using Files = std::vector<plan::ExportedFile>;
+
+    /// Files with what the log says of each of them besides.
+    struct Tagged {
+        Files files;
+        QJsonObject tags;
+    };
+
+    /// Throws a Failure if the place cannot take this kind of load.
+    TableTarget(const QString& folder, Destination destination);
+    ~TableTarget() override;
+
+    Fitted fit(const m::Table& table, const KnownTypes& known) const override;
+    void write(const Fitted& fitted, const std::optional<FastCopy>& fastCopy) override;
+    void commit() override;
+    bool hasLoad() const override;
+    std::unique_ptr<Target> forErrors(bool add) const override { return tableForErrors(add); }
+    std::unique_ptr<TableTarget> tableForErrors(bool add) const;
+
+    const delta::Snapshot& base() const { return base_; }
+    const delta::Change& change() const { return change_; } ///< What `commit` is going to do.
+    bool hasFixedSchema() const;
+    bool replaces() const { return change_.mode == delta::Change::Mode::Replace; }
+
+    /// Several threads may be in these two at once.
+    Files writeFiles(const Fitted& fitted, const std::optional<FastCopy>& fastCopy);
+    Files moveIn(Files files);
+
+    /// With `kept`, a replace leaves those paths of `base`, and fails if the table changes before the commit.
+    void take(const std::vector<delta::Field>& fields, std::vector<Tagged> loaded,
+              std::optional<QSet<QString>> kept = {});
+
+private:
+    Draft& draft();
+    delta::Snapshot snapshot() const;
+    void readBase();
+    QStringList loadedPaths() const;
+    QStringList filesOfEarlierTry() const;
+    void planChange();
+    void keepUp();
+
+    Destination destination_;
+    delta::Snapshot base_;
+    delta::Change change_;
+    bool buildsOnBase_ = false;
+    bool holdsErrors_ = false;
+    std::mutex drafting_;
+    std::optional<Draft> draft_;
+    std::vector<Tagged> loaded_;
+};
+
+} // namespace millrace

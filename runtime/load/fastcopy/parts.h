@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/query/plan/nodes.h"
+
+namespace millrace::fastcopy {
+
+/// One source of a table, and each of the table's columns in terms of that source's.
+struct Part {
+    m::TableRef source; ///< A TextScan or a ParquetScan.
+    std::vector<plan::ScalarPtr> columns;
+};
+
+/// Whether it is a cell, a scalar constant, or a change of the type of one.
+bool isPlainColumn(const plan::ScalarPtr& scalar);
+
+/// In order. Empty unless the plan only appends sources and projects plain columns.
+std::vector<Part> partsOf(const m::Table& table);
+
+/// The Parquet files that hold exactly this table's rows and columns, in order. Empty if anything is changed.
+QStringList unchangedFiles(const m::Table& table);
+
+} // namespace millrace::fastcopy

@@ -1,0 +1,73 @@
+#include "runtime/load/partitions/stored.h"
+
+#include <QJsonDocument>
+
+namespace millrace::partitions {
+namespace {
+
+constexpr int formatVersion = 1;
+const QString labelTag = "millrace.partition";
+const QString stateTag = "millrace.state";
+
+QJsonObject objectIn(const QJsonValue& text) {
+    return QJsonDocument::fromJson(text.toString().toUtf8()).object();
+}
+
+} // namespace
+
+QJsonObject State::tags(int files) const {
+    QJsonObject stamps;
+    for (const auto [name, stamp] : reads.asKeyValueRange()) {
+        stamps.insert(name, stamp);
+    }
+    QJsonObject state{{"formatVersion", formatVersion},
+                      {"scheme", scheme},
+                      {"key", key},
+                      {"files", files},
+                      {"mark", mark},
+                      {"reads", stamps}};
+    if (historyEnd.isValid()) {
+        state["logic"] = logic;
+        state["seen"] = seen;
+        state["historyEnd"] = historyEnd.toString(Qt::ISODate);
+    }
+    return {{labelTag, label}, {stateTag, QString::fromUtf8(QJsonDocument(state).toJson(QJsonDocument::Compact))}};
+}
+
+Holdings Holdings::of(const delta::Snapshot& table, const std::optional<QString>& scheme) {
+    Holdings holdings;
+    for (const QString& path : table.order) {
+        const QJsonObject file = table.files[path];
+        const QJsonObject json = objectIn(file["tags"][stateTag]);
+        State state{file["tags"][labelTag].toString(),
+                    json["key"].toInt(),
+                    json["scheme"].toString(),
+                    json["mark"].toString(),
+                    {},
+                    json["logic"].toString(),
+                    json["seen"].toString(),
+                    QDate::fromString(json["historyEnd"].toString(), Qt::ISODate)};
+        holdings.historyEnd = std::max(holdings.historyEnd, state.historyEnd);
+        if (json["formatVersion"] != formatVersion || state.scheme != scheme.value_or(state.scheme)) {
+            holdings.foreign << path;
+            continue;
+        }
+        for (const QString& name : json["reads"].toObject().keys()) {
+            state.reads.insert(name, json["reads"][name].toString());
+        }
+        Stored& stored = holdings.partitions[state.label];
+        stored.paths << path;
+        stored.rows += objectIn(file["stats"]).value("numRecords").toInteger();
+        stored.bytes += file["size"].toInteger();
+        stored.loadedAt = QDateTime::fromMSecsSinceEpoch(file["modificationTime"].toInteger());
+        // Another writer may have removed one of its files.
+        if (stored.paths.size() != json["files"].toInt()) {
+            state.mark.clear();
+            state.seen.clear();
+        }
+        stored.state = std::move(state);
+    }
+    return holdings;
+}
+
+} // namespace millrace::partitions

@@ -1,0 +1,178 @@
+#include "runtime/load/preview/preview.h"
+
+#include "runtime/connectors/connections/access.h"
+#include "runtime/connectors/connections/downloads.h"
+#include "runtime/connectors/delta/reader.h"
+#include "runtime/languages/m/standard.h"
+#include "runtime/languages/sql/store_sql.h"
+#include "runtime/load/fastcopy/eligibility.h"
+#include "runtime/load/preview/display.h"
+#include "runtime/load/preview/local_copy.h"
+#include "runtime/load/preview/nesting.h"
+#include "runtime/load/preview/profile.h"
+#include "runtime/query/duckdb/execution.h"
+#include "runtime/query/engine/engine.h"
+#include "runtime/query/plan/nodes.h"
+#include "runtime/query/tables/operations.h"
+#include "runtime/values/context/warnings.h"
+
+#include <set>
+
+namespace millrace {
+namespace {
+
+using Mode = StepExplanation::Mode;
+
+/// The first reason why one of the operations that a step adds does not fold.
+QString whyNot(const m::Table& table, const syntax::Expression& step) {
+    std::set<const plan::Node*> seen;
+    for (std::vector<const plan::Node*> pending = {&table.node()}; !pending.empty();) {
+        const plan::Node* node = pending.back();
+        pending.pop_back();
+        if (!node->folds()) {
+            return node->whyNot;
+        }
+        for (const m::TableRef& input : node->inputs) {
+            if (step.span.contains(input->node().site.offset) && seen.insert(&input->node()).second) {
+                pending.push_back(&input->node());
+            }
+        }
+    }
+    return {};
+}
+
+StepExplanation explainStep(const Step& step, const m::Lazy& lazy) {
+    if (const m::Error* error = lazy.error()) {
+        return {step.name, Mode::Fails, error->toString()};
+    }
+    if (!lazy.get().is(m::Kind::Table)) {
+        return {step.name, Mode::NotATable};
+    }
+    // A merge runs as the join that expanding it gives.
+    const m::TableRef merged = plan::flattenedJoin(lazy.get().table());
+    const m::Table& table = merged ? *merged : lazy.get().table();
+    const QString reason = whyNot(table, *step.value);
+    return {.step = step.name,
+            .mode = reason.isEmpty() ? Mode::Folds : Mode::RowWise,
+            .reason = reason,
+            .sql = reason.isEmpty() ? plan::foldedSql(table) : QString(),
+            .sourceBytes = table.node().bulkBytes,
+            .serverRows = fastcopy::serverRows(table.node())};
+}
+
+/// `variables` are the query's, or null if it is no `let`.
+m::Lazy stepOf(m::Evaluator& evaluator, const m::Value& variables, const QString& query, const QString& step) {
+    return m::Lazy::defer(
+        [&] { return variables.isNull() ? evaluator.member(query) : variables.record().field(step).get(); });
+}
+
+/// Calls `read` with the subject's value, while its evaluation is alive.
+template <typename Read>
+auto withValue(const PreviewSubject& subject, const Previewer& previewer, const std::stop_token& stop, Read read,
+               m::Observer* observer = nullptr) {
+    if (const auto* at = std::get_if<QueryStep>(&subject)) {
+        m::Host host = previewer.hostFor(at->dataflow, stop);
+        host.observer = observer;
+        m::Evaluator evaluator(at->dataflow.document(), std::move(host));
+        return m::failOnError([&] { return read(m::stepValue(evaluator, at->dataflow, at->query, at->step)); });
+    }
+    m::Host host = m::standaloneHost(previewer.engine(), stop);
+    const m::HostScope scope(host);
+    return m::failOnError([&] {
+        const auto* query = std::get_if<StoreQuery>(&subject);
+        return read(query ? queryStore(query->store, query->sql)
+                          : delta::readTable(std::get<TableFolder>(subject).folder, host.engine));
+    });
+}
+
+} // namespace
+
+Previewer::Previewer(bool asksFirst)
+    : engine_(std::make_shared<Engine>()), downloads_(std::make_shared<connections::Downloads>()),
+      asksFirst_(asksFirst) {}
+
+m::Host Previewer::hostFor(const Dataflow& dataflow, const std::stop_token& stop) const {
+    m::Host host = m::hostFor(dataflow, engine_, stop);
+    connections::accessOf(host).downloads = downloads_;
+    connections::accessOf(host).asksFor = asksFirst_ ? dataflow.folder() : QString();
+    return host;
+}
+
+void Previewer::forgetDownloads() const {
+    downloads_->clear();
+}
+
+QString Previewer::copyTo(const QString& folder, const QueryStep& subject, const std::stop_token& stop) const {
+    return withValue(subject, *this, stop, [&](const m::Value& value) { return writeLocalCopy(value, folder); });
+}
+
+Preview Previewer::preview(const PreviewSubject& subject, int rows, const std::stop_token& stop, int mostCells) const {
+    m::Warnings warnings;
+    Preview shown = withValue(
+        subject, *this, stop, [&](const m::Value& value) { return display(value, rows, mostCells); }, &warnings);
+    shown.warnings = warnings.texts();
+    return shown;
+}
+
+transforms::Nesting Previewer::nesting(const PreviewSubject& subject, const QString& column, qint64 rows,
+                                       const std::stop_token& stop) const {
+    return withValue(subject, *this, stop,
+                     [&](const m::Value& value) { return nestingOf(value.table(), column, rows); });
+}
+
+Preview Previewer::previewCell(const PreviewSubject& subject, int row, int column, int rows,
+                               const std::stop_token& stop) const {
+    return withValue(subject, *this, stop,
+                     [&](const m::Value& value) { return display(valueAt(value, row, column), rows); });
+}
+
+ColumnProfile Previewer::profile(const PreviewSubject& subject, int column, const std::stop_token& stop) const {
+    return withValue(subject, *this, stop, [&](const m::Value& value) {
+        if (value.is(m::Kind::List)) {
+            return profileOf(value.list().open());
+        }
+        if (column >= value.table().width()) {
+            throw Failure("That column is no longer there. Refresh the preview.");
+        }
+        return profileOf(value.table(), column);
+    });
+}
+
+QStringList Previewer::columnNames(const Dataflow& dataflow, const QString& query, const QStringList& steps,
+                                   const std::stop_token& stop) const {
+    m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
+    const m::Value variables = m::failOnError([&] { return evaluator.steps(query); });
+    QStringList names;
+    for (const QString& step : steps) {
+        const m::Lazy lazy = stepOf(evaluator, variables, query, step);
+        if (!lazy.error() && lazy.get().is(m::Kind::Table)) {
+            names += lazy.get().table().names()->list();
+        } else if (!lazy.error() && lazy.get().is(m::Kind::Record)) {
+            names += lazy.get().record().names()->list();
+        }
+    }
+    names.removeDuplicates();
+    return names;
+}
+
+std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const QString& query,
+                                                const std::stop_token& stop) const {
+    m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
+    return m::failOnError([&] {
+        std::vector<StepExplanation> explained;
+        const std::vector<Step>& steps = dataflow.query(query).steps;
+        const m::Value variables = evaluator.steps(query);
+        for (const Step& step : steps) {
+            explained.push_back(explainStep(step, stepOf(evaluator, variables, query, step.name)));
+        }
+        if (dataflow.allowFastCopy()) {
+            auto step = explained.begin();
+            for (fastcopy::Verdict& verdict : fastcopy::judgeSteps(evaluator, dataflow, dataflow.query(query))) {
+                step++->fastCopy = std::move(verdict);
+            }
+        }
+        return explained;
+    });
+}
+
+} // namespace millrace

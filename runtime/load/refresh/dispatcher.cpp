@@ -1,0 +1,250 @@
+#include "runtime/load/refresh/dispatcher.h"
+
+#include "model/schedule/scheduler.h"
+#include "runtime/load/journal/journal.h"
+#include "runtime/load/refresh/partitioned_load.h"
+#include "runtime/load/refresh/write_order.h"
+
+#include <QScopeGuard>
+
+#include <thread>
+
+namespace millrace {
+namespace {
+
+class Dispatcher {
+public:
+    Dispatcher(const RunContext& run, std::optional<int> limit)
+        : run_(run), scheduler_(run.jobs, limit), queries_(run.jobs.size()) {
+        for (int job = 0; job < std::ssize(queries_); ++job) {
+            jobs_.push_back({job});
+        }
+    }
+
+    void runAll(const std::function<void(const RunRecord&)>& onProgress) {
+        const std::stop_token& stop = run_.host.stop;
+        apply(scheduler_.begin());
+        bool cancelled = false;
+        while (!scheduler_.done()) {
+            std::unique_lock lock(mutex_);
+            changed_.wait_until(lock, cancelled ? std::stop_token() : stop, run_.journal.nextTick(),
+                                [this] { return !ended_.empty(); });
+            std::vector<Ended> ended = std::exchange(ended_, {});
+            lock.unlock();
+            if (stop.stop_requested() && !std::exchange(cancelled, true)) {
+                apply(scheduler_.cancel());
+            }
+            std::ranges::for_each(ended, [this](Ended& each) { finish(each); });
+            if (run_.journal.tick() && onProgress) {
+                onProgress(run_.journal.record());
+            }
+        }
+    }
+
+private:
+    struct QueryState {
+        bool blocked = true;
+        bool succeeded = false;
+        int awaited = -1;
+        std::unique_ptr<PartitionedLoad> load; ///< While it has partitions to run.
+        std::vector<int> partitions;           ///< The jobs of those.
+        int unfinished = 0;
+    };
+
+    /// A query's own job, or one of its partitions.
+    struct JobState {
+        int query = 0;
+        QString name;
+        Status status = Status::Waiting;
+        std::jthread thread;
+    };
+
+    struct Ended {
+        int job = 0;
+        Status status = Status::Failed;
+        std::unique_ptr<PartitionedLoad> divided;
+        std::optional<int> awaited; ///< The query whose destination it came to too early.
+    };
+
+    static bool isGood(Status status) { return status == Status::Succeeded || status == Status::Unchanged; }
+
+    void finish(Ended& ended) {
+        const int job = ended.job;
+        QueryState& query = queries_[jobs_[job].query];
+        if (ended.awaited) {
+            jobs_[job].thread.join();
+            return postpone(job, *ended.awaited);
+        }
+        if (ended.divided) {
+            query.load = std::move(ended.divided);
+            divide(job);
+        } else {
+            conclude(job, ended.status);
+            apply(scheduler_.finish(job, isGood(ended.status)));
+        }
+        jobs_[job].thread.join();
+    }
+
+    void postpone(int job, int writer) {
+        queries_[job].blocked = true;
+        std::vector<int> awaited = queries_[writer].partitions;
+        awaited.push_back(writer);
+        apply(scheduler_.postpone(job, awaited));
+    }
+
+    void divide(int job) {
+        QueryState& query = queries_[job];
+        const std::vector<EvaluationRecord> records = query.load->records();
+        const std::vector<std::optional<double>> expectedMs = query.load->expectedMs(run_.jobs[job].expectedMs);
+        query.load->setFirstJob(int(jobs_.size()));
+        for (const EvaluationRecord& record : records) {
+            if (record.status == Status::Waiting) {
+                query.partitions.push_back(int(jobs_.size()));
+            }
+            jobs_.push_back({job, record.name()});
+        }
+        run_.journal.add(records);
+        query.unfinished = int(query.partitions.size());
+        if (query.unfinished == 0) {
+            settle(job, true);
+            query.load.reset();
+        }
+        apply(scheduler_.divide(job, expectedMs));
+    }
+
+    void conclude(int job, Status status) {
+        jobs_[job].status = status;
+        QueryState& query = queries_[jobs_[job].query];
+        if (query.partitions.empty()) {
+            settle(job, isGood(status));
+        } else if (--query.unfinished == 0) {
+            query.load.reset();
+            settle(jobs_[job].query,
+                   std::ranges::all_of(query.partitions, [this](int each) { return isGood(jobs_[each].status); }));
+            revokeUnlessCommitted(query);
+        }
+    }
+
+    void settle(int query, bool succeeded) {
+        queries_[query].succeeded = succeeded;
+        if (succeeded) {
+            run_.writes.noteCommitted(query);
+        }
+    }
+
+    void revokeUnlessCommitted(const QueryState& query) {
+        const auto failed =
+            std::ranges::find(query.partitions, Status::Failed, [this](int each) { return jobs_[each].status; });
+        for (const int job : query.partitions) {
+            if (query.succeeded || jobs_[job].status == Status::Failed) {
+                continue;
+            }
+            if (failed == query.partitions.end()) {
+                run_.journal.revoke(job, Status::Cancelled, std::nullopt);
+            } else {
+                run_.journal.revoke(job, Status::Skipped,
+                                    "Partitions load together, and \"" + jobs_[*failed].name + "\" failed.");
+            }
+        }
+    }
+
+    void apply(const Scheduler::Events& events) {
+        using enum Scheduler::Event::Kind;
+        QSet<int> starting;
+        for (const Scheduler::Event& event : events) {
+            if (event.kind == Start) {
+                starting << event.job;
+            }
+        }
+        for (const auto& [kind, job, slot, cause] : events) {
+            const int query = jobs_[job].query;
+            queries_[query].blocked = false;
+            if (kind == Ready) {
+                run_.journal.ready(job);
+                if (!starting.contains(job)) {
+                    run_.journal.wait(job, WaitCause::Slot);
+                }
+            } else if (kind == Start) {
+                run_.journal.start(job, slot);
+                if (job == query) {
+                    run_.writes.noteStarted(job);
+                }
+                jobs_[job].thread = std::jthread(
+                    [this, started = job, query, load = queries_[query].load.get()] { work(started, query, load); });
+            } else if (kind == Skip) {
+                run_.journal.finish(job, Status::Skipped,
+                                    "It reads \"" + run_.jobs[jobs_[cause].query].query + "\", which did not succeed.");
+            } else {
+                run_.journal.finish(job, Status::Cancelled);
+                conclude(job, Status::Cancelled);
+            }
+        }
+        noteDependencyWaits();
+    }
+
+    /// A blocked job waits for each unfinished dependency in turn, so its last wait names the one that ended last.
+    void noteDependencyWaits() {
+        for (int job = 0; job < std::ssize(queries_); ++job) {
+            if (!queries_[job].blocked) {
+                continue;
+            }
+            const std::vector<int> needs = run_.writes.dependenciesOf(job);
+            const auto pending = std::ranges::find_if(needs, [&](int other) { return !queries_[other].succeeded; });
+            if (pending != needs.end() && std::exchange(queries_[job].awaited, *pending) != *pending) {
+                run_.journal.wait(job, WaitCause::Dependency, run_.jobs[*pending].query);
+            }
+        }
+    }
+
+    /// On the job's own thread.
+    void work(int job, int query, PartitionedLoad* load) {
+        Ended ended{job};
+        std::optional<QString> error;
+        try {
+            locatingFailures(run_, query, [&] {
+                ended.divided = load == nullptr ? evaluateJob(run_, job) : nullptr;
+                ended.status = load == nullptr ? Status::Succeeded : load->run(job);
+            });
+        } catch (const Cancelled&) {
+            ended.status = Status::Cancelled;
+        } catch (const WriteOrder::TooEarly& early) {
+            error = "It reads '" + early.place + "', which \"" + run_.jobs[early.writer].query + "\" writes.";
+            if (load == nullptr) {
+                ended.awaited = early.writer;
+            } else {
+                *error += " Only the rows of a partition lead there, too late to wait. Refer to that query by name.";
+            }
+        } catch (const std::exception& failure) {
+            error = QString::fromUtf8(failure.what());
+        }
+        run_.journal.dependsOn(job, dependencyNames(run_, query));
+        if (ended.awaited) {
+            run_.journal.postpone(job, error.value());
+        } else {
+            run_.journal.finish(job, ended.status, error);
+        }
+        const std::scoped_lock lock(mutex_);
+        ended_.push_back(std::move(ended));
+        changed_.notify_one();
+    }
+
+    const RunContext& run_;
+    Scheduler scheduler_;
+    std::vector<QueryState> queries_;
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::vector<Ended> ended_;
+    std::vector<JobState> jobs_; ///< Last, so that their threads end before what they use.
+};
+
+} // namespace
+
+void dispatch(const RunContext& run, std::optional<int> limit, std::stop_source& ending,
+              const std::function<void(const RunRecord&)>& onProgress) {
+    Dispatcher dispatcher(run, limit);
+    // If the history cannot be written, the evaluations must end before what they use does.
+    const auto stopping = qScopeGuard([&] { ending.request_stop(); });
+    dispatcher.runAll(onProgress);
+}
+
+} // namespace millrace

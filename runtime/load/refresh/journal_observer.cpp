@@ -1,0 +1,72 @@
+#include "runtime/load/refresh/journal_observer.h"
+
+#include "runtime/load/journal/journal.h"
+#include "runtime/load/refresh/evaluation.h"
+#include "runtime/load/refresh/opened_files.h"
+#include "runtime/load/refresh/write_order.h"
+
+namespace millrace {
+
+JournalObserver::JournalObserver(const RunContext& run, int query, int job, OpenedFiles& files)
+    : run_(run), journal_(run.journal), query_(query), job_(job), files_(files) {}
+
+void JournalObserver::waitsForEngine(bool waits) {
+    waits ? journal_.wait(job_, WaitCause::Engine) : journal_.resume(job_);
+}
+
+void JournalObserver::waitsForSource(const QString& source, bool waits) {
+    waits ? journal_.wait(job_, WaitCause::Source, source) : journal_.resume(job_);
+}
+
+void JournalObserver::warns(const QString& text) {
+    constexpr qsizetype most = 20;
+    bool isNew = false;
+    journal_.detail(job_, [&](EvaluationDetails& details) {
+        isNew = details.warnings.size() < most && !details.warnings.contains(text);
+        if (isNew) {
+            details.warnings << text;
+        }
+    });
+    if (isNew) {
+        journal_.remark(job_, "warns: " + text);
+    }
+}
+
+void JournalObserver::idles(bool idle) {
+    journal_.idles(job_, idle);
+}
+
+void JournalObserver::runsStatement(const QString& sql, bool heavy) {
+    constexpr qsizetype mostStatements = 8;
+    constexpr qsizetype longest = 20'000;
+    const QString kept = sql.size() > longest ? sql.left(longest) + "…" : sql;
+    journal_.detail(job_, [&](EvaluationDetails& details) {
+        details.heavy = details.heavy || heavy;
+        if (!kept.isEmpty() && !details.sql.contains(kept)) {
+            details.sql << kept;
+        }
+        if (details.sql.size() > mostStatements) {
+            details.sql.pop_front();
+        }
+    });
+}
+
+void JournalObserver::evaluatedTable(const QString& query) {
+    if (query != run_.jobs[query_].query && run_.dataflow.query(query).role == Query::Role::Data) {
+        journal_.detail(job_, [&](EvaluationDetails& details) { details.alsoEvaluated << query; });
+    }
+}
+
+void JournalObserver::opensFile(const QString& path) {
+    files_.add(path);
+}
+
+void JournalObserver::readsPlace(const QString& place) {
+    run_.writes.beforeReading(query_, place);
+}
+
+QStringList JournalObserver::writesInside(const QString& place) const {
+    return run_.writes.writesInside(query_, place);
+}
+
+} // namespace millrace

@@ -1,0 +1,95 @@
+#include "runtime/load/staging/staging.h"
+
+#include "model/dataflow/dataflow.h"
+#include "runtime/connectors/fabric/staged_copy.h"
+#include "runtime/connectors/workspace/workspace.h"
+#include "runtime/load/fastcopy/fast_copy.h"
+#include "runtime/load/staging/staging_area.h"
+#include "runtime/platform/files.h"
+
+namespace millrace {
+namespace {
+
+void removeUnstaged(const Dataflow& dataflow, const QString& folder) {
+    constexpr int keptDays = 30;
+    QSet<QString> staged;
+    for (const Query& query : dataflow.queries()) {
+        if (query.staged) {
+            staged << stagedFolderName(query.name);
+        }
+    }
+    const QDateTime expiry = QDateTime::currentDateTimeUtc().addDays(-keptDays);
+    for (const QFileInfo& data : QDir(folder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        if (!staged.contains(data.fileName()) && data.lastModified() < expiry) {
+            QDir(data.filePath()).removeRecursively();
+        }
+    }
+}
+
+} // namespace
+
+Staging::Staging(const Dataflow& dataflow) : folder_(stagingFolder(dataflow.folder())), scratch_(folder_ + "/scratch") {
+    removeOrphanedStaging(dataflow.workspace());
+    removeUnstaged(dataflow, folder_);
+    QDir(scratch_).removeRecursively();
+    platform::createFolder(scratch_);
+}
+
+Staging::~Staging() {
+    QDir(scratch_).removeRecursively();
+    QDir().rmdir(folder_); // Only if it is empty.
+}
+
+std::optional<plan::StagedTable> Staging::copy(int job, const m::Table& table, bool fastCopy) const {
+    platform::createFolder(copyFolder(job));
+    std::optional<plan::StagedTable> staged = fastCopy ? fastcopy::stage(table, copyFolder(job) + "/") : std::nullopt;
+    return staged ? staged : plan::stageTable(table, copyFolder(job) + "/0.parquet");
+}
+
+plan::StagedTable Staging::adopt(int job, plan::StagedTable copy) const {
+    platform::createFolder(copyFolder(job));
+    for (QString& file : copy.scan.files) {
+        const QString place = copyFolder(job) + "/" + QFileInfo(file).fileName();
+        platform::moveInto(std::exchange(file, place), place);
+    }
+    return copy;
+}
+
+void Staging::discardCopy(int job) const {
+    QDir(copyFolder(job)).removeRecursively();
+}
+
+const plan::StagedTable& Staging::publish(const QString& query, int job, plan::StagedTable copy) {
+    const QString place = folder_ + "/" + stagedFolderName(query);
+    describeStagedCopy(copyFolder(job), copy);
+    discard(query);
+    platform::moveInto(copyFolder(job), place);
+    for (QString& file : copy.scan.files) {
+        file = place + "/" + QFileInfo(file).fileName();
+    }
+    const std::scoped_lock lock(mutex_);
+    return tables_.emplace(query, std::move(copy)).first->second;
+}
+
+void Staging::discard(const QString& query) const {
+    QDir(folder_ + "/" + stagedFolderName(query)).removeRecursively();
+}
+
+void Staging::keep(const QString& query, Scalar scalar) {
+    const std::scoped_lock lock(mutex_);
+    scalars_.emplace(query, std::move(scalar));
+}
+
+std::optional<Staging::Scalar> Staging::findScalar(const QString& query) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = scalars_.find(query);
+    return found == scalars_.end() ? std::nullopt : std::optional(found->second);
+}
+
+const plan::StagedTable* Staging::find(const QString& query) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = tables_.find(query);
+    return found == tables_.end() ? nullptr : &found->second;
+}
+
+} // namespace millrace

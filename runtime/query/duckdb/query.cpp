@@ -1,0 +1,154 @@
+#include "runtime/query/duckdb/query.h"
+
+#include "runtime/query/duckdb/server_feed.h"
+#include "runtime/values/context/observer.h"
+#include "runtime/values/whole_text.h"
+
+#include <QRegularExpression>
+#include <QScopeGuard>
+#include <QScopedValueRollback>
+
+namespace millrace::plan {
+
+Query::Query() : statement_(host_.engine, host_.stop) {}
+
+// Engine threads that wait for their turn have to be let go before the statement can end.
+Query::~Query() {
+    bridge_->closed = true;
+    bridge_->turn.release();
+}
+
+QString Query::keep(Relation& relation, const QString& sql) {
+    static const QRegularExpression generatedName(R"(\bc(\d+)\b)");
+    for (const auto& match : generatedName.globalMatch(sql)) {
+        if (match.capturedLength() == sql.size()) {
+            return sql;
+        }
+        if (!relation.pending.isEmpty() && match.capturedView(1).toInt() >= relation.firstPending) {
+            from(relation);
+        }
+    }
+    QString name = newName();
+    relation.firstPending = relation.pending.isEmpty() ? lastName_ : relation.firstPending;
+    relation.pending << sql + " AS " + name;
+    return name;
+}
+
+Fragment Query::keep(Relation& relation, Fragment fragment) {
+    fragment.value = keep(relation, fragment.value);
+    if (!fragment.errors.isEmpty()) {
+        fragment.errors = {keep(relation, firstError(fragment.errors))};
+    }
+    return fragment;
+}
+
+QString Query::from(Relation& relation) {
+    if (!relation.pending.isEmpty()) {
+        relation.name =
+            define("SELECT *, " + std::exchange(relation.pending, {}).join(", ") + " FROM " + relation.name);
+    }
+    return relation.name;
+}
+
+QString Query::select(Relation& relation, const QStringList& items, bool ordered, const QString& clauses) {
+    QStringList parts = {"SELECT " + items.join(", "), "FROM " + from(relation), clauses};
+    if (ordered && !relation.inOrder) {
+        parts << orderBy(relation);
+    }
+    parts.removeAll(QString());
+    return parts.join(' ');
+}
+
+QString Query::define(const QString& select) {
+    QString name = "t" + QString::number(tables_.size() + 1);
+    tables_ << name + " AS (" + select + ")";
+    return name;
+}
+
+QString Query::complete(const QString& select) const {
+    return tables_.isEmpty() ? select : "WITH " + tables_.join(",\n") + "\n" + select;
+}
+
+QString Query::serverSql() const {
+    QString all;
+    for (const auto& feed : serverFeeds_) {
+        all += feed->sql() + ";\n\n";
+    }
+    return all;
+}
+
+QString Query::addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments) {
+    return statement_.add(std::move(kernel), result, arguments);
+}
+
+QString Query::addFeed(const std::shared_ptr<engine::Feed>& feed) {
+    if (auto rows = std::dynamic_pointer_cast<RowFeed>(feed)) {
+        rowFeeds_.push_back(std::move(rows));
+    } else if (auto served = std::dynamic_pointer_cast<ServerFeed>(feed)) {
+        serverFeeds_.push_back(std::move(served));
+    }
+    return statement_.add(feed);
+}
+
+template <typename Work>
+auto Query::insideEngine(Work work) {
+    bridge_->turn.release();
+    const auto leave = qScopeGuard([this] { bridge_->turn.acquire(); });
+    return work();
+}
+
+void Query::start(const QString& sql, qint64 bulkBytes) {
+    constexpr qint64 heavyBytes = qint64(4) << 20;
+    if (!sql.isValidUtf16()) {
+        throw m::HalfSurrogatePair();
+    }
+    for (const auto& feed : serverFeeds_) {
+        feed->reserve();
+    }
+    for (const auto& feed : rowFeeds_) {
+        feed->prime();
+    }
+    // A statement inside a feed shares the turn of the one around it, which could not end without it.
+    const bool waits = bulkBytes >= heavyBytes && !host_.holdsEngineTurn;
+    if (host_.observer) {
+        host_.observer->runsStatement(sql, waits);
+    }
+    const auto turn = waits ? takeEngineTurn(host_) : nullptr;
+    const QScopedValueRollback holding(host_.holdsEngineTurn, host_.holdsEngineTurn || waits);
+    insideEngine([&] { statement_.start(sql); });
+}
+
+engine::Batch Query::fetch() {
+    return insideEngine([&] { return statement_.fetch(); });
+}
+
+QString firstError(QStringList errors) {
+    errors.removeAll(QString());
+    errors.removeDuplicates();
+    return errors.size() < 2 ? errors.value(0) : "coalesce(" + errors.join(", ") + ")";
+}
+
+QString orderBy(const Relation& relation) {
+    QStringList keys;
+    for (const auto& [column, descending] : relation.order) {
+        keys << column + (descending ? " DESC NULLS LAST" : " NULLS FIRST");
+    }
+    return "ORDER BY " + keys.join(", ");
+}
+
+QString ordinal(const Relation& relation) {
+    if (relation.order.size() == 1 && !relation.order[0].descending) {
+        return relation.order[0].column;
+    }
+    QStringList keys;
+    for (const auto& [column, descending] : relation.order) {
+        keys << column << (descending ? "'DESC NULLS LAST'" : "'ASC NULLS FIRST'");
+    }
+    return "create_sort_key(" + keys.join(", ") + ")";
+}
+
+QString rowNumber(const Relation& relation) {
+    return "row_number() OVER (" + (relation.inOrder ? QString() : orderBy(relation)) + ")";
+}
+
+} // namespace millrace::plan

@@ -1,0 +1,184 @@
+#include "runtime/query/engine/statement.h"
+
+#include "runtime/query/engine/instance.h"
+
+#include <QRegularExpression>
+
+#include <thread>
+
+namespace millrace::engine {
+
+struct Statement::State {
+    struct Interrupt {
+        void operator()() const { duckdb_interrupt(connection); }
+        duckdb_connection connection;
+    };
+
+    [[noreturn]] void fail(const char* message) const {
+        if (stop.stop_requested()) {
+            throw Cancelled();
+        }
+        callbacks->rethrow();
+        throw Error(QString::fromUtf8(message).section("\n\nLINE ", 0, 0));
+    }
+
+    // Destroyed from the last.
+    std::shared_ptr<Engine> engine;
+    std::stop_token stop;
+    std::shared_ptr<Callbacks> callbacks = std::make_shared<Callbacks>();
+    std::vector<std::shared_ptr<void>> extensions;
+    Connection connection;
+    Handle<duckdb_prepared_statement, duckdb_destroy_prepare> prepared;
+    Handle<duckdb_pending_result, duckdb_destroy_pending> pending;
+    Handle<duckdb_result, duckdb_destroy_result> result;
+    Handle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk;
+    std::optional<std::stop_callback<Interrupt>> interrupt;
+    bool ended = false; ///< All rows have been fetched, so none of its tasks is left.
+};
+
+Statement::Statement(std::shared_ptr<Engine> engine, std::stop_token stop) : state_(std::make_unique<State>()) {
+    state_->engine = std::move(engine);
+    state_->stop = std::move(stop);
+}
+
+Statement::~Statement() {
+    state_->interrupt.reset();
+    if (state_->pending && !state_->ended) {
+        duckdb_interrupt(state_->connection);
+        // Starting another statement waits for this one's tasks. Disconnecting does so too, but not while an exception
+        // unwinds the stack: then it frees the memory under them.
+        duckdb_query(state_->connection, "", nullptr);
+    }
+}
+
+QString Statement::add(std::shared_ptr<Feed> feed) {
+    const auto [number, handle] = publish({state_->callbacks, std::move(feed), {}});
+    state_->extensions.push_back(handle);
+    return QString("m_rows(%1)").arg(number);
+}
+
+QString Statement::add(Kernel kernel, m::Proven result, const QStringList& arguments) {
+    const auto [number, handle] = publish({state_->callbacks, {}, std::move(kernel)});
+    state_->extensions.push_back(handle);
+    const QStringList all = QStringList(QString::number(number)) + arguments;
+    return state_->engine->instance().kernelFunction(result) + "(" + all.join(", ") + ")";
+}
+
+void Statement::start(const QString& sql) {
+    State& state = *state_;
+    state.ended = false;
+    state.engine->instance().connect(state.connection);
+    if (sql.size() > 10'000) {
+        duckdb_query(state.connection, "SET max_expression_depth = 100000", nullptr);
+    }
+    if (duckdb_prepare(state.connection, qUtf8Printable(sql), state.prepared.reset()) == DuckDBError) {
+        state.fail(duckdb_prepare_error(state.prepared));
+    }
+    if (duckdb_pending_prepared_streaming(state.prepared, state.pending.reset()) == DuckDBError) {
+        state.fail(duckdb_pending_error(state.pending));
+    }
+    // Not sooner: the engine forgets an interrupt when a statement starts.
+    state.interrupt.emplace(state.stop, State::Interrupt{state.connection});
+
+    // The engine's own loop would spin while other threads hold the last tasks.
+    constexpr std::chrono::microseconds longestPause(2000);
+    std::chrono::microseconds pause(20);
+    for (auto progress = DUCKDB_PENDING_RESULT_NOT_READY; progress != DUCKDB_PENDING_RESULT_READY;) {
+        progress = duckdb_pending_execute_task(state.pending);
+        if (progress == DUCKDB_PENDING_ERROR) {
+            state.fail(duckdb_pending_error(state.pending));
+        }
+        if (progress == DUCKDB_PENDING_NO_TASKS_AVAILABLE) {
+            std::this_thread::sleep_for(pause);
+            pause = std::min(pause * 2, longestPause);
+        }
+    }
+    duckdb_result* result = state.result.reset();
+    if (duckdb_execute_pending(state.pending, result) == DuckDBError) {
+        state.fail(duckdb_result_error(result));
+    }
+}
+
+Batch Statement::fetch() {
+    State& state = *state_;
+    duckdb_result result = state.result;
+    duckdb_data_chunk* chunk = state.chunk.reset();
+    *chunk = duckdb_fetch_chunk(result);
+    if (const char* error = *chunk ? nullptr : duckdb_result_error(&result)) {
+        state.fail(error);
+    }
+    state.ended = *chunk == nullptr;
+    Batch batch{{}, duckdb_data_chunk_get_size(*chunk)};
+    for (idx_t column = 0; column < duckdb_data_chunk_get_column_count(*chunk); ++column) {
+        batch.columns.emplace_back(duckdb_data_chunk_get_vector(*chunk, column));
+    }
+    return batch;
+}
+
+std::vector<QStringList> Statement::readTexts(const QString& sql) {
+    start(sql);
+    std::vector<QStringList> rows;
+    for (Batch batch = fetch(); batch.rows > 0; batch = fetch()) {
+        for (size_t row = 0; row < batch.rows; ++row) {
+            QStringList& texts = rows.emplace_back();
+            for (const Vector& column : batch.columns) {
+                texts << (column.isNull(row) ? QString() : QString::fromUtf8(QByteArrayView(column.bytes(row))));
+            }
+        }
+    }
+    return rows;
+}
+
+void detach(const std::shared_ptr<Engine>& engine, const QString& name) {
+    Connection connection;
+    if (duckdb_connect(engine->instance().database, connection.reset()) == DuckDBSuccess) {
+        duckdb_query(connection, qUtf8Printable("DETACH " + quoteName(name)), nullptr);
+    }
+}
+
+QString sqlType(m::Proven type) {
+    using enum m::PhysicalType;
+    switch (type.physical) {
+    case Null:
+    case Logical:
+        return "BOOLEAN";
+    case Double:
+        return "DOUBLE";
+    case Decimal:
+        return QString("DECIMAL(38,%1)").arg(type.scale);
+    case Text:
+        return "VARCHAR";
+    case Date:
+        return "DATE";
+    case Opaque:
+    case Binary:
+        return "BLOB";
+    default:
+        return "BIGINT";
+    }
+}
+
+QString quoteText(const QString& text) {
+    // Half a surrogate pair stays in the SQL, where it can be noticed.
+    return text.contains(QChar(0)) && text.isValidUtf16() ? "decode(" + quoteBytes(text.toUtf8()) + ")"
+                                                          : "'" + QString(text).replace("'", "''") + "'";
+}
+
+QString quoteBytes(const QByteArray& bytes) {
+    return "from_hex('" + QString::fromLatin1(bytes.toHex()) + "')";
+}
+
+QString quoteName(const QString& name) {
+    return '"' + QString(name).replace("\"", "\"\"") + '"';
+}
+
+QString quoteFiles(const QStringList& files) {
+    static const QRegularExpression special(R"(([*?\[]))");
+    QStringList quoted;
+    for (const QString& file : files) {
+        quoted << quoteText(QString(file).replace(special, "[\\1]"));
+    }
+    return "[" + quoted.join(", ") + "]";
+}
+
+} // namespace millrace::engine

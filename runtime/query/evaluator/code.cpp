@@ -1,0 +1,56 @@
+#include "runtime/query/evaluator/code.h"
+
+#include "runtime/query/evaluator/host.h"
+#include "runtime/values/operators/operators.h"
+
+namespace millrace::m {
+
+Slots Unit::capture(const Frame& frame) const {
+    Slots captured;
+    captured.reserve(std::ssize(captures));
+    for (const Capture& each : captures) {
+        captured.push_back(each.source.in(frame));
+    }
+    return captured;
+}
+
+Value Unit::run(const Slots& captured, Arguments arguments) const {
+    Slots locals(arguments.begin(), arguments.end());
+    locals.resize(localCount);
+    currentSite = site;
+    return code({locals.data(), captured.data()});
+}
+
+Value Closure::call(Arguments arguments) const {
+    checkCancelled();
+    checkStack();
+    const SiteScope scope;
+    Value result = unit_.run(captured_, arguments);
+    assertType(result, unit_.signature.result);
+    return result;
+}
+
+const Lazy* Closure::lookUp(const syntax::Identifier& name) const {
+    for (size_t i = 0; i < unit_.captures.size(); ++i) {
+        const syntax::Identifier& captured = unit_.captures[i].name;
+        if (captured.name == name.name && captured.inclusive == name.inclusive) {
+            return &captured_[qsizetype(i)];
+        }
+    }
+    return unit_.globals->find(name.name);
+}
+
+void Closure::trace(std::vector<const Object*>& owned) const {
+    for (const Lazy& each : captured_) {
+        each.trace(owned);
+    }
+}
+
+void Suspension::trace(std::vector<const Object*>& owned) const {
+    Thunk::trace(owned);
+    for (const Lazy& each : captured_) {
+        each.trace(owned);
+    }
+}
+
+} // namespace millrace::m

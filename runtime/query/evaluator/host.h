@@ -1,0 +1,81 @@
+#pragma once
+
+#include "runtime/values/context/context.h"
+
+#include <QString>
+
+#include <memory>
+
+namespace millrace {
+class Engine;
+}
+
+namespace millrace::m {
+
+class Evaluator;
+class Library;
+
+enum class Folding : std::uint8_t {
+    Never,
+    Auto,   ///< Where the data is big enough to repay a statement's start-up.
+    Always, ///< Also on tiny tables, so that tests reach the folded path.
+};
+
+/// The terms on which an evaluation reaches data sources. Only connectors look inside.
+class SourceAccess {
+public:
+    virtual ~SourceAccess() = default;
+
+    /// The same terms for one query, whose evaluators share what it has open. Itself, if it is a query's already.
+    virtual std::shared_ptr<SourceAccess> forQuery() = 0;
+};
+
+/// What an evaluation knows of the world around it.
+struct Host : Context {
+    const Library* library = nullptr;
+    QString folder; ///< Relative paths and stores resolve against it.
+    Folding folding = Folding::Auto;
+    std::shared_ptr<Engine> engine;
+    std::shared_ptr<SourceAccess> access; ///< Without it, no server can be reached.
+
+    /// While a destination is being found, a table need not exist and is never read.
+    bool seeksDestination = false;
+
+    /// If set, reading more than the first rows of a file throws plan::ScanForbidden.
+    bool forbidsScans = false;
+
+    /// Under Fast Copy, a database table is read over several connections.
+    bool readsInRanges = false;
+
+    Evaluator* evaluator = nullptr;
+    bool holdsEngineTurn = false;
+
+    /// An absolute path for one that M gives.
+    QString resolve(const QString& path) const;
+};
+
+inline constinit thread_local Host* currentHost = nullptr;
+
+/// The host of the evaluation that this thread is working for. It is for the code that runs plans, which a lazy value
+/// starts long after any call that could have passed it. A library function is given the host, and other code is given
+/// the part of it that it needs.
+inline Host& host() {
+    return *currentHost;
+}
+
+class HostScope {
+public:
+    explicit HostScope(Host& host) : context_(host), saved_(std::exchange(currentHost, &host)) {}
+    HostScope(const HostScope&) = delete;
+    HostScope& operator=(const HostScope&) = delete;
+    ~HostScope() { currentHost = saved_; }
+
+private:
+    ContextScope context_;
+    Host* saved_;
+};
+
+/// Waits for a place among the engine's heavy statements, and holds it until the result is dropped.
+[[nodiscard]] std::shared_ptr<void> takeEngineTurn(const Host& host);
+
+} // namespace millrace::m

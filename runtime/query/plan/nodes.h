@@ -1,0 +1,119 @@
+#pragma once
+
+#include "runtime/query/plan/formula.h"
+#include "runtime/query/plan/scans.h"
+#include "runtime/values/context/readings.h"
+
+/// The operations that a plan is made of. Their row-wise forms, in rowwise/row_operators.cpp, define what they mean.
+namespace millrace::plan {
+
+struct Project {
+    std::vector<Formula> columns;
+};
+
+struct Filter {
+    Formula condition;
+};
+
+/// Stable.
+struct Sort {
+    struct Key {
+        Formula value;
+        bool descending = false;
+    };
+    std::vector<Key> keys;
+};
+
+struct Slice {
+    std::int64_t skip = 0;
+    Demand take = allRows;
+};
+
+/// Keeps the first row of each key.
+struct Distinct {
+    std::vector<int> keys;
+};
+
+/// Gives the keys and then the aggregates, for each group in order of first appearance.
+struct Group {
+    std::vector<int> keys;
+    std::vector<Formula> aggregates;
+    bool totals = false; ///< Without keys, it then gives a row even for no rows. Only in folded form.
+    bool sorted = false; ///< The groups come in the order of their keys, which is far cheaper. Only in folded form.
+};
+
+enum class JoinKind : std::uint8_t {
+    Inner,
+    LeftOuter,
+    RightOuter,
+    FullOuter,
+    LeftAnti,
+    RightAnti,
+    LeftSemi,
+    RightSemi
+};
+
+/// Gives the left columns and then the right ones, or one column of tables if `nested`. Rows come in the left order,
+/// then the right; right rows that stand alone come last.
+struct Join {
+    std::vector<int> leftKeys;
+    std::vector<int> rightKeys;
+    JoinKind kind = JoinKind::Inner;
+    bool nested = false;
+
+    bool keepsPairs() const { return kind <= JoinKind::FullOuter; }
+    bool keepsLoneLeft() const {
+        return kind == JoinKind::LeftOuter || kind == JoinKind::FullOuter || kind == JoinKind::LeftAnti;
+    }
+    bool keepsLoneRight() const {
+        return kind == JoinKind::RightOuter || kind == JoinKind::FullOuter || kind == JoinKind::RightAnti;
+    }
+};
+
+/// Columns match by name.
+struct Append {};
+
+/// Adds a last column that counts the rows.
+struct Index {
+    m::Number first;
+    m::Number step;
+};
+
+/// Gives a null cell the last one above it that is not null. An error counts as such.
+struct FillDown {
+    std::vector<int> columns;
+};
+
+/// Gives the kept columns, a melted column's name and its cell, for each of those cells that is not null.
+struct Unpivot {
+    std::vector<int> kept;
+    std::vector<int> melted;
+};
+
+struct Node {
+    using Operation = std::variant<Rows, Generated, TextScan, ParquetScan, EngineScan, ServerScan, Project, Filter,
+                                   Sort, Slice, Distinct, Group, Join, Append, Index, FillDown, Unpivot>;
+
+    Operation operation;
+    std::vector<TableRef> inputs;
+    QString whyNot;       ///< Why this operation does not fold. Its inputs may, and so may what follows.
+    qint64 bulkBytes = 0; ///< The size of the files beneath it.
+    m::Stamps origin;     ///< What it stands for itself, if the host keeps readings.
+    m::Stamps reads;      ///< That, and the origins beneath it.
+    int depth = 0;        ///< The longest chain of folding operations that ends here.
+    m::Site site;
+    bool readsServer = false; ///< All of its rows come from ServerScans.
+
+    bool folds() const { return whyNot.isEmpty(); }
+    bool needsEngine() const { return as<ParquetScan>() || as<EngineScan>(); }
+
+    template <typename T>
+    const T* as() const {
+        return std::get_if<T>(&operation);
+    }
+};
+
+/// How many rows of its input an operation needs in order to give `demand` rows.
+Demand inputDemand(const Node& node, Demand demand);
+
+} // namespace millrace::plan

@@ -1,0 +1,56 @@
+#include "runtime/query/remote/reading.h"
+
+#include "runtime/query/evaluator/host.h"
+#include "runtime/query/plan/nodes.h"
+#include "runtime/query/remote/request.h"
+
+namespace millrace::remote {
+
+bool runsOnServer(const m::Table& table) {
+    return table.node().readsServer && m::host().folding != m::Folding::Never && Selection::of(table, false);
+}
+
+QString serverSql(const m::Table& table) {
+    return Request(table, m::allRows).explained();
+}
+
+m::RowCursor openOnServer(const m::Table& table, m::Demand demand) {
+    return [request = Request(table, demand), site = table.node().site, cursor = std::shared_ptr<Cursor>(),
+            count = m::Demand(0)](m::Row& row) mutable {
+        const m::SiteScope scope(site);
+        m::checkCancelled();
+        if (count == 0) {
+            request.report();
+            cursor = request.relation().open(request.select());
+        }
+        const std::vector<std::string_view>* cells = cursor ? cursor->next() : nullptr;
+        const bool more = cells != nullptr;
+        row.clear();
+        for (size_t i = 0; more && i < request.columns.size(); ++i) {
+            const std::string_view cell = request.cellIn(*cells, i);
+            row.push_back(cellOf([&] { return request.valueOf(cell, request.selection.columns[i].type); }));
+        }
+        if (++count == request.demand && more && !request.isNative()) {
+            cursor->next(); // Its end is checked.
+        }
+        if (count == request.demand || !more) {
+            cursor.reset(); // This function may live on, and others need the connection.
+        }
+        return more;
+    };
+}
+
+std::optional<std::int64_t> countOnServer(const m::Table& table) {
+    const Selection rows = Selection::of(table, false).value();
+    if (rows.from.isEmpty() || rows.needsStoredOrder) {
+        return std::nullopt;
+    }
+    const std::unique_ptr<Cursor> cursor = rows.relation->open({rows.sql({"count(*)"}, false), false, rows.checks});
+    std::int64_t count = 0;
+    while (const std::vector<std::string_view>* cells = cursor->next()) {
+        count = rows.relation->decode(cells->at(0), {Type::Form::Integer}).integer();
+    }
+    return count;
+}
+
+} // namespace millrace::remote

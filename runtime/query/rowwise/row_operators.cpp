@@ -1,0 +1,424 @@
+#include "runtime/query/rowwise/row_operators.h"
+
+#include "runtime/query/plan/nodes.h"
+#include "runtime/query/plan/text_source.h"
+#include "runtime/query/remote/reading.h"
+#include "runtime/values/context/context.h"
+#include "runtime/values/operators/comparison.h"
+
+#include <deque>
+#include <numeric>
+
+namespace millrace::plan {
+namespace {
+
+using m::Lazy;
+using m::Value;
+
+m::Key keyOf(const Row& row, const std::vector<int>& columns) {
+    m::Key key;
+    key.reserve(columns.size());
+    for (const int column : columns) {
+        key.push_back(row[column].get());
+    }
+    return key;
+}
+
+/// Makes doubles of the numbers, and returns whether one of them had too many digits for that.
+bool roundNumbers(m::Key& key) {
+    bool rounded = false;
+    for (Value& value : key) {
+        if (value.is(m::Kind::Number) && value.number().isExact()) {
+            rounded = rounded || !value.number().fitsDouble();
+            value = value.real();
+        }
+    }
+    return rounded;
+}
+
+bool isNull(const Lazy& cell) {
+    return !cell.error() && cell.get().isNull();
+}
+
+Value evaluate(const Formula& formula, const Value& record) {
+    return interpret(*formula.written, record.record().fields(), record);
+}
+
+RowCursor cursorOver(std::vector<Row> rows) {
+    return [rows = std::move(rows), position = size_t(0)](Row& row) mutable {
+        if (position == rows.size()) {
+            return false;
+        }
+        row = std::move(rows[position++]);
+        return true;
+    };
+}
+
+/// For an operation that reads all of an input, which it must not do until a row is asked for.
+RowCursor onFirstRow(std::function<RowCursor()> open) {
+    return [open = std::move(open), next = RowCursor()](Row& row) mutable {
+        if (!next) {
+            next = open();
+        }
+        return next(row);
+    };
+}
+
+/// Rows by key, in order of first appearance.
+struct Buckets {
+    Buckets(const m::Table& table, const std::vector<int>& keys, bool asDoubles = false) {
+        Row row;
+        for (const RowCursor next = table.open(); next(row);) {
+            m::Key key = keyOf(row, keys);
+            rounded = (asDoubles && roundNumbers(key)) || rounded;
+            const auto [entry, added] = positions.try_emplace(std::move(key), members.size());
+            if (added) {
+                members.emplace_back();
+            }
+            members[entry->second].push_back(rows.size());
+            rows.push_back(std::move(row));
+        }
+    }
+
+    /// With the columns of `source`, which these rows are from.
+    TableRef table(const m::Table& source, const std::vector<size_t>& chosen) const {
+        std::vector<Row> copies;
+        copies.reserve(chosen.size());
+        for (const size_t member : chosen) {
+            copies.push_back(rows[member]);
+        }
+        Node node{.operation = Rows{std::move(copies)}, .whyNot = "Its rows are in memory.", .site = m::currentSite};
+        return source.withPlan(source.schema(), std::make_shared<const Node>(std::move(node)));
+    }
+
+    std::vector<Row> rows;
+    m::KeyMap<size_t> positions;
+    std::vector<std::vector<size_t>> members;
+    bool rounded = false; ///< A bucket may hold keys that differ.
+};
+
+/// Rows match where their keys are equal. A double can equal several exact numbers that differ from each other, so the
+/// buckets go by doubles, and keys with more digits are then compared one by one.
+class Joiner {
+public:
+    Joiner(const Join& join, TableRef left, TableRef right)
+        : join_(join), leftWidth_(left->width()), right_(std::move(right)),
+          buckets_(std::make_shared<Buckets>(*right_, join.rightKeys, true)), matched_(buckets_->rows.size()),
+          matchedWhole_(buckets_->members.size()), nextLeft_(left->open()) {}
+
+    bool operator()(Row& row) {
+        while (ready_.empty() && nextLeft_) {
+            if (nextLeft_(row)) {
+                probe(row);
+            } else {
+                nextLeft_ = nullptr;
+                finish();
+            }
+        }
+        if (ready_.empty()) {
+            return false;
+        }
+        row = std::move(ready_.front());
+        ready_.pop_front();
+        return true;
+    }
+
+private:
+    void probe(const Row& left) {
+        m::Key key = keyOf(left, join_.leftKeys);
+        const bool rounded = roundNumbers(key) || buckets_->rounded;
+        const auto found = buckets_->positions.find(key);
+        if (found == buckets_->positions.end()) {
+            return pair(left, {});
+        }
+        const std::vector<size_t>& members = buckets_->members[found->second];
+        if (rounded) {
+            return pair(left, equalAmong(members, keyOf(left, join_.leftKeys)));
+        }
+        if (!matchedWhole_[found->second]) {
+            matchedWhole_[found->second] = true;
+            std::ranges::for_each(members, [&](size_t member) { matched_[member] = true; });
+        }
+        pair(left, members);
+    }
+
+    std::vector<size_t> equalAmong(const std::vector<size_t>& members, const m::Key& key) {
+        std::vector<size_t> equal;
+        for (const size_t member : members) {
+            if (m::KeyEqual()(key, keyOf(buckets_->rows[member], join_.rightKeys))) {
+                equal.push_back(member);
+                matched_[member] = true;
+            }
+        }
+        return equal;
+    }
+
+    void pair(const Row& left, const std::vector<size_t>& members) {
+        if (members.empty() ? join_.keepsLoneLeft() : join_.kind == JoinKind::LeftSemi) {
+            add(left, {});
+        } else if (!members.empty() && join_.keepsPairs()) {
+            add(left, members);
+        }
+    }
+
+    void finish() {
+        const bool semi = join_.kind == JoinKind::RightSemi;
+        std::vector<size_t> rest;
+        for (size_t i = 0; i < matched_.size() && (semi || join_.keepsLoneRight()); ++i) {
+            if (matched_[i] == semi) {
+                rest.push_back(i);
+            }
+        }
+        if (!rest.empty()) {
+            add(Row(leftWidth_), rest);
+        }
+    }
+
+    void add(const Row& left, const std::vector<size_t>& members) {
+        if (join_.nested) {
+            const auto table = [buckets = buckets_, right = right_, members] {
+                return buckets->table(*right, members);
+            };
+            ready_.emplace_back(left).push_back(Lazy::defer(table));
+        } else if (members.empty()) {
+            ready_.emplace_back(left).resize(leftWidth_ + right_->width());
+        } else {
+            for (const size_t member : members) {
+                std::ranges::copy(buckets_->rows[member], std::back_inserter(ready_.emplace_back(left)));
+            }
+        }
+    }
+
+    const Join& join_;
+    int leftWidth_;
+    TableRef right_;
+    std::shared_ptr<const Buckets> buckets_;
+    std::vector<bool> matched_;
+    std::vector<bool> matchedWhole_; ///< For each bucket.
+    RowCursor nextLeft_;
+    std::deque<Row> ready_;
+};
+
+/// Its cursors refer to the table, which `openRowWise` keeps alive.
+struct Opener {
+    const m::Table& table;
+    Demand demand;
+
+    const m::Table& input() const { return *table.node().inputs[0]; }
+    RowCursor openInput() const { return input().open(inputDemand(table.node(), demand)); }
+
+    RowCursor operator()(const Rows& stored) const {
+        return [&stored, position = size_t(0)](Row& row) mutable {
+            if (position == stored.rows.size()) {
+                return false;
+            }
+            row = stored.rows[position++];
+            return true;
+        };
+    }
+
+    RowCursor operator()(const Generated& generated) const {
+        return onFirstRow([&generated, wanted = demand] { return generated.open(wanted); });
+    }
+
+    RowCursor operator()(const TextScan& scan) const { return scan.source->open(); }
+
+    RowCursor operator()(const ParquetScan&) const { throw std::logic_error("Only the engine reads Parquet"); }
+
+    RowCursor operator()(const EngineScan&) const { throw std::logic_error("Only the engine runs SQL"); }
+
+    RowCursor operator()(const ServerScan&) const { return remote::openOnServer(table, demand); }
+
+    RowCursor operator()(const Project& project) const {
+        return [&project, &source = input(), next = openInput(), read = Row()](Row& row) mutable {
+            if (!next(read)) {
+                return false;
+            }
+            const Value record = source.recordOf(std::move(read));
+            row.clear();
+            row.reserve(project.columns.size());
+            for (const Formula& formula : project.columns) {
+                if (const auto* copied = formula.written->as<Scalar::Cell>()) {
+                    row.push_back(record.record().fields()[copied->column]);
+                } else {
+                    row.push_back(Lazy::defer([scalar = formula.written, record] {
+                        return interpret(*scalar, record.record().fields(), record);
+                    }));
+                }
+            }
+            return true;
+        };
+    }
+
+    RowCursor operator()(const Filter& filter) const {
+        return [&filter, &source = input(), next = openInput()](Row& row) {
+            while (next(row)) {
+                const Value keep = evaluate(filter.condition, source.recordOf(row));
+                if (!keep.isNull() && keep.logical()) {
+                    return true;
+                }
+            }
+            return false;
+        };
+    }
+
+    RowCursor operator()(const Sort& sort) const {
+        return onFirstRow([&sort, &source = input()] {
+            std::vector<Row> rows;
+            std::vector<Value> keys;
+            Row row;
+            for (const RowCursor next = source.open(); next(row);) {
+                const Value record = source.recordOf(row);
+                for (const Sort::Key& key : sort.keys) {
+                    keys.push_back(evaluate(key.value, record));
+                }
+                rows.push_back(std::move(row));
+            }
+            std::vector<size_t> order(rows.size());
+            std::iota(order.begin(), order.end(), 0);
+            const size_t count = sort.keys.size();
+            std::ranges::stable_sort(order, [&](size_t left, size_t right) {
+                m::checkCancelled();
+                for (size_t i = 0; i < count; ++i) {
+                    if (const int how = m::order(keys[left * count + i], keys[right * count + i])) {
+                        return (how < 0) != sort.keys[i].descending;
+                    }
+                }
+                return false;
+            });
+            std::vector<Row> sorted;
+            sorted.reserve(rows.size());
+            for (const size_t position : order) {
+                sorted.push_back(std::move(rows[position]));
+            }
+            return cursorOver(std::move(sorted));
+        });
+    }
+
+    RowCursor operator()(const Slice& slice) const {
+        return [left = slice, next = openInput()](Row& row) mutable {
+            if (left.take-- == 0) {
+                return false;
+            }
+            for (; left.skip > 0; --left.skip) {
+                if (!next(row)) {
+                    return false;
+                }
+            }
+            return next(row);
+        };
+    }
+
+    RowCursor operator()(const Distinct& distinct) const {
+        return [&distinct, next = openInput(), seen = m::KeyMap<bool>()](Row& row) mutable {
+            while (next(row)) {
+                if (seen.try_emplace(keyOf(row, distinct.keys)).second) {
+                    return true;
+                }
+            }
+            return false;
+        };
+    }
+
+    RowCursor operator()(const Group& group) const {
+        return onFirstRow([&group, &source = input()]() -> RowCursor {
+            return [&group, &source, buckets = Buckets(source, group.keys), position = size_t(0)](Row& row) mutable {
+                if (position == buckets.members.size()) {
+                    return false;
+                }
+                const std::vector<size_t>& members = buckets.members[position++];
+                const m::Key key = keyOf(buckets.rows[members[0]], group.keys);
+                const Value rows = buckets.table(source, members);
+                row.assign(key.begin(), key.end());
+                for (const Formula& aggregate : group.aggregates) {
+                    row.push_back(
+                        Lazy::defer([scalar = aggregate.written, rows] { return interpret(*scalar, {}, rows); }));
+                }
+                return true;
+            };
+        });
+    }
+
+    RowCursor operator()(const Join& join) const {
+        return onFirstRow([&join, &inputs = table.node().inputs] { return Joiner(join, inputs[0], inputs[1]); });
+    }
+
+    RowCursor operator()(const Append&) const {
+        return [&whole = table, wanted = demand, part = size_t(0), next = RowCursor(), places = std::vector<int>(),
+                read = Row()](Row& row) mutable {
+            while (!next || !next(read)) {
+                if (part == whole.node().inputs.size()) {
+                    return false;
+                }
+                const m::Table& source = *whole.node().inputs[part++];
+                places.clear();
+                for (const QString& name : source.names()->list()) {
+                    places.push_back(whole.position(name));
+                }
+                next = source.open(wanted);
+            }
+            row.assign(whole.width(), Lazy());
+            for (size_t i = 0; i < places.size(); ++i) {
+                row[places[i]] = std::move(read[i]);
+            }
+            return true;
+        };
+    }
+
+    RowCursor operator()(const FillDown& fill) const {
+        return [&fill, next = openInput(), above = Row(table.width())](Row& row) mutable {
+            if (!next(row)) {
+                return false;
+            }
+            for (const int column : fill.columns) {
+                row[column] = above[column] = isNull(row[column]) ? above[column] : row[column];
+            }
+            return true;
+        };
+    }
+
+    RowCursor operator()(const Unpivot& unpivot) const {
+        return [&unpivot, &names = *input().names(), next = openInput(), read = Row(),
+                position = unpivot.melted.end()](Row& row) mutable {
+            while (position == unpivot.melted.end() || isNull(read[*position])) {
+                if (position != unpivot.melted.end()) {
+                    ++position;
+                } else if (next(read)) {
+                    position = unpivot.melted.begin();
+                } else {
+                    return false;
+                }
+            }
+            row.clear();
+            std::ranges::transform(unpivot.kept, std::back_inserter(row), [&](int column) { return read[column]; });
+            row.emplace_back(names[*position]);
+            row.push_back(read[*position++]);
+            return true;
+        };
+    }
+
+    RowCursor operator()(const Index& index) const {
+        return [&index, next = openInput(), position = 0.0](Row& row) mutable {
+            if (!next(row)) {
+                return false;
+            }
+            const double value = index.first.toDouble() + position++ * index.step.toDouble();
+            row.emplace_back(index.first.isExact() ? Value(std::int64_t(value)) : Value(value));
+            return true;
+        };
+    }
+};
+
+} // namespace
+
+RowCursor openRowWise(const m::Table& table, Demand demand) {
+    m::checkStack();
+    return [kept = TableRef(&table), next = std::visit(Opener{table, demand}, table.node().operation)](Row& row) {
+        m::checkCancelled();
+        m::checkStack();
+        const m::SiteScope scope(kept->node().site);
+        return next(row);
+    };
+}
+
+} // namespace millrace::plan

@@ -1,0 +1,387 @@
+#include "runtime/query/tables/operations.h"
+
+#include "runtime/query/plan/converter.h"
+#include "runtime/query/plan/text_source.h"
+#include "runtime/query/remote/reading.h"
+#include "runtime/query/tables/planned_table.h"
+#include "runtime/query/tables/spine.h"
+#include "runtime/values/context/context.h"
+
+namespace millrace::plan {
+namespace {
+
+QString untyped(const m::Table& table, int column) {
+    return "The values in '" + (*table.names())[column] + "' are not known to be of one type. Change its type first.";
+}
+
+QString whyNotKeys(const m::Table& table, const std::vector<int>& keys) {
+    const auto opaque =
+        std::ranges::find_if(keys, [&](int key) { return table.column(key).proven == PhysicalType::Opaque; });
+    return opaque == keys.end() ? QString() : untyped(table, *opaque);
+}
+
+QString whyNotJoin(const Join& join, const m::Table& left, const m::Table& right) {
+    for (const QString& why : {whyNotKeys(left, join.leftKeys), whyNotKeys(right, join.rightKeys)}) {
+        if (!why.isEmpty()) {
+            return why;
+        }
+    }
+    for (size_t i = 0; i < join.leftKeys.size(); ++i) {
+        const Proven first = left.column(join.leftKeys[i]).proven;
+        const Proven second = right.column(join.rightKeys[i]).proven;
+        const bool real = (first == PhysicalType::Double && second.isNumber()) ||
+                          (second == PhysicalType::Double && first.isNumber());
+        if (first != second && !real) {
+            return "The keys '" + (*left.names())[join.leftKeys[i]] + "' and '" + (*right.names())[join.rightKeys[i]] +
+                   "' are of different types.";
+        }
+    }
+    return {};
+}
+
+/// The formulas of some outputs, with their columns and the first reason why one does not fold.
+struct Computed {
+    Computed(const m::Table& input, const std::vector<Output>& outputs, Formula::Over over) {
+        for (const auto& [name, type, value] : outputs) {
+            const Formula& formula = formulas.emplace_back(value, input.schema(), over);
+            names << name;
+            columns.push_back({type, formula.proven()});
+            whyNot = whyNot.isEmpty() ? formula.whyNot : whyNot;
+        }
+    }
+
+    QStringList names;
+    std::vector<Column> columns;
+    std::vector<Formula> formulas;
+    QString whyNot;
+};
+
+/// The keys of `table` that survive, under their new names.
+std::vector<m::TableKey> keptKeys(const m::Table& table, const std::vector<Output>& outputs) {
+    std::vector<m::TableKey> kept;
+    for (const m::TableKey& key : table.schema().keys) {
+        m::TableKey renamed{{}, key.primary};
+        for (const QString& column : key.columns) {
+            const auto output = std::ranges::find_if(outputs, [&](const Output& each) {
+                const auto* read = each.value->as<Scalar::Cell>();
+                return read && read->column == table.names()->find(column);
+            });
+            if (output != outputs.end()) {
+                renamed.columns << output->name;
+            }
+        }
+        if (renamed.columns.size() == key.columns.size()) {
+            kept.push_back(renamed);
+        }
+    }
+    return kept;
+}
+
+Join makeJoin(const std::vector<int>& leftKeys, const std::vector<int>& rightKeys, JoinKind kind, bool nested) {
+    if (leftKeys.size() != rightKeys.size()) {
+        throw m::expressionError("Both tables of a join need the same number of key columns.");
+    }
+    return {leftKeys, rightKeys, kind, nested};
+}
+
+std::vector<Column> nullable(std::vector<Column> columns, bool mayBeAbsent) {
+    for (Column& column : columns) {
+        column.type = mayBeAbsent ? m::nullableType(column.type) : column.type;
+    }
+    return columns;
+}
+
+m::Value commonType(const m::Value& left, const m::Value& right) {
+    const m::Value first = m::nonNullableType(left);
+    const m::Value second = m::nonNullableType(right);
+    if (first.type().kind != second.type().kind) {
+        return m::primitiveType(m::Kind::Any);
+    }
+    const m::Value common = m::sameType(first.type(), second.type()) ? first : m::primitiveType(first.type().kind);
+    return left.type().admitsNull() || right.type().admitsNull() ? m::nullableType(common) : common;
+}
+
+/// An inner join with one row for each key of the other side, whose columns are nulls.
+TableRef semiJoin(const m::Table& kept, const std::vector<int>& keptKeys, const m::Table& other,
+                  const std::vector<int>& otherKeys, bool keptIsLeft) {
+    std::vector<Output> keys;
+    std::vector<int> positions;
+    for (int i = 0; i < std::ssize(otherKeys); ++i) {
+        const Column& column = other.column(otherKeys[i]);
+        const ScalarPtr key = cell(otherKeys[i]);
+        // Several exact numbers can equal one double.
+        const bool rounds =
+            kept.column(keptKeys[i]).proven == PhysicalType::Double && column.proven != PhysicalType::Double;
+        const m::Value toDouble = m::make<Converter>(m::Target::Number, m::currentCulture());
+        keys.push_back({QString::number(i), column.type, rounds ? call(toDouble, {key}) : key});
+        positions.push_back(i);
+    }
+    const TableRef joined =
+        join(kept, keptKeys, *distinct(*project(other, keys), positions), positions, JoinKind::Inner);
+    std::vector<Output> outputs = outputsOf(*joined);
+    outputs.resize(kept.width());
+    for (const Column& column : other.schema().columns) {
+        outputs.push_back({"Other" + QString::number(outputs.size()), m::nullableType(column.type), constant({})});
+    }
+    std::ranges::rotate(outputs, outputs.begin() + (keptIsLeft ? 0 : kept.width()));
+    return project(*joined, outputs);
+}
+
+/// Null for a table whose rows are not one for one those of a text scan.
+TableRef skippedByReader(const m::Table& table, std::int64_t skip) {
+    if (!table.node().folds() || (!table.node().as<TextScan>() && !table.node().as<Project>())) {
+        return {};
+    }
+    Node node = table.node();
+    if (const auto* scan = node.as<TextScan>()) {
+        node.operation = TextScan{scan->source->skipping(skip)};
+        node.site = m::currentSite;
+    } else if (node.inputs[0] = skippedByReader(*node.inputs[0], skip); !node.inputs[0]) {
+        return {};
+    }
+    return table.withPlan(table.schema(), std::make_shared<const Node>(std::move(node)));
+}
+
+/// A filter moves beneath the computed columns that it does not read, if only they keep it from a server. Else null.
+TableRef filteredOnServer(const m::Table& table, const Formula& condition) {
+    const auto* projection = table.node().as<Project>();
+    if (!table.node().readsServer || !projection || !condition.folded || remote::runsOnServer(table)) {
+        return {};
+    }
+    bool known = true;
+    const ScalarPtr beneath = replaceLeaves(condition.folded, [&](const Scalar& leaf) -> ScalarPtr {
+        const ScalarPtr computed =
+            leaf.as<Scalar::Cell>() ? projection->columns[leaf.as<Scalar::Cell>()->column].folded : nullptr;
+        known = known && (computed || !leaf.as<Scalar::Cell>());
+        return computed;
+    });
+    constexpr int largest = 500;
+    const TableRef input = known && beneath->size <= largest ? filter(*table.node().inputs[0], beneath) : nullptr;
+    const bool gains = input && (!input->node().as<Filter>() || remote::runsOnServer(*input));
+    return gains ? withInput(table, input) : nullptr;
+}
+
+} // namespace
+
+std::vector<Output> outputsOf(const m::Table& table) {
+    std::vector<Output> outputs;
+    outputs.reserve(table.width());
+    for (int i = 0; i < table.width(); ++i) {
+        outputs.push_back({(*table.names())[i], table.column(i).type, cell(i)});
+    }
+    return outputs;
+}
+
+Output nullOutput(const QString& name) {
+    return {name, m::primitiveType(m::Kind::Any), constant({})};
+}
+
+TableRef project(const m::Table& table, const std::vector<Output>& outputs) {
+    Computed computed(table, outputs, Formula::Over::EachRow);
+    Schema schema(computed.names, computed.columns);
+    schema.keys = keptKeys(table, outputs);
+    return makeTable(schema, {Project{std::move(computed.formulas)}, {&table}, computed.whyNot});
+}
+
+TableRef withLastColumn(const m::Table& table, const ScalarPtr& value) {
+    std::vector<Output> outputs = outputsOf(table);
+    outputs.push_back({unusedName(table), m::primitiveType(m::Kind::Any), value});
+    return project(table, outputs);
+}
+
+TableRef withoutLastColumn(const m::Table& table) {
+    std::vector<Output> outputs = outputsOf(table);
+    outputs.pop_back();
+    return project(table, outputs);
+}
+
+QString unusedName(const m::Table& table) {
+    QString name = "Partition";
+    while (table.names()->list().contains(name, Qt::CaseInsensitive)) {
+        name += '_';
+    }
+    return name;
+}
+
+TableRef relabel(const m::Table& table, Schema schema) {
+    std::vector<Output> outputs = outputsOf(table);
+    for (int i = 0; i < table.width(); ++i) {
+        schema.columns.at(i).proven = table.column(i).proven;
+    }
+    // A node that goes by names needs those that it was made with.
+    const bool named = table.node().as<Append>() || table.node().as<Generated>();
+    return table.withPlan(std::move(schema), named ? project(table, outputs)->sharedNode() : table.sharedNode());
+}
+
+TableRef filter(const m::Table& table, const ScalarPtr& condition) {
+    const Formula formula(makeScalar(Scalar::Assert{{m::Kind::Logical, true}}, {condition}), table.schema());
+    const TableRef filtered = makeTable(table.schema(), {Filter{formula}, {&table}, formula.whyNot});
+    const TableRef earlier = filteredOnServer(table, formula);
+    return earlier ? earlier : filtered;
+}
+
+TableRef sort(const m::Table& table, const std::vector<SortKey>& keys) {
+    Sort operation;
+    QString whyNot;
+    for (const auto& [value, descending] : keys) {
+        const Formula formula(value, table.schema());
+        operation.keys.push_back({formula, descending});
+        if (whyNot.isEmpty() && formula.proven() == PhysicalType::Opaque) {
+            const auto* read = value->as<Scalar::Cell>();
+            whyNot = read             ? untyped(table, read->column)
+                     : formula.folded ? "The values of the sort key are not known to be of one type."
+                                      : formula.whyNot;
+        }
+    }
+    return makeTable(table.schema(), {std::move(operation), {&table}, whyNot});
+}
+
+TableRef slice(const m::Table& table, std::int64_t skip, Demand take) {
+    constexpr std::int64_t endless = allRows / 4;
+    skip = std::min(skip, endless);
+    take = take > endless ? allRows : take;
+    if (TableRef skipped = take == allRows && skip < endless ? skippedByReader(table, skip) : nullptr) {
+        return skipped;
+    }
+    return makeTable(table.schema(), {Slice{skip, take}, {&table}});
+}
+
+TableRef distinct(const m::Table& table, const std::vector<int>& keys) {
+    return makeTable(table.schema(), {Distinct{keys}, {&table}, whyNotKeys(table, keys)});
+}
+
+TableRef group(const m::Table& table, const std::vector<int>& keys, const std::vector<Output>& aggregates,
+               bool sorted) {
+    Computed computed(table, aggregates, Formula::Over::EachGroup);
+    QStringList names;
+    std::vector<Column> columns;
+    for (const int key : keys) {
+        names << (*table.names())[key];
+        columns.push_back(table.column(key));
+    }
+    columns.insert(columns.end(), computed.columns.begin(), computed.columns.end());
+    Schema schema(names + computed.names, columns);
+    schema.keys = {{names, true}};
+    const QString whyNot = computed.whyNot.isEmpty() ? whyNotKeys(table, keys) : computed.whyNot;
+    return makeTable(schema, {Group{keys, std::move(computed.formulas), false, sorted}, {&table}, whyNot});
+}
+
+TableRef totals(const m::Table& table, const std::vector<Output>& aggregates) {
+    Computed computed(table, aggregates, Formula::Over::EachGroup);
+    return makeTable(Schema(computed.names, computed.columns),
+                     {Group{{}, std::move(computed.formulas), true}, {&table}, computed.whyNot});
+}
+
+TableRef join(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,
+              const std::vector<int>& rightKeys, JoinKind kind) {
+    const Join operation = makeJoin(leftKeys, rightKeys, kind, false);
+    const QString whyNot = whyNotJoin(operation, left, right);
+    if (kind >= JoinKind::LeftSemi && whyNot.isEmpty()) {
+        return kind == JoinKind::LeftSemi ? semiJoin(left, leftKeys, right, rightKeys, true)
+                                          : semiJoin(right, rightKeys, left, leftKeys, false);
+    }
+    Schema schema = Schema::numbered(left.width() + right.width());
+    schema.columns = nullable(left.schema().columns, operation.keepsLoneRight() || kind == JoinKind::RightSemi);
+    std::ranges::copy(nullable(right.schema().columns, operation.keepsLoneLeft() || kind == JoinKind::LeftSemi),
+                      std::back_inserter(schema.columns));
+    return makeTable(schema, {operation, {&left, &right}, whyNot});
+}
+
+TableRef nestedJoin(const m::Table& left, const std::vector<int>& leftKeys, const m::Table& right,
+                    const std::vector<int>& rightKeys, JoinKind kind, const QString& column) {
+    const Join operation = makeJoin(leftKeys, rightKeys, kind, true);
+    std::vector<Column> columns = nullable(left.schema().columns, operation.keepsLoneRight());
+    columns.push_back({right.type()});
+    return makeTable(Schema(left.names()->list() + QStringList(column), columns),
+                     {operation, {&left, &right}, "A merge folds when the next step expands it."});
+}
+
+TableRef flattenedJoin(const m::Table& table) {
+    const auto* nested = table.node().as<Join>();
+    if (!nested || !nested->nested) {
+        return {};
+    }
+    const m::SiteScope scope(table.node().site);
+    return join(*table.node().inputs[0], nested->leftKeys, *table.node().inputs[1], nested->rightKeys, nested->kind);
+}
+
+TableRef reverse(const m::Table& table) {
+    const TableRef sorted = sort(*withRowNumber(table), {{cell(table.width()), true}});
+    return relabel(*project(*sorted, outputsOf(table)), table.schema());
+}
+
+TableRef withRowNumber(const m::Table& table) {
+    return addIndex(*relabel(table, Schema::numbered(table.width())), "Row", m::primitiveType(m::Kind::Number), 1, 1);
+}
+
+TableRef fillDown(const m::Table& table, const std::vector<int>& columns) {
+    return makeTable(table.schema(), {FillDown{columns}, {&table}});
+}
+
+TableRef unpivot(const m::Table& table, const std::vector<int>& melted, const QString& attribute,
+                 const QString& value) {
+    Unpivot operation{{}, melted};
+    QStringList names;
+    std::vector<Column> columns;
+    for (int i = 0; i < table.width(); ++i) {
+        if (std::ranges::count(melted, i) == 0) {
+            operation.kept.push_back(i);
+            names << (*table.names())[i];
+            columns.push_back(table.column(i));
+        }
+    }
+    Column values = melted.empty() ? Column() : table.column(melted[0]);
+    for (const int i : melted) {
+        values = {commonType(values.type, table.column(i).type), unite(values.proven, table.column(i).proven)};
+    }
+    columns.push_back({m::primitiveType(m::Kind::Text), PhysicalType::Text});
+    columns.push_back(values);
+    return makeTable(Schema(names << attribute << value, columns),
+                     {operation, {&table}, melted.empty() ? "It has no column to unpivot." : ""});
+}
+
+TableRef append(const std::vector<TableRef>& tables) {
+    // One wide statement for each file of a large folder would take longer to plan than to run.
+    constexpr size_t maxInputs = 2000;
+    std::vector<TableRef> inputs;
+    QStringList names;
+    for (const TableRef& table : tables) {
+        const std::vector<TableRef> parts = table->node().as<Append>() ? table->node().inputs : std::vector{table};
+        inputs.insert(inputs.end(), parts.begin(), parts.end());
+        names << table->names()->list();
+    }
+    names.removeDuplicates();
+    std::vector<Column> columns;
+    for (const QString& name : names) {
+        std::optional<Column> common;
+        bool absent = false;
+        for (const TableRef& table : tables) {
+            const int position = table->names()->find(name);
+            absent = absent || position < 0;
+            if (position >= 0) {
+                const Column& column = table->column(position);
+                common = !common ? column
+                                 : Column{commonType(common->type, column.type), unite(common->proven, column.proven)};
+            }
+        }
+        columns.push_back(nullable({common.value()}, absent)[0]);
+    }
+    const bool folds = !inputs.empty() && inputs.size() <= maxInputs;
+    return makeTable(Schema(names, columns), {Append{}, inputs, folds ? "" : "It appends no tables, or very many."});
+}
+
+TableRef addIndex(const m::Table& table, const QString& name, const m::Value& type, m::Number first, m::Number step) {
+    const auto isSmall = [](const m::Number& number, double limit) {
+        return number.toInteger() && std::abs(number.toDouble()) < limit;
+    };
+    const bool whole = isSmall(first, 1e14) && isSmall(step, 1e4);
+    const auto form = [&](const m::Number& number) {
+        return whole ? m::Number::integer(std::int64_t(number.toDouble())) : m::Number(number.toDouble());
+    };
+    std::vector<Column> columns = table.schema().columns;
+    columns.push_back({type, whole ? PhysicalType::Integer : PhysicalType::Double});
+    return makeTable(Schema(table.names()->list() + QStringList(name), columns),
+                     {Index{form(first), form(step)}, {&table}});
+}
+
+} // namespace millrace::plan

@@ -1,0 +1,49 @@
+#include "runtime/query/tables/planned_table.h"
+
+#include "runtime/query/tables/operations.h"
+
+namespace millrace::plan {
+
+TableRef PlannedTable::selectColumns(const QStringList& names, bool nullIfMissing) const {
+    std::vector<Output> outputs;
+    for (const QString& name : names) {
+        const int found = nullIfMissing ? this->names()->find(name) : position(name);
+        outputs.push_back(found < 0 ? nullOutput(name) : Output{name, column(found).type, cell(found)});
+    }
+    return project(*this, outputs);
+}
+
+TableRef PlannedTable::followedBy(const Table& other) const {
+    return append({this, &other});
+}
+
+TableRef PlannedTable::withPlan(Schema schema, std::shared_ptr<const Node> node) const {
+    return m::make<PlannedTable>(std::move(schema), std::move(node));
+}
+
+TableRef makeTable(Schema schema, Node node) {
+    // The engine's planner takes quadratic time and deep recursion over a longer chain.
+    constexpr int maxDepth = 150;
+    node.reads = node.origin;
+    for (const TableRef& input : node.inputs) {
+        if (node.reads.isEmpty()) {
+            node.reads = input->node().reads;
+        } else {
+            node.reads.insert(input->node().reads);
+        }
+        node.bulkBytes = std::min(node.bulkBytes + input->node().bulkBytes, qint64(1) << 50);
+        node.depth = std::max(node.depth, input->node().depth + 1);
+    }
+    if (node.folds() && node.depth > maxDepth) {
+        node.whyNot = "It ends a long chain of steps, which is split here.";
+    }
+    node.depth = node.folds() ? node.depth : 0;
+    node.readsServer =
+        node.inputs.empty()
+            ? node.as<ServerScan>() != nullptr
+            : std::ranges::all_of(node.inputs, [](const TableRef& input) { return input->node().readsServer; });
+    node.site = m::currentSite;
+    return m::make<PlannedTable>(std::move(schema), std::make_shared<const Node>(std::move(node)));
+}
+
+} // namespace millrace::plan

@@ -1,0 +1,179 @@
+#include "runtime/query/tables/rows.h"
+
+#include "runtime/query/duckdb/execution.h"
+#include "runtime/query/evaluator/host.h"
+#include "runtime/query/remote/reading.h"
+#include "runtime/query/rowwise/row_operators.h"
+#include "runtime/query/tables/fallback.h"
+#include "runtime/query/tables/operations.h"
+#include "runtime/query/tables/planned_table.h"
+#include "runtime/values/list.h"
+#include "runtime/values/operators/comparison.h"
+
+namespace millrace::plan {
+namespace {
+
+bool streamsFew(const Node& node, Demand demand) {
+    constexpr Demand fewRows = 5000;
+    return demand <= fewRows && (node.inputs.empty() || inputDemand(node, demand) <= fewRows);
+}
+
+void checkScan(const Node& node, Demand demand) {
+    if (m::host().forbidsScans && node.bulkBytes > 0 && !streamsFew(node, demand)) {
+        throw ScanForbidden();
+    }
+}
+
+bool paysToFold(const Node& node, Demand demand) {
+    constexpr qint64 leastBytes = qint64(64) << 10;
+    if (node.needsEngine()) {
+        return true;
+    }
+    if (!node.folds() || m::host().folding != m::Folding::Auto) {
+        return node.folds() && m::host().folding == m::Folding::Always;
+    }
+    // The first rows of a stream come sooner one by one, and only the cells that are read get computed.
+    return node.bulkBytes >= leastBytes && !node.inputs.empty() && !streamsFew(node, demand);
+}
+
+Proven provenColumn(const std::vector<Row>& rows, int column) {
+    Proven wholes = PhysicalType::Null;
+    Proven others = PhysicalType::Null;
+    for (const Row& row : rows) {
+        const m::Lazy& cell = row[column];
+        if (!cell.isSettled() || (!cell.error() && cell.get().isAnnotated())) {
+            return {};
+        }
+        if (!cell.error()) {
+            Proven& side = passesAsDouble(cell.get()) ? wholes : others;
+            side = unite(side, Proven::of(cell.get()));
+        }
+    }
+    return others == PhysicalType::Double ? others : unite(wholes, others);
+}
+
+std::optional<m::Value> findByKey(const m::Table& table, const m::Record& key) {
+    std::vector<int> columns;
+    for (const QString& name : key.names()->list()) {
+        columns.push_back(table.position(name));
+    }
+    std::optional<m::Value> found;
+    Row row;
+    for (const RowCursor next = table.open(); next(row);) {
+        const auto matches = [&](const m::Lazy& wanted, int column) {
+            return m::equal(wanted.get(), row[column].get());
+        };
+        if (!std::ranges::equal(key.fields(), columns, matches)) {
+            continue;
+        }
+        if (found) {
+            throw m::expressionError("The key matched more than one row in the table.", m::Ref<const m::Record>(&key));
+        }
+        found = table.recordOf(row);
+    }
+    return found;
+}
+
+} // namespace
+
+RowCursor PlannedTable::open(Demand demand) const {
+    m::noteRead(node().reads);
+    checkScan(node(), demand);
+    if (remote::runsOnServer(*this)) {
+        return openWithFallback(*this, demand, remote::openOnServer);
+    }
+    if (node().needsEngine()) {
+        return openFolded(*this, demand);
+    }
+    return paysToFold(node(), demand) ? openWithFallback(*this, demand, openFolded) : openRowWise(*this, demand);
+}
+
+std::vector<Row> readRows(const m::Table& table, Demand demand) {
+    std::vector<Row> rows;
+    Row row;
+    for (const RowCursor next = table.open(demand); std::ssize(rows) < demand && next(row);) {
+        rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+std::optional<std::int64_t> knownCount(const m::Table& table) {
+    const Node* node = &table.node();
+    while (node->as<Project>()) {
+        node = &node->inputs[0]->node();
+    }
+    return node->as<EngineScan>() ? node->as<EngineScan>()->rows : std::nullopt;
+}
+
+std::int64_t countRows(const m::Table& table) {
+    m::noteRead(table.node().reads);
+    if (const auto* stored = table.node().as<Rows>()) {
+        return std::ssize(stored->rows);
+    }
+    checkScan(table.node(), allRows);
+    try {
+        if (const auto count = remote::runsOnServer(table) ? remote::countOnServer(table) : std::nullopt) {
+            return *count;
+        }
+        if (const TableRef bare = project(table, {}); table.node().folds() && paysToFold(bare->node(), allRows)) {
+            return countFolded(*bare);
+        }
+    } catch (...) {
+        if (!fallBack()) {
+            throw;
+        }
+    }
+    std::int64_t count = 0;
+    Row row;
+    for (const RowCursor next = table.open(); next(row);) {
+        ++count;
+    }
+    return count;
+}
+
+std::optional<m::Value> PlannedTable::findRow(const m::Value& selector) const {
+    if (selector.is(m::Kind::Record)) {
+        const auto* generated = node().as<Generated>();
+        return generated && generated->select ? generated->select(selector.record())
+                                              : findByKey(*this, selector.record());
+    }
+    const std::int64_t position = selector.integer();
+    if (const auto* stored = node().as<Rows>()) {
+        m::noteRead(node().reads);
+        return position < std::ssize(stored->rows) ? std::optional(recordOf(stored->rows[position])) : std::nullopt;
+    }
+    std::vector<Row> rows = readRows(*slice(*this, position, 1));
+    return rows.empty() ? std::nullopt : std::optional(recordOf(std::move(rows[0])));
+}
+
+m::Value PlannedTable::columnValues(int position) const {
+    if (const auto* stored = node().as<Rows>()) {
+        m::noteRead(node().reads);
+        return m::makeIndexedList(std::ssize(stored->rows), [kept = sharedNode(), stored, position](std::int64_t row) {
+            return stored->rows[row][position];
+        });
+    }
+    return m::makeStreamedList([column = selectColumns({(*names())[position]}, false)]() -> m::ItemCursor {
+        return [next = column->open(), row = Row()](m::Lazy& item) mutable {
+            if (!next(row)) {
+                return false;
+            }
+            item = std::move(row[0]);
+            return true;
+        };
+    });
+}
+
+TableRef makeTable(Schema schema, std::vector<Row> rows) {
+    for (int column = 0; column < schema.size(); ++column) {
+        schema.columns[column].proven = provenColumn(rows, column);
+    }
+    return makeTable(std::move(schema), {Rows{std::move(rows)}, {}, "Its rows are in memory."});
+}
+
+TableRef makeTable(Schema schema, QString name, std::vector<TableRef> inputs, std::function<RowCursor(Demand)> open) {
+    return makeTable(std::move(schema),
+                     {Generated{std::move(open)}, std::move(inputs), name.append(" runs row by row.")});
+}
+
+} // namespace millrace::plan

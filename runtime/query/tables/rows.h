@@ -1,0 +1,23 @@
+#pragma once
+
+#include "runtime/query/plan/table_types.h"
+
+/// Reading the rows of a table, and making a table from rows.
+namespace millrace::plan {
+
+/// See Host::forbidsScans.
+class ScanForbidden : public std::exception {};
+
+std::vector<Row> readRows(const m::Table& table, Demand demand = allRows);
+std::int64_t countRows(const m::Table& table);
+
+/// Empty unless the plan tells it, with no reading.
+std::optional<std::int64_t> knownCount(const m::Table& table);
+
+/// A table in memory. Each row has a cell for each column. What is proven is found from the cells.
+TableRef makeTable(Schema schema, std::vector<Row> rows);
+
+/// A table whose rows come from C++ one at a time. `name` is the function that makes it, for explanations.
+TableRef makeTable(Schema schema, QString name, std::vector<TableRef> inputs, std::function<RowCursor(Demand)> open);
+
+} // namespace millrace::plan

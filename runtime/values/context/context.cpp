@@ -1,0 +1,40 @@
+#include "runtime/values/context/context.h"
+
+#include "model/failure.h"
+#include "runtime/values/context/observer.h"
+
+#include <condition_variable>
+#include <mutex>
+
+namespace millrace::m {
+
+Observer& observer() {
+    static class : public Observer {
+        void warns(const QString& /*text*/) override {}
+    } nobody;
+    return currentContext != nullptr && currentContext->observer != nullptr ? *currentContext->observer : nobody;
+}
+
+void checkCancelled() {
+    if (currentContext && currentContext->stop.stop_requested()) {
+        throw Cancelled();
+    }
+}
+
+void warn(const QString& text) {
+    observer().warns(text);
+}
+
+void pause(std::chrono::nanoseconds delay) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stopToken(), delay, [] { return false; });
+    checkCancelled();
+}
+
+void sleepFor(std::chrono::nanoseconds delay) {
+    const Idling idling;
+    pause(delay);
+}
+
+} // namespace millrace::m

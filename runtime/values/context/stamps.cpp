@@ -1,0 +1,83 @@
+#include "runtime/values/context/stamps.h"
+
+#include "runtime/platform/storage.h"
+#include "runtime/values/context/context.h"
+
+#include <QCryptographicHash>
+
+namespace millrace {
+namespace {
+
+// In the order of Readable. Tables keep these words with their partitions.
+const QStringList kinds{"file", "folder", "tree", "table", "header", "unrepeatable", "database"};
+
+void addEntries(QStringList& entries, const QString& folder, bool recursive) {
+    const platform::Storage& storage = platform::storageOf(folder);
+    for (const platform::Entry& entry : storage.list(folder).value_or(std::vector<platform::Entry>())) {
+        const QString path = folder + '/' + entry.name;
+        entries << path + ' ' + storage.version(path);
+        if (recursive && entry.isFolder && !entry.isLink) {
+            addEntries(entries, path, true);
+        }
+    }
+}
+
+QString listingStamp(const QString& folder, bool recursive) {
+    QStringList entries;
+    addEntries(entries, folder, recursive);
+    entries.sort();
+    return QString::fromLatin1(QCryptographicHash::hash(entries.join('\n').toUtf8(), QCryptographicHash::Sha1).toHex());
+}
+
+} // namespace
+
+QString keyOf(Readable kind, const QString& name) {
+    return kinds[int(kind)] + ':' + name;
+}
+
+m::Stamps stampOf(Readable kind, const QString& name) {
+    return m::keepsReadings() ? m::Stamps{{keyOf(kind, name), presentStamp(kind, name)}} : m::Stamps();
+}
+
+m::Stamps remoteStamp(Readable kind, const QString& name, const QString& version) {
+    return m::keepsReadings() ? m::Stamps{{keyOf(kind, name), "remote " + version}} : m::Stamps();
+}
+
+std::optional<Readable> kindOf(const QString& key) {
+    const qsizetype kind = kinds.indexOf(key.section(':', 0, 0));
+    return kind < 0 ? std::nullopt : std::optional(Readable(kind));
+}
+
+QString presentStamp(Readable kind, const QString& name) {
+    if (kind == Readable::Folder || kind == Readable::Tree) {
+        return listingStamp(name, kind == Readable::Tree);
+    }
+    return kind == Readable::File ? platform::storageOf(name).version(name) : QString();
+}
+
+QStringList filesIn(const m::Stamps& stamps) {
+    QStringList files;
+    for (const QString& key : stamps.keys()) {
+        if (key.startsWith(keyOf(Readable::File, {}))) {
+            files << key.section(':', 1);
+        }
+    }
+    return files;
+}
+
+m::Stamps withoutHeaders(m::Stamps stamps) {
+    stamps.removeIf(
+        [](const m::Stamps::iterator& entry) { return entry.key().startsWith(keyOf(Readable::Header, {})); });
+    return stamps;
+}
+
+bool listsAnyOf(const QString& key, const m::Stamps& files) {
+    if (!key.startsWith(keyOf(Readable::Folder, {})) && !key.startsWith(keyOf(Readable::Tree, {}))) {
+        return false;
+    }
+    const QString inside = keyOf(Readable::File, key.section(':', 1) + '/');
+    const auto first = files.lowerBound(inside);
+    return first != files.end() && first.key().startsWith(inside);
+}
+
+} // namespace millrace

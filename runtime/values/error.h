@@ -1,0 +1,86 @@
+#pragma once
+
+#include "model/m/document.h"
+#include "runtime/values/value.h"
+
+namespace millrace::m {
+
+/// A place in M text. The document outlives every evaluation of it.
+struct Site {
+    const syntax::Document* document = nullptr;
+    int offset = 0;
+
+    Location locate() const { return document ? document->locate(offset) : Location(); }
+};
+
+/// What this thread is evaluating. A new Error takes its location from here, so that raising one needs no context.
+inline constinit thread_local Site currentSite;
+
+/// Restores `currentSite` at the end of a scope.
+class SiteScope {
+public:
+    SiteScope() = default;
+    explicit SiteScope(Site site) { currentSite = site; }
+    SiteScope(const SiteScope&) = delete;
+    SiteScope& operator=(const SiteScope&) = delete;
+    ~SiteScope() { currentSite = saved_; }
+
+private:
+    Site saved_ = currentSite;
+};
+
+/// An M error: what `error` raises, `try` catches and a cell can hold. Other exceptions pass through `try`.
+class Error : public std::exception {
+public:
+    /// The fields of M's error record. Any may be null.
+    struct Fields {
+        Value reason;
+        Value message;
+        Value detail;
+        Value format;
+        Value parameters;
+        Value code;
+    };
+
+    explicit Error(Fields fields, Location location = currentSite.locate());
+    Error(const QString& reason, const QString& message, Value detail = {});
+
+    /// From the operand of `error`: text or a record.
+    static Error fromValue(const Value& value);
+
+    const Fields& fields() const { return data_->fields; }
+    const Location& location() const { return data_->location; }
+    Value toRecord() const;
+
+    /// `Reason: Message`, followed by the detail if that is a scalar which the message does not show.
+    QString toString() const;
+    Failure toFailure() const { return Failure(toString(), location()); }
+
+    const char* what() const noexcept override { return "M error"; }
+
+private:
+    struct Data {
+        Fields fields;
+        Location location;
+    };
+    std::shared_ptr<const Data> data_;
+};
+
+Error expressionError(const QString& message, Value detail = {});
+Error dataFormatError(const QString& message, Value detail = {});
+Error cannotConvert(const Value& value, Kind wanted);
+
+/// Throws a Failure if the stack is nearly full. Call it wherever user input decides the depth of a recursion.
+void checkStack();
+
+/// For work on an argument that knows nothing of M. A Failure that it throws is raised as an M error.
+template <typename Work>
+auto raisingFailures(Work work) {
+    try {
+        return work();
+    } catch (const Failure& failure) {
+        throw expressionError(failure.message());
+    }
+}
+
+} // namespace millrace::m

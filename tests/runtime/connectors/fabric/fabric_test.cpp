@@ -1,0 +1,144 @@
+#include "model/dataflow/metadata.h"
+#include "model/fabric/bindings.h"
+#include "runtime/connectors/fabric/resolving.h"
+#include "runtime/connectors/fabric/template.h"
+#include "runtime/languages/check/check.h"
+#include "runtime/load/refresh/refresh.h"
+#include "tests/runtime/support/evaluation.h"
+#include "tests/runtime/support/loading.h"
+#include "tests/support/suite.h"
+#include "tests/support/test_workbook.h"
+
+#include <QTest>
+
+namespace millrace::test {
+namespace {
+
+const QString guid = "0f5e7c1a-1111-4222-8333-444455556666";
+const QString site = "https://example.sharepoint.com/sites/Sales";
+
+void bind(const TestWorkspace& workspace, const QString& item) {
+    Bindings bindings(workspace.path());
+    bindings.bindItem(guid.toUpper(), item);
+    bindings.save();
+}
+
+QString run(const TestWorkspace& workspace, const QString& m) {
+    return evaluate(m, m::Folding::Auto, workspace.path());
+}
+
+class FabricTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void anExportRunsOnceItIsBound();
+    void anItemIsFoundByItsPlatformFile();
+    void readsAnotherDataflowsStagedQuery();
+    void aSiteIsASyncedFolder();
+    void importsATemplate();
+    void aBadTemplateLeavesNothing();
+};
+
+void FabricTest::anExportRunsOnceItIsBound() {
+    const TestWorkspace workspace;
+    const QString folder = workspace.addDataflow("Export", QString(R"(
+            shared LakeId = "%1" meta [IsParameterQuery = true];
+            [DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true],
+                                  Settings = [Kind = "Automatic"]]}]
+            shared T = #table({"a"}, {{1}});
+            shared Other = Salesforce.Data();
+            shared To = Lakehouse.Contents(){[workspaceId = "%1"]}[Data]{[lakehouseId = LakeId]}[Data]
+                {[Id = "T", ItemKind = "Table"]}?[Data]?;)")
+                                                               .arg(guid)
+                                                               .toUtf8());
+    QCOMPARE(checkDataflow(folder).size(), 2);
+    QVERIFY(checkDataflow(folder).back().toString().contains("warning: Fabric's lakehouse " + guid + " is not bound"));
+    QVERIFY(errorsOf(refresh(folder, {}, {})).contains("is not bound"));
+
+    bind(workspace, "Lake.Lakehouse");
+    QCOMPARE(checkDataflow(folder).size(), 1);
+    QCOMPARE(fabric::lackingIn(Dataflow::load(folder)), (QMap<QString, QStringList>{{"Salesforce.Data", {"Other"}}}));
+    QVERIFY(errorsOf(refresh(folder, {}, {})).contains("Salesforce.Data"));
+    QVERIFY(stored(workspace, "T").endsWith("{{1}})"));
+}
+
+void FabricTest::anItemIsFoundByItsPlatformFile() {
+    const TestWorkspace workspace;
+    workspace.write("Dw.Warehouse/.platform", R"({"config": {"logicalId": ")" + guid.toUtf8() + "\"}}");
+    QCOMPARE(fabric::findItem(workspace.path(), ItemKind::Warehouse, guid).value().name, "Dw");
+    QVERIFY(!fabric::findItem(workspace.path(), ItemKind::Lakehouse, guid));
+}
+
+void FabricTest::readsAnotherDataflowsStagedQuery() {
+    const TestWorkspace workspace;
+    const QString table = R"(#table(type table [n = Int64.Type, v = any], {{2, "x"}, {1, #time(1, 2, 3)}}))";
+    const QString folder = workspace.addDataflow("First", "shared Rows = " + table.toUtf8() + ';');
+    const QString m = QString(R"(PowerPlatform.Dataflows(null){[Id = "Workspaces"]}[Data]{[workspaceId = "w"]}[Data]
+            {[dataflowId = "%1"]}[Data]{[entity = "Rows", version = ""]}[Data])")
+                          .arg(guid);
+    QVERIFY(run(workspace, m).contains("is not bound"));
+    bind(workspace, "First.Dataflow");
+    QVERIFY(run(workspace, m).contains("has no staged rows"));
+    QCOMPARE(errorsOf(refresh(folder, {}, {})), "");
+    QCOMPARE(run(workspace, m), run(workspace, table));
+}
+
+void FabricTest::aSiteIsASyncedFolder() {
+    const TestWorkspace workspace;
+    workspace.write("synced/2024/a.csv", "hello");
+    const QString files = "SharePoint.Files(\"" + site + "/\", [ApiVersion = 15])";
+    QVERIFY(run(workspace, files).contains("is not bound"));
+    Bindings bindings(workspace.path());
+    bindings.bindSite(site, {"synced", "Shared Documents/General"});
+    bindings.save();
+    const QString key = "[Name = \"a.csv\", Folder Path = \"" + site + "/Shared Documents/General/2024/\"]";
+    QCOMPARE(run(workspace, "Text.FromBinary(" + files + '{' + key + "}[Content])"), "\"hello\"");
+    const QString down =
+        R"({[Name = "Shared Documents"]}[Content]{[Name = "General"]}[Content]{[Name = "2024"]}[Content])";
+    QCOMPARE(run(workspace, "SharePoint.Contents(\"" + site + "\")" + down + "{0}[Folder Path]"),
+             '"' + site + "/Shared Documents/General/2024/\"");
+}
+
+void FabricTest::importsATemplate() {
+    const TestWorkspace workspace;
+    const QString mashup = "section Section1;\r\nshared A = 1;\r\nshared B = 2;\r\n";
+    writeZip(workspace.path("t.pqt"),
+             {{"MashupDocument.pq", mashup},
+              {"Metadata.json", R"({"Name": "Sales"})"},
+              {"MashupMetadata.json", R"({"DocumentLocale": "nl-NL", "QueryGroups": [{"Id": "g", "Name": "Raw"}],
+                "QueriesMetadata": [{"QueryName": "A", "LoadEnabled": false, "QueryGroupId": "g"},
+                                    {"QueryName": "B", "LoadEnabled": true}]})"}});
+    const Dataflow dataflow = Dataflow::load(fabric::importTemplate(workspace.path("t.pqt"), workspace.path()));
+    QCOMPARE(dataflow.name() + ' ' + dataflow.culture(), "Sales nl-NL");
+    QCOMPARE(dataflow.files().mashup, mashup.toUtf8());
+    QVERIFY(!dataflow.query("A").staged && dataflow.query("B").staged);
+    QCOMPARE(dataflow.metadata().groups().at(0).name + dataflow.metadata().groupOf("A"), "Rawg");
+    QVERIFY(fabric::importTemplate(workspace.path("t.pqt"), workspace.path()) != dataflow.folder());
+}
+
+void FabricTest::aBadTemplateLeavesNothing() {
+    const TestWorkspace workspace;
+    const QString file = workspace.path("t.pqt");
+    const auto refuses = [&](const QString& why) {
+        try {
+            return fabric::importTemplate(file, workspace.path()).isEmpty();
+        } catch (const Failure& failure) {
+            return failure.toString().contains(why) && listItems(workspace.path()).size() == 2;
+        }
+    };
+    writeZip(file, {{"other", "x"}});
+    QVERIFY(refuses("no MashupDocument.pq"));
+    writeZip(file, {{"MashupDocument.pq", "section S; shared A = ;"}});
+    QVERIFY(refuses("mashup.pq:1"));
+    writeZip(file, {{"MashupDocument.pq", QString(65 << 20, ' ')}});
+    QVERIFY(refuses("more than 64 MB"));
+    workspace.write("t.pqt", "text");
+    QVERIFY(refuses("not a Power Query template"));
+}
+
+const bool registered = registerSuite<FabricTest>();
+
+} // namespace
+} // namespace millrace::test
+
+#include "fabric_test.moc"

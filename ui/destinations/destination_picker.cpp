@@ -1,0 +1,283 @@
+#include "ui/destinations/destination_picker.h"
+
+#include "ui/destinations/database_fields.h"
+#include "ui/destinations/store_picker.h"
+#include "ui/document/destination_label.h"
+#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/row_list.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace millrace::ui {
+namespace {
+
+const QString defaultKey = "default";
+const QString keptKey = "kept";
+const QString fileKey = "file";
+const QString postgresKey = "postgres";
+const QString sqliteKey = "sqlite";
+
+/// Against a stretch of 1, which takes the room only while the widget is hidden.
+constexpr int allTheRoom = 1000;
+
+/// A value that was written by hand is added to the choices.
+void chooseData(QComboBox& box, const QVariant& value) {
+    if (box.findData(value) < 0) {
+        box.addItem(value.toString(), value);
+    }
+    box.setCurrentIndex(box.findData(value));
+}
+
+} // namespace
+
+DestinationPicker::DestinationPicker(const Dataflow& dataflow, const Query& query)
+    : dataflow_(dataflow), query_(query.name), store_(new StorePicker(dataflow.workspace())),
+      database_(new DatabaseFields), schema_(new QLineEdit), table_(new QLineEdit(suggestedTableName(query_))),
+      tables_(new RowList({})), file_(new QLineEdit(suggestedTableName(query_) + ".csv")), delimiter_(new QComboBox),
+      encoding_(new QComboBox), tableFields_(tableFields()), fileFields_(fileFields()) {
+    QBoxLayout* layout = column(this, 0, 2 * gap);
+    layout->addWidget(store_);
+    layout->addWidget(database_);
+    layout->addWidget(tableFields_, allTheRoom);
+    layout->addWidget(fileFields_);
+    layout->addStretch(1);
+    setFocusProxy(table_);
+    start(query);
+
+    connect(store_, &StorePicker::changed, this, [this] {
+        schema_->setText(usualSchema());
+        proposeTable();
+        follow();
+    });
+    connect(database_, &DatabaseFields::changed, this, &DestinationPicker::follow);
+    for (const QLineEdit* field : {schema_, table_, file_}) {
+        connect(field, &QLineEdit::textChanged, this, &DestinationPicker::follow);
+    }
+    connect(tables_, &RowList::chosen, this, [this](const QString& folder) {
+        const StoredTable table = *std::ranges::find(stored_, folder, &StoredTable::folder);
+        schema_->setText(table.schema);
+        table_->setText(table.name);
+    });
+    follow();
+}
+
+QWidget* DestinationPicker::tableFields() {
+    auto* fields = new QWidget;
+    schema_->setPlaceholderText(tr("None"));
+    setLook(tables_, "boxed");
+    QBoxLayout* name = row(nullptr);
+    name->addWidget(captioned(tr("Schema"), schema_), 1);
+    name->addWidget(captioned(tr("Table"), table_), 3);
+    QBoxLayout* layout = column(fields, 0, 2 * gap);
+    layout->addLayout(name);
+    layout->addWidget(captioned(tr("Existing tables"), tables_), allTheRoom);
+    layout->addStretch(1);
+    return fields;
+}
+
+QWidget* DestinationPicker::fileFields() {
+    delimiter_->addItem(tr("Comma"), ",");
+    delimiter_->addItem(tr("Semicolon"), ";");
+    delimiter_->addItem(tr("Tab"), "\t");
+    delimiter_->addItem(tr("Pipe"), "|");
+    encoding_->addItem("UTF-8", 65001);
+    encoding_->addItem("UTF-16", 1200);
+    encoding_->addItem(tr("Western European (1252)"), 1252);
+    auto* button = new QPushButton(tr("Browse…"));
+    button->setAutoDefault(false);
+    connect(button, &QPushButton::clicked, this, &DestinationPicker::browse);
+
+    auto* fields = new QWidget;
+    QBoxLayout* path = row(nullptr);
+    path->addWidget(captioned(tr("File"), file_), 1);
+    path->addWidget(button, 0, Qt::AlignBottom);
+    QBoxLayout* layout = column(fields, 0, 2 * gap);
+    layout->addLayout(path);
+    layout->addWidget(
+        wrappedLabel(tr("End it in .csv, .xlsx or .parquet. A relative path starts at the workspace."), "muted"));
+    layout->addWidget(captioned(tr("Delimiter"), delimiter_));
+    layout->addWidget(captioned(tr("Encoding"), encoding_));
+    return fields;
+}
+
+void DestinationPicker::start(const Query& query) {
+    store_->offer(fileKey, {"file-text"}, tr("CSV, Excel or Parquet file"), false);
+    store_->offer(postgresKey, {"server"}, tr("PostgreSQL database"), false);
+    store_->offer(sqliteKey, {"file-box"}, tr("SQLite database"), false);
+    if (const std::optional<Destination> byDefault = dataflow_.defaultDestination()) {
+        const DestinationLabel label = labelOf(dataflow_, *byDefault);
+        store_->offer(defaultKey, label.glyph, tr("Default destination: %1").arg(label.place), true);
+    }
+    schema_->setText(usualSchema());
+    table_->selectAll();
+    if (query.destinations.empty()) {
+        if (dataflow_.defaultDestination()) {
+            store_->choose(defaultKey);
+        }
+        return;
+    }
+    const DestinationChoice present = choiceOf(dataflow_, query);
+    const bool computedFormat = !present.settings.formatQuery.isEmpty() && !present.csv;
+    if (present.settings.isDefault) {
+        if (dataflow_.defaultDestination()) {
+            store_->choose(defaultKey);
+        }
+    } else if (present.address && !present.address->file.isEmpty() && !computedFormat) {
+        store_->choose(fileKey);
+        file_->setText(present.address->file);
+        chooseData(*delimiter_, present.csv.value_or(CsvSettings()).delimiter);
+        chooseData(*encoding_, present.csv.value_or(CsvSettings()).codePage);
+    } else if (present.address && present.address->database != Address::Database::None) {
+        store_->choose(present.address->database == Address::Database::Sqlite ? sqliteKey : postgresKey);
+        database_->show(*present.address);
+        schema_->setText(present.address->schema);
+        table_->setText(present.address->table);
+    } else if (present.address && store_->choose(*present.address)) {
+        schema_->setText(present.address->schema);
+        table_->setText(present.address->table);
+    } else {
+        const DestinationLabel label = labelOf(dataflow_, present.settings);
+        keptIsFile_ = present.settings.isFile;
+        store_->offer(keptKey, label.glyph, tr("As it is: %1").arg(label.place), true);
+        store_->choose(keptKey);
+    }
+}
+
+Address::Database DestinationPicker::databaseKind() const {
+    using enum Address::Database;
+    return store_->chosenKey() == postgresKey ? PostgreSql : store_->chosenKey() == sqliteKey ? Sqlite : None;
+}
+
+QString DestinationPicker::usualSchema() const {
+    return store_->chosenKey() == postgresKey                                             ? "public"
+           : store_->chosenKey().isEmpty() && store_->store().kind == ItemKind::Warehouse ? "dbo"
+                                                                                          : "";
+}
+
+void DestinationPicker::proposeTable() {
+    // A query is often named after the database table that it reads, which a load of that name would replace.
+    const QString proposal = suggestedTableName(query_);
+    if (table_->text().isEmpty() || table_->text() == proposal) {
+        table_->setText(databaseKind() == Address::Database::None ? proposal : QString());
+    }
+}
+
+bool DestinationPicker::isDefault() const {
+    return store_->chosenKey() == defaultKey;
+}
+
+bool DestinationPicker::isFile() const {
+    return store_->chosenKey() == fileKey || (store_->chosenKey() == keptKey && keptIsFile_);
+}
+
+std::optional<Address> DestinationPicker::address() const {
+    if (store_->chosenKey() == keptKey) {
+        return std::nullopt;
+    }
+    if (isDefault()) {
+        return addressOf(dataflow_, dataflow_.defaultDestination().value_or(Destination()), query_);
+    }
+    if (isFile()) {
+        return Address{.file = QDir::cleanPath(file_->text().trimmed())};
+    }
+    Address table = databaseKind() == Address::Database::None ? store_->store() : database_->address();
+    table.schema = table.kind == ItemKind::KqlDatabase || table.database == Address::Database::Sqlite
+                       ? QString()
+                       : schema_->text().trimmed();
+    table.table = table_->text().trimmed();
+    return table;
+}
+
+std::optional<CsvSettings> DestinationPicker::csv() const {
+    const QString extension = QFileInfo(file_->text().trimmed()).suffix().toLower();
+    if (store_->chosenKey() != fileKey || extension == "parquet" || extension == "xlsx") {
+        return std::nullopt;
+    }
+    return CsvSettings{delimiter_->currentData().toString(), encoding_->currentData().toInt()};
+}
+
+QString DestinationPicker::existing() const {
+    const Address place = address().value_or(Address());
+    const QDir workspace(dataflow_.workspace());
+    if (!place.file.isEmpty()) {
+        return QFileInfo(workspace, place.file).isFile() ? workspace.filePath(place.file) : QString();
+    }
+    const QString folder = QDir::cleanPath(
+        workspace.filePath(place.store + suffixOf(place.kind) + "/Tables/" + place.schema + '/' + place.table));
+    return !place.table.isEmpty() && QFileInfo::exists(folder + "/_delta_log") ? folder : QString();
+}
+
+void DestinationPicker::check() const {
+    const std::optional<Address> place = address();
+    if (!place) {
+        return;
+    }
+    if (!isFile() && place->table.isEmpty()) {
+        throw Failure(tr("Type a name for the table."));
+    }
+    checkFolderName(isFile() ? QFileInfo(place->file).fileName() : place->table);
+    if (!place->schema.isEmpty() || place->kind == ItemKind::Warehouse) {
+        checkFolderName(place->schema);
+    }
+}
+
+void DestinationPicker::prepare() const {
+    store_->createIfNew();
+    database_->apply(dataflow_.folder());
+}
+
+void DestinationPicker::listTablesOfStore() {
+    listed_ = store_->folder();
+    stored_.clear();
+    tables_->setRows({});
+    tables_->parentWidget()->hide();
+    job_.start([store = listed_](
+                   const std::stop_token&) { return store.isEmpty() ? std::vector<StoredTable>() : listTables(store); },
+               [this](std::vector<StoredTable> tables) {
+                   stored_ = std::move(tables);
+                   std::vector<Row> rows;
+                   for (const auto& [schema, name, folder] : stored_) {
+                       rows.push_back({.key = folder, .glyph = {"table-2"}, .text = name, .trailing = schema});
+                   }
+                   tables_->setRows(std::move(rows));
+                   tables_->parentWidget()->setVisible(!stored_.empty());
+                   tables_->setCurrentKey(existing());
+               });
+}
+
+void DestinationPicker::browse() {
+    const QDir workspace(dataflow_.workspace());
+    auto* dialog = new QFileDialog(this, tr("Destination file"), workspace.filePath(file_->text()),
+                                   tr("CSV, Excel or Parquet (*.csv *.xlsx *.parquet)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setOption(QFileDialog::DontConfirmOverwrite); // Nothing is written now, and the wizard warns.
+    dialog->setDefaultSuffix("csv");
+    connect(dialog, &QFileDialog::fileSelected, this, [this, workspace](const QString& path) {
+        file_->setText(path.startsWith(workspace.path() + '/') ? workspace.relativeFilePath(path) : path);
+    });
+    dialog->open();
+}
+
+void DestinationPicker::follow() {
+    database_->setKind(databaseKind());
+    tableFields_->setVisible(store_->chosenKey().isEmpty() || databaseKind() != Address::Database::None);
+    fileFields_->setVisible(store_->chosenKey() == fileKey);
+    schema_->parentWidget()->setVisible(store_->store().kind != ItemKind::KqlDatabase &&
+                                        store_->chosenKey() != sqliteKey);
+    delimiter_->parentWidget()->setVisible(csv().has_value());
+    encoding_->parentWidget()->setVisible(csv().has_value());
+    if (listed_.isNull() || listed_ != store_->folder()) {
+        listTablesOfStore();
+    }
+    tables_->setCurrentKey(existing());
+    emit changed();
+}
+
+} // namespace millrace::ui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "model/runs/run_record.h"
+#include "ui/document/document.h"
+#include "ui/kit/widgets/row_list.h"
+
+#include <QHash>
+
+namespace millrace::ui {
+
+/// What a query did in a run, over all of its partitions.
+struct QueryProgress {
+    Status status = Status::Waiting;
+    qint64 rows = 0;
+    QString error;
+
+    bool operator==(const QueryProgress&) const = default;
+};
+
+/// What is known of each query besides its text, for the list and the diagram to show alike.
+class QueryStatuses : public QObject {
+    Q_OBJECT
+
+public:
+    explicit QueryStatuses(const Document& document);
+
+    /// An empty message clears the badge.
+    void setPreviewError(const QString& query, const QString& message);
+    void setLastRun(const RunRecord& run);
+
+    /// With badges for an error, staging, partitions and a destination.
+    Row rowOf(const Query& query) const;
+
+    /// Empty if the last run did not include the query.
+    std::optional<QueryProgress> progressOf(const QString& query) const;
+
+signals:
+    /// Also after each edit of the document.
+    void changed();
+
+private:
+    const Document& document_;
+    QHash<QString, QString> previewErrors_;
+    QHash<QString, QueryProgress> progress_;
+};
+
+} // namespace millrace::ui

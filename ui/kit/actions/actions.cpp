@@ -1,0 +1,131 @@
+#include "ui/kit/actions/actions.h"
+
+#include "model/transforms/transform.h"
+#include "ui/kit/theme/icons.h"
+
+#include <QActionGroup>
+
+#include <array>
+
+namespace millrace::ui {
+namespace {
+
+struct Description {
+    Command command;
+    const char* name;
+    const char* text;
+    const char* icon;
+    const char* shortcut;
+    const char* hint;
+    bool checkable = false;
+};
+
+using enum Command;
+
+constexpr auto descriptions = std::to_array<Description>({
+    {NewWorkspace, "newWorkspace", "&New workspace…", "folder-plus", "Ctrl+Shift+N",
+     "Start in a folder of your choice"},
+    {NewDataflow, "newDataflow", "New &dataflow", "workflow", "Ctrl+N", "Add a dataflow to this workspace"},
+    {OpenFolder, "openFolder", "&Open a folder…", "folder-open", "Ctrl+O", "A workspace, or a dataflow from Fabric"},
+    {ImportTemplate, "importTemplate", "&Import a template…", "file-input", "",
+     "Make a dataflow of a Power Query template (.pqt)"},
+    {OpenSamples, "openSamples", "Open the sa&mples", "sparkles", "",
+     "Flights in dataflows and in KQL, and ten slow queries"},
+    {Save, "save", "&Save", "save", "Ctrl+S", "Save the dataflow"},
+    {CloseWorkspace, "closeWorkspace", "&Close workspace", "x", "Ctrl+W", "Go back to the welcome page"},
+    {Quit, "quit", "&Quit", "log-out", "Ctrl+Q", "Close the window. A refresh goes on without it"},
+    {Undo, "undo", "&Undo", "undo-2", "Ctrl+Z", "Undo the last edit"},
+    {Redo, "redo", "&Redo", "redo-2", "Ctrl+Shift+Z; Ctrl+Y", "Redo the edit"},
+    {Options, "options", "&Options…", "sliders-horizontal", "Ctrl+,", "Concurrency, Fast Copy and staged data"},
+    {AdvancedEditor, "advancedEditor", "&Advanced editor", "code", "Ctrl+E", "Edit the M of the whole query", true},
+    {RefreshPreview, "refreshPreview", "Refresh &preview", "rotate-cw", "Ctrl+R", "Read the preview's sources again"},
+    {ShowTimeline, "showTimeline", "&Timeline", "chart-gantt", "Ctrl+T", "Show the last run under the preview", true},
+    {LightTheme, "lightTheme", "&Light theme", "sun", "", "Dark text on light panes", true},
+    {DarkTheme, "darkTheme", "&Dark theme", "moon", "", "Light text on dark panes", true},
+    {Refresh, "refresh", "&Refresh", "play", "F5", "Save, then load every query to its destination"},
+    {CancelRefresh, "cancelRefresh", "&Cancel", "circle-stop", "Shift+F5",
+     "Stop the refresh. Unfinished tables stay as they were"},
+    {RecentRuns, "recentRuns", "Recent r&uns", "history", "Ctrl+H", "See how each refresh went", true},
+    {Schedule, "schedule", "&Schedule…", "clock", "", "Refresh every so often, or at set times"},
+    {Manual, "manual", "&Manual", "book-open", "F1", "Read about what is on screen"},
+    {Tour, "tour", "A ten-minute &tour", "signpost", "", "From an empty workspace to a report"},
+    {MFunctions, "mFunctions", "M &functions", "square-function", "", "Every function of the M library"},
+    {KqlFunctions, "kqlFunctions", "&KQL functions", "square-function", "", "Every function of KQL"},
+    {About, "about", "&About Millrace", "info", "", "The licence and credits"},
+    {NewLakehouse, "newLakehouse", "New &lakehouse…", "waves", "", "Add a store of tables and files"},
+    {NewWarehouse, "newWarehouse", "New ware&house…", "warehouse", "", "Add a store of tables in schemas"},
+    {NewKqlDatabase, "newKqlDatabase", "New &KQL database…", "database-zap", "", "Add a store for tables of events"},
+    {NewShortcut, "newShortcut", "New shor&tcut…", "link", "",
+     "Let a KQL database read a Delta table that lives elsewhere"},
+    {GetData, "getData", "&Get data", "database-zap", "", "Start a query from a file, a database or a server"},
+    {EnterData, "enterData", "&Enter data…", "table-properties", "", "Type or paste a small table"},
+    {DataSources, "dataSources", "D&ata sources…", "plug", "", "Credentials, approvals and connection limits"},
+    {FabricBindings, "fabricBindings", "Fabric &bindings…", "link", "",
+     "Choose what Fabric's stores and sites are here"},
+    {ManageParameters, "manageParameters", "&Parameters…", "variable", "", "Values that queries share"},
+    {SetDestination, "setDestination", "Data des&tination…", "database", "", "Send this query to a table or a file"},
+    {DefaultDestination, "defaultDestination", "&Default destination…", "database-backup", "",
+     "Choose where new queries load"},
+    {Partitions, "partitions", "Part&itions…", "table-rows-split", "", "Load this query in parts, side by side"},
+    {IncrementalRefresh, "incrementalRefresh", "Inc&remental refresh…", "calendar-clock", "",
+     "Reload only the recent periods that have changed"},
+    {ManagePartitions, "managePartitions", "Partition &manager…", "list-check", "",
+     "See the stored partitions, and reload some"},
+    {RenameQuery, "renameQuery", "Re&name query", "pencil", "", "The queries that use it follow"},
+    {DuplicateQuery, "duplicateQuery", "D&uplicate query", "copy", "", "Copy the query with its steps"},
+    {ReferenceQuery, "referenceQuery", "Re&ference query", "link", "", "Start a query from the result of this one"},
+    {CreateFunction, "createFunction", "&Create function…", "square-function", "",
+     "Turn the query and its parameters into a function"},
+    {InvokeFunction, "invokeFunction", "In&voke custom function…", "square-function", "",
+     "Add a column by calling a function for each row"},
+    {DeleteQuery, "deleteQuery", "De&lete query", "trash-2", "", "Remove the query from the dataflow"},
+    {CopyQuery, "copyQuery", "C&opy query", "clipboard-copy", "", "Copy its M, with the queries that it uses"},
+    {PasteQueries, "pasteQueries", "Pa&ste queries", "clipboard-paste", "",
+     "Add queries copied from Excel, Power BI or another dataflow"},
+    {DiagramView, "diagramView", "Dia&gram", "network", "Ctrl+D", "Show the queries and their dependencies", true},
+    {ColumnProfile, "columnProfile", "Column pro&file", "chart-column", "Ctrl+I",
+     "Show the statistics and values of the selected column", true},
+    {FindCommand, "findCommand", "Find a co&mmand…", "search", "Ctrl+K; Ctrl+Shift+P", "Type to find any command"},
+});
+
+QAction* newAction(const QString& name, const QString& text, const QString& glyph, const QString& hint,
+                   QObject* owner) {
+    auto* action = new QAction(icon({glyph}), text, owner);
+    action->setObjectName(name);
+    action->setIconText(action->iconText().remove("…"));
+    action->setEnabled(false);
+    action->setWhatsThis(hint);
+    action->setToolTip(hint);
+    return action;
+}
+
+} // namespace
+
+Actions::Actions() {
+    for (const Description& description : descriptions) {
+        QAction* action = newAction(description.name, description.text, description.icon, description.hint, this);
+        action->setCheckable(description.checkable);
+        action->setIconVisibleInMenu(!description.checkable); // Its place is needed for the tick.
+        if (const QString keys = description.shortcut; !keys.isEmpty()) {
+            action->setShortcuts(QKeySequence::listFromString(keys));
+            action->setToolTip(action->toolTip() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ')');
+        }
+        actions_.emplace(description.command, action);
+    }
+    for (const transforms::Transform& transform : transforms::catalog()) {
+        transforms_.emplace(transform.id,
+                            newAction(transform.id, transform.title, transform.icon, transform.hint, this));
+    }
+    auto* themes = new QActionGroup(this);
+    themes->addAction(actions_.at(LightTheme));
+    themes->addAction(actions_.at(DarkTheme));
+}
+
+void Actions::bind(Command command, QObject* owner, const std::function<void()>& handler) const {
+    QAction* action = actions_.at(command);
+    action->setEnabled(true);
+    connect(action, &QAction::triggered, owner, handler);
+    connect(owner, &QObject::destroyed, action, [action] { action->setEnabled(false); });
+}
+
+} // namespace millrace::ui

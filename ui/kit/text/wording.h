@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QStringList>
+
+/// Makes the user's names and values fit to show.
+namespace millrace::ui {
+
+/// With a space for each control character, which neither a line of text nor XML can hold.
+QString printable(QString text);
+
+/// Such as “A”, “B” and 12 more.
+QString namesText(const QStringList& names);
+
+} // namespace millrace::ui

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/runs/run_record.h"
+#include "ui/kit/theme/icons.h"
+
+/// How statuses are put to the user, the same way in every pane.
+namespace millrace::ui {
+
+QString engineText(EngineUsed engine);
+QString statusText(Status status);
+Glyph statusGlyph(Status status);
+
+/// Green for a time that fell by more than noise would explain, red for one that rose.
+Tone changeTone(double beforeMs, double afterMs);
+
+} // namespace millrace::ui

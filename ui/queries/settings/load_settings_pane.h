@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/document/editing_session.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLabel;
+class QPushButton;
+
+namespace millrace::ui {
+
+class RowList;
+class StepList;
+
+/// The settings that decide how the selected query refreshes, each with its effect in words.
+class LoadSettingsPane : public QWidget {
+public:
+    LoadSettingsPane(EditingSession& session, StepList& steps);
+
+private:
+    void showQuery();
+    QString stagingEffect(const Query& query) const;
+    QString fastCopyEffect(const Query& query) const;
+    void showDestinations(const Query& query);
+    void showPartitions(const Query& query);
+
+    Document& document_;
+    StepList& steps_;
+    QCheckBox* staging_;
+    QLabel* stagingEffect_;
+    QCheckBox* required_;
+    QLabel* fastCopyEffect_;
+    QPushButton* split_;
+    RowList* destinations_;
+    QPushButton* addDestination_;
+    RowList* partitions_;
+};
+
+} // namespace millrace::ui

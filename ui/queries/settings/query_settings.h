@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ui/document/editing_session.h"
+
+#include <QWidget>
+
+class QLineEdit;
+
+namespace millrace::ui {
+
+class QueryCommands;
+class StepList;
+
+/// The pane beside the preview: the selected query's name and steps, and under them what its role calls for.
+class QuerySettings : public QWidget {
+public:
+    QuerySettings(EditingSession& session, QueryCommands& commands);
+    ~QuerySettings() override;
+
+    StepList& steps() const { return *steps_; }
+
+private:
+    QWidget* parameterSection();
+    QWidget* functionSection();
+    void showQuery();
+    void setParameterValue();
+
+    Document& document_;
+    const Actions& actions_;
+    QLineEdit* name_;
+    StepList* steps_;
+    QLineEdit* value_;
+    std::map<Query::Role, QWidget*> sections_;
+};
+
+} // namespace millrace::ui

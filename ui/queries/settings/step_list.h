@@ -1,0 +1,70 @@
+#pragma once
+
+#include "ui/document/editing_session.h"
+#include "ui/kit/jobs/job.h"
+#include "ui/queries/editable_rows.h"
+
+namespace millrace::ui {
+
+/// The applied steps of the selected query: how each runs, and the commands that edit them.
+class StepList : public EditableRows {
+    Q_OBJECT
+
+public:
+    explicit StepList(EditingSession& session);
+
+    /// Finds out again which steps fold, and which block Fast Copy.
+    void explain();
+
+    /// Empty until that is known.
+    const std::vector<StepExplanation>& explanations() const { return explanations_; }
+
+    /// The first red step, if there is one.
+    const StepExplanation* fastCopyBlocker() const;
+
+    /// Whether the steps before that one could run by Fast Copy as a query of their own.
+    bool canSplit() const;
+    void splitForFastCopy();
+
+signals:
+    void shown();
+
+    /// A step was added for the user to write.
+    void formulaWanted();
+
+private:
+    void addCommands();
+    void follow();
+    void showSteps();
+    Row rowOf(const Step& step) const;
+    void fillMenu(QMenu& menu);
+    void press(const QString& step, const QString& badge);
+
+    /// -1 while the expression after `in` is selected.
+    int position() const;
+    const StepExplanation* explanationOf(const QString& step) const;
+
+    void openSettings();
+    void showFolding();
+    void rename(const QString& step, const QString& name);
+    void insertAfter();
+    void moveTo(int target);
+    void remove(bool toTheEnd);
+
+    EditingSession& session_;
+    Document& document_;
+    QString explainedQuery_;
+    DataflowFiles explainedFiles_;
+    std::vector<StepExplanation> explanations_;
+    QHash<QString, std::size_t> forms_; ///< For each step that has a gear, its place among the session's forms.
+    QAction* settings_ = nullptr;
+    QAction* folding_ = nullptr;
+    QAction* split_ = nullptr;
+    QAction* up_ = nullptr;
+    QAction* down_ = nullptr;
+    QAction* remove_ = nullptr;
+    QAction* removeRest_ = nullptr;
+    Job job_;
+};
+
+} // namespace millrace::ui

@@ -1,0 +1,149 @@
+#include "ui/runs/details/inspector_pane.h"
+
+#include "ui/kit/theme/status_style.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/layouts.h"
+#include "ui/runs/details/text_dialog.h"
+#include "ui/runs/timeline/run_wording.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace millrace::ui {
+namespace {
+
+QPushButton* smallButton(const QString& text) {
+    auto* button = new QPushButton(text);
+    setLook(button, "compact");
+    return button;
+}
+
+/// A long word, such as a path, does not widen the pane.
+QLabel* flowingLabel(const QString& text, const char* look = "") {
+    QLabel* label = wrappedLabel(text, look);
+    label->setMinimumWidth(1);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
+
+void showIfAny(QLabel* label, const QString& text) {
+    label->setText(text);
+    label->setVisible(!text.isEmpty());
+}
+
+} // namespace
+
+InspectorPane::InspectorPane()
+    : hint_(wrappedLabel(tr("Select a bar to see what it waited for and what it did."), "muted")),
+      glyph_(new GlyphLabel), name_(flowingLabel({}, "strong")), status_(wrappedLabel({}, "remark")),
+      waits_(flowingLabel({})), error_(flowingLabel({}, "error")), factNames_(plainLabel({}, "muted")),
+      factValues_(plainLabel({})), open_(smallButton(tr("Open query"))), sql_(smallButton(tr("Show SQL"))),
+      selection_(buildSelection()), noAdvice_(wrappedLabel({}, "muted")), cards_(column(nullptr, 0, gap)) {
+    setObjectName("findings");
+    setAccessibleName(tr("Selection and advice"));
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumWidth(30 * gap);
+    auto* content = new QWidget;
+    setLook(content, "surface");
+    QBoxLayout* layout = column(content, gap + 4, gap);
+    layout->addWidget(hint_);
+    layout->addWidget(selection_);
+    layout->addSpacing(gap);
+    layout->addWidget(plainLabel(tr("Advice"), "caption"));
+    layout->addWidget(noAdvice_);
+    layout->addLayout(cards_);
+    layout->addStretch();
+    setWidget(content);
+
+    connect(open_, &QPushButton::clicked, this, [this] { emit queryActivated(shown_.query); });
+    connect(sql_, &QPushButton::clicked, this,
+            [this] { openText(tr("SQL"), shown_.name(), shown_.details.sql.join(";\n\n"), this); });
+}
+
+QWidget* InspectorPane::buildSelection() {
+    QBoxLayout* title = row(nullptr);
+    title->addWidget(glyph_, 0, Qt::AlignTop);
+    title->addWidget(name_, 1);
+    factValues_->setAlignment(Qt::AlignRight | Qt::AlignTop);
+    factNames_->setAlignment(Qt::AlignTop);
+    QBoxLayout* facts = row(nullptr);
+    facts->addWidget(factNames_);
+    facts->addWidget(factValues_, 1);
+    QBoxLayout* buttons = row(nullptr);
+    buttons->addWidget(open_);
+    buttons->addWidget(sql_);
+    buttons->addStretch();
+    auto* selection = new QWidget;
+    QBoxLayout* layout = column(selection, 0, gap);
+    layout->addLayout(title);
+    for (QLabel* label : {status_, error_, waits_}) {
+        layout->addWidget(label);
+    }
+    layout->addLayout(facts);
+    layout->addLayout(buttons);
+    return selection;
+}
+
+void InspectorPane::showEvaluation(const TimelinePtr& timeline, int evaluation, bool editable) {
+    hint_->setVisible(evaluation < 0);
+    selection_->setVisible(evaluation >= 0);
+    if (evaluation < 0) {
+        return;
+    }
+    const RunStudy& study = *timeline->study;
+    shown_ = study.at(evaluation);
+    glyph_->setGlyph(statusGlyph(shown_.status));
+    name_->setText(shown_.name());
+    status_->setText(statusText(shown_.status) +
+                     (study.isCritical(evaluation) ? tr(", on the critical path") : QString()));
+    const bool failed = shown_.status == Status::Failed;
+    const QString message = shown_.error.value_or(QString());
+    showIfAny(error_, failed ? message : QString());
+    showIfAny(waits_, (waitsOf(study, evaluation) << (failed ? QString() : message)).join('\n').trimmed());
+    QStringList names;
+    QStringList values;
+    for (const auto& [name, value] : factsOf(*timeline, evaluation)) {
+        names << name;
+        values << value;
+    }
+    showIfAny(factNames_, names.join('\n'));
+    showIfAny(factValues_, values.join('\n'));
+    open_->setVisible(editable);
+    sql_->setVisible(!shown_.details.sql.isEmpty());
+}
+
+void InspectorPane::showAdvice(const RunRecord& run, const std::vector<Advice>& advice, bool editable) {
+    showIfAny(noAdvice_, !advice.empty()                 ? QString()
+                         : run.status == Status::Running ? tr("It comes when the run has ended.")
+                                                         : tr("Nothing in this run's numbers calls for a change."));
+    if (const std::pair next(advice, editable); std::exchange(advised_, next) == next) {
+        return;
+    }
+    while (const std::unique_ptr<QLayoutItem> item{cards_->takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+    for (const Advice& each : advice) {
+        cards_->addWidget(cardOf(each, editable));
+    }
+}
+
+QWidget* InspectorPane::cardOf(const Advice& advice, bool editable) {
+    QBoxLayout* title = row(nullptr);
+    title->addWidget(new GlyphLabel({"lightbulb", Tone::Accent}), 0, Qt::AlignTop);
+    title->addWidget(flowingLabel(advice.title, "strong"), 1);
+    auto* card = new QWidget;
+    setLook(card, "advice");
+    QBoxLayout* layout = column(card, gap + 2, gap - 2);
+    layout->addLayout(title);
+    layout->addWidget(flowingLabel(advice.evidence));
+    for (const Fix& fix : editable ? advice.fixes : std::vector<Fix>()) {
+        QPushButton* button = smallButton(fix.label);
+        connect(button, &QPushButton::clicked, this, [this, fix] { emit fixChosen(fix); });
+        layout->addWidget(button, 0, Qt::AlignLeft);
+    }
+    return card;
+}
+
+} // namespace millrace::ui

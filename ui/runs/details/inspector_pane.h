@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/runs/advice.h"
+#include "ui/runs/timeline/timeline.h"
+
+#include <QScrollArea>
+
+class QBoxLayout;
+class QLabel;
+class QPushButton;
+
+namespace millrace::ui {
+
+class GlyphLabel;
+
+/// Beside the timeline: all that is known of the selected evaluation, and the advice on the run.
+class InspectorPane : public QScrollArea {
+    Q_OBJECT
+
+public:
+    InspectorPane();
+
+    /// Only for a run of the open dataflow is it `editable`, and has buttons that lead into that.
+    void showEvaluation(const TimelinePtr& timeline, int evaluation, bool editable);
+    void showAdvice(const RunRecord& run, const std::vector<Advice>& advice, bool editable);
+
+signals:
+    void queryActivated(const QString& query);
+    void fixChosen(const millrace::Fix& fix);
+
+private:
+    QWidget* buildSelection();
+    QWidget* cardOf(const Advice& advice, bool editable);
+
+    QLabel* hint_;
+    GlyphLabel* glyph_;
+    QLabel* name_;
+    QLabel* status_;
+    QLabel* waits_;
+    QLabel* error_;
+    QLabel* factNames_;
+    QLabel* factValues_;
+    QPushButton* open_;
+    QPushButton* sql_;
+    QWidget* selection_;
+    QLabel* noAdvice_;
+    QBoxLayout* cards_;
+    EvaluationRecord shown_;
+    std::pair<std::vector<Advice>, bool> advised_;
+};
+
+} // namespace millrace::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/runs/comparison.h"
+#include "ui/kit/grid/text_table.h"
+#include "ui/runs/timeline/timeline.h"
+
+/// The tables of a run, for the window and for reports.
+namespace millrace::ui {
+
+enum EvaluationColumn : std::uint8_t {
+    NameColumn,
+    StatusColumn,
+    StartColumn,
+    WaitedColumn,
+    DurationColumn,
+    CpuColumn,
+    RowsColumn,
+    BytesColumn,
+    RateColumn,
+    EngineColumn,
+    NoteColumn
+};
+
+/// A row for each evaluation, in the record's order.
+TextTable evaluationTable(const StudyPtr& study);
+
+using ComparisonPtr = std::shared_ptr<const Comparison>;
+
+/// A row for each query of the two runs, and one for each setting that differed.
+TextTable queryChangesTable(const Timeline& timeline, const ComparisonPtr& comparison);
+TextTable settingChangesTable(const Timeline& timeline, const ComparisonPtr& comparison);
+
+} // namespace millrace::ui

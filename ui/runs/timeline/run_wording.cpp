@@ -1,0 +1,179 @@
+#include "ui/runs/timeline/run_wording.h"
+
+#include "model/runs/comparison.h"
+#include "model/wording.h"
+#include "ui/kit/theme/status_style.h"
+
+#include <QLocale>
+
+namespace millrace::ui {
+namespace {
+
+QString oneDecimal(double value) {
+    return QString::number(value, 'f', 1);
+}
+
+QString mostLostTo(const Figures& figures) {
+    const double most = std::max({figures.slotWaitMs, figures.engineWaitMs, figures.sourceWaitMs});
+    if (most < 0.5) {
+        return "nothing queued";
+    }
+    const QString cause = most == figures.slotWaitMs     ? "a slot"
+                          : most == figures.engineWaitMs ? "the engine"
+                                                         : "a source";
+    return (most < 0.99 * figures.lostMs() ? "most for " : "for ") + cause;
+}
+
+void noteChanges(std::vector<RunMetric>& metrics, const RunStudy& earlier, const RunStudy& study) {
+    const Figures& was = earlier.figures();
+    const Figures& is = study.figures();
+    const auto change = [&](size_t metric, double beforeMs, double afterMs) {
+        metrics[metric].note = changeText(beforeMs, afterMs);
+        metrics[metric].noteTone = changeTone(beforeMs, afterMs);
+    };
+    change(0, was.durationMs, is.durationMs);
+    change(1, earlier.run().cpuMs.value_or(0), study.run().cpuMs.value_or(0));
+    metrics[2].note = "was " + countText(was.peakRunning);
+    metrics[3].note = "was " + oneDecimal(was.averageRunning);
+    metrics[4].note = was.rows == is.rows ? "no change" : "was " + countText(was.rows);
+    change(5, was.lostMs(), is.lostMs());
+}
+
+} // namespace
+
+std::vector<RunMetric> metricsOf(const Timeline& timeline) {
+    const RunStudy& study = *timeline.study;
+    const RunRecord& run = study.run();
+    const Figures& figures = study.figures();
+    const double cpuMs = run.cpuMs.value_or(0);
+    const double busy = std::min(cpuMs / std::max(figures.durationMs, 1.0), double(run.cores));
+    std::vector<RunMetric> metrics{
+        {"Duration", durationText(figures.durationMs), countText(study.queries().size(), "query", "queries")},
+        {"Total CPU time", durationText(cpuMs),
+         run.cores > 0 ? oneDecimal(busy) + " of " + countText(run.cores, "core", "cores") : QString()},
+        {"Peak parallelism", countText(figures.peakRunning), limitText(run.concurrencyLimit)},
+        {"Average parallelism", oneDecimal(figures.averageRunning), "running at once"},
+        {"Rows written", countText(figures.rows),
+         figures.rowsSetAside > 0 ? countText(figures.rowsSetAside) + " set aside" : sizeText(figures.bytes),
+         figures.rowsSetAside > 0 ? Tone::Warning : Tone::Muted},
+        {"Lost waiting", durationText(figures.lostMs()), mostLostTo(figures)}};
+    if (timeline.earlier) {
+        noteChanges(metrics, *timeline.earlier, study);
+    }
+    return metrics;
+}
+
+QString runTitle(const RunRecord& run) {
+    return QString("Run %1 %2").arg(run.id).arg(run.status == Status::Running ? "in progress" : toString(run.status));
+}
+
+QString runOrigin(const RunRecord& run) {
+    const QString started = QLocale::c().toString(run.startedAt.toLocalTime(), "d MMM yyyy, HH:mm:ss");
+    const QString how = run.trigger == Trigger::Window    ? "from the window"
+                        : run.trigger == Trigger::Command ? "from the command line"
+                                                          : "on schedule";
+    return "Started " + started + ' ' + how + ", with " + (run.concurrencyLimit ? "a " : "") +
+           (run.concurrencyLimit ? "limit of " + countText(*run.concurrencyLimit) : "no limit");
+}
+
+QString describe(const Timeline& timeline, int evaluation, const Segment* pointed) {
+    const Bar& bar = timeline.bars.at(evaluation);
+    const EvaluationRecord& record = timeline.study->at(evaluation);
+    QStringList outcome{statusText(bar.status)};
+    if (bar.durationMs) {
+        outcome << durationText(*bar.durationMs);
+    }
+    if (record.rowsWritten > 0) {
+        outcome << countText(record.rowsWritten, "row", "rows");
+    }
+    if (record.rowsSetAside > 0) {
+        outcome << countText(record.rowsSetAside) + " set aside";
+    }
+    if (record.engine) {
+        outcome << engineText(*record.engine).toLower();
+    }
+    QStringList lines{bar.label, outcome.join(", ")};
+    for (const auto& [name, ms] : timeSpent(bar)) {
+        const bool marked = pointed != nullptr && segmentText(*pointed) == name;
+        if (marked || ms >= 0.5) {
+            lines << (marked ? "● " : "○ ") + name + ": " + durationText(ms);
+        }
+    }
+    if (record.error) {
+        lines << *record.error;
+    }
+    return lines.join('\n');
+}
+
+QStringList waitsOf(const RunStudy& study, int evaluation) {
+    QStringList sentences;
+    for (const WaitCause cause : {WaitCause::Dependency, WaitCause::Slot, WaitCause::Source, WaitCause::Engine}) {
+        const double ms = study.waitedMs(evaluation, cause);
+        if (ms < 0.5) {
+            continue;
+        }
+        QStringList names;
+        for (const Wait& wait : study.at(evaluation).waits) {
+            if (wait.cause == cause && !wait.on.isEmpty()) {
+                names << wait.on;
+            }
+        }
+        names.removeDuplicates();
+        QString what = cause == WaitCause::Source ? "a connection to " + listText(names) : listText(names);
+        if (cause == WaitCause::Slot) {
+            const int holder = study.slotFreedBy(evaluation);
+            what = "a slot" + (holder < 0 ? QString() : ", until " + study.at(holder).name() + " ended");
+        } else if (cause == WaitCause::Engine) {
+            const int turns = study.run().engineTurns;
+            what = "the engine" +
+                   (turns > 0 ? ", which runs " + countText(turns, "big statement", "big statements") + " at a time"
+                              : QString());
+        }
+        sentences << "Waited " + durationText(ms) + " for " + what + '.';
+    }
+    return sentences;
+}
+
+std::optional<double> rowsPerSecond(const RunStudy& study, int evaluation) {
+    const double workedMs = study.durationMs(evaluation).value_or(0) - study.waitedMs(evaluation, WaitCause::Engine);
+    const qint64 rows = study.at(evaluation).rowsWritten;
+    return rows > 0 && workedMs > 0 ? std::optional(1000 * double(rows) / workedMs) : std::nullopt;
+}
+
+std::vector<std::pair<QString, QString>> factsOf(const Timeline& timeline, int evaluation) {
+    const EvaluationRecord& record = timeline.study->at(evaluation);
+    const Bar& bar = timeline.bars.at(evaluation);
+    std::vector<std::pair<QString, QString>> facts;
+    if (bar.durationMs) {
+        facts.emplace_back("Duration", durationText(*bar.durationMs));
+    }
+    for (const Phase& phase : record.phases) {
+        facts.emplace_back("    " + capitalized(phase.name),
+                           durationText(phase.endMs.value_or(bar.endMs) - phase.startMs));
+    }
+    if (record.details.cpuMs > 0) {
+        facts.emplace_back("CPU time", durationText(record.details.cpuMs));
+    }
+    if (record.details.idleMs >= 0.5) {
+        facts.emplace_back("In delays", durationText(record.details.idleMs));
+    }
+    if (record.engine) {
+        facts.emplace_back("Engine", engineText(*record.engine));
+    }
+    if (record.status == Status::Succeeded) {
+        facts.emplace_back("Rows", countText(record.rowsWritten));
+        facts.emplace_back("Written", sizeText(record.bytesWritten));
+    }
+    if (record.rowsSetAside > 0) {
+        facts.emplace_back("Rows set aside", countText(record.rowsSetAside));
+    }
+    if (const std::optional<double> rate = rowsPerSecond(*timeline.study, evaluation)) {
+        facts.emplace_back("Rows a second", *rate < 10 ? oneDecimal(*rate) : countText(qRound64(*rate)));
+    }
+    if (record.slot) {
+        facts.emplace_back("Slot", QString::number(*record.slot + 1));
+    }
+    return facts;
+}
+
+} // namespace millrace::ui

@@ -1,0 +1,292 @@
+#include "ui/runs/timeline/timeline.h"
+
+#include "model/wording.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace millrace::ui {
+namespace {
+
+Activity activityOf(WaitCause cause) {
+    switch (cause) {
+    case WaitCause::Dependency:
+        return Activity::WaitDependency;
+    case WaitCause::Slot:
+        return Activity::WaitSlot;
+    case WaitCause::Engine:
+        return Activity::WaitEngine;
+    case WaitCause::Source:
+        return Activity::WaitSource;
+    }
+    return Activity::WaitSlot;
+}
+
+Segment segmentOf(const Phase& phase, double openEndMs) {
+    const double endMs = phase.endMs.value_or(openEndMs);
+    for (const Activity activity : {Activity::Evaluate, Activity::Stage, Activity::Write, Activity::Commit}) {
+        if (phase.name.compare(activityText(activity), Qt::CaseInsensitive) == 0) {
+            return {activity, phase.startMs, endMs, {}};
+        }
+    }
+    return {Activity::Running, phase.startMs, endMs, phase.name};
+}
+
+/// Lays `top` over the segments, cutting away what it covers.
+void overlay(std::vector<Segment>& segments, const Segment& top) {
+    if (top.endMs <= top.startMs) {
+        return;
+    }
+    std::vector<Segment> kept{top};
+    for (const Segment& under : segments) {
+        if (under.startMs < top.startMs) {
+            kept.push_back({under.activity, under.startMs, std::min(under.endMs, top.startMs), under.subject});
+        }
+        if (under.endMs > top.endMs) {
+            kept.push_back({under.activity, std::max(under.startMs, top.endMs), under.endMs, under.subject});
+        }
+    }
+    std::ranges::sort(kept, {}, &Segment::startMs);
+    segments = std::move(kept);
+}
+
+Bar barOf(const RunStudy& study, int evaluation, Grouping grouping) {
+    const EvaluationRecord& record = study.at(evaluation);
+    const double endMs = study.endMs(evaluation);
+    Bar bar{.label = record.name(),
+            .status = record.status,
+            .durationMs = study.durationMs(evaluation),
+            .critical = study.isCritical(evaluation)};
+    if (record.startMs) {
+        overlay(bar.segments, {Activity::Running, *record.startMs, endMs, {}});
+    }
+    for (const Phase& phase : record.phases) {
+        overlay(bar.segments, segmentOf(phase, endMs));
+    }
+    // A wait for the engine falls inside a phase, and is what the user needs to see there.
+    for (const Wait& wait : record.waits) {
+        const bool inSlot = wait.cause == WaitCause::Engine || wait.cause == WaitCause::Source;
+        if (inSlot || grouping == Grouping::ByQuery) {
+            overlay(bar.segments, {activityOf(wait.cause), wait.startMs, wait.endMs.value_or(endMs), wait.on});
+        }
+    }
+    bar.endMs = record.startMs ? endMs : bar.segments.empty() ? 0 : bar.segments.back().endMs;
+    bar.firstMs = bar.segments.empty() ? bar.endMs : bar.segments.front().startMs;
+    return bar;
+}
+
+std::vector<Bar> barsOf(const StudyPtr& study, Grouping grouping) {
+    std::vector<Bar> bars;
+    for (int evaluation = 0; study && evaluation < study->size(); ++evaluation) {
+        bars.push_back(barOf(*study, evaluation, grouping));
+    }
+    return bars;
+}
+
+using BarList = std::vector<int> Lane::*;
+
+void fillSlots(std::vector<Lane>& lanes, const RunStudy& study, BarList list) {
+    for (int evaluation = 0; evaluation < study.size(); ++evaluation) {
+        if (const std::optional<int> slot = study.at(evaluation).slot) {
+            while (std::cmp_less_equal(lanes.size(), *slot)) {
+                lanes.push_back({"Slot " + QString::number(lanes.size() + 1)});
+            }
+            (lanes[*slot].*list).push_back(evaluation);
+        }
+    }
+    for (Lane& lane : lanes) {
+        std::ranges::sort(lane.*list, {}, [&](int evaluation) { return study.at(evaluation).startMs; });
+    }
+}
+
+/// The query's own lane comes first, and one for each partition of either run after it.
+std::vector<Lane> lanesOf(const QString& query, const Timeline& timeline) {
+    std::vector<Lane> lanes{{query}};
+    QHash<QString, size_t> partitions;
+    for (const auto& [study, list] :
+         {std::pair(timeline.study, &Lane::bars), std::pair(timeline.earlier, &Lane::earlierBars)}) {
+        for (const int evaluation : study ? study->evaluationsOf(query) : std::vector<int>()) {
+            const std::optional<QString>& partition = study->at(evaluation).partition;
+            if (partition && !partitions.contains(*partition)) {
+                partitions.insert(*partition, lanes.size());
+                const QString prefix = query + " - ";
+                lanes.push_back({partition->startsWith(prefix) ? partition->mid(prefix.size()) : *partition, true});
+            }
+            (lanes[partition ? partitions[*partition] : 0].*list).push_back(evaluation);
+        }
+    }
+    for (const Lane& lane : lanes) {
+        if (lane.nested && !lane.bars.empty() && timeline.bars[lane.bars.front()].durationMs) {
+            const Bar& bar = timeline.bars[lane.bars.front()];
+            const auto [fromMs, toMs] = lanes.front().nestedMs.value_or(std::pair(bar.startMs(), bar.endMs));
+            lanes.front().nestedMs = {std::min(fromMs, bar.startMs()), std::max(toMs, bar.endMs)};
+        }
+    }
+    return lanes;
+}
+
+std::vector<BarSpan> spansOf(const std::vector<Bar>& bars, const std::vector<Lane>& lanes, BarList list) {
+    std::vector<BarSpan> spans;
+    spans.reserve(bars.size());
+    for (int lane = 0; lane < std::ssize(lanes); ++lane) {
+        for (const int index : lanes[lane].*list) {
+            const Bar& bar = bars[index];
+            spans.push_back({bar.firstMs, bar.startMs(), bar.endMs, lane, index, bar.durationMs.has_value(),
+                             bar.status == Status::Failed, bar.critical});
+        }
+    }
+    return spans;
+}
+
+} // namespace
+
+bool isWait(Activity activity) {
+    return activity < Activity::Running;
+}
+
+QString activityText(Activity activity) {
+    switch (activity) {
+    case Activity::WaitDependency:
+        return "Waiting for a dependency";
+    case Activity::WaitSlot:
+        return "Waiting for a slot";
+    case Activity::WaitEngine:
+        return "Waiting for the engine";
+    case Activity::WaitSource:
+        return "Waiting for a source";
+    case Activity::Running:
+        return "Running";
+    case Activity::Evaluate:
+        return "Evaluate";
+    case Activity::Stage:
+        return "Stage";
+    case Activity::Write:
+        return "Write";
+    case Activity::Commit:
+        return "Commit";
+    }
+    return {};
+}
+
+TimelinePtr layOut(StudyPtr study, Grouping grouping, StudyPtr earlier) {
+    Timeline timeline{std::move(study), std::move(earlier)};
+    timeline.grouping = grouping;
+    timeline.live = timeline.study->isLive();
+    timeline.endMs =
+        std::max(timeline.study->figures().durationMs, timeline.earlier ? timeline.earlier->figures().durationMs : 0);
+    timeline.bars = barsOf(timeline.study, grouping);
+    timeline.earlierBars = barsOf(timeline.earlier, grouping);
+    if (grouping == Grouping::BySlot) {
+        fillSlots(timeline.lanes, *timeline.study, &Lane::bars);
+        if (timeline.earlier) {
+            fillSlots(timeline.lanes, *timeline.earlier, &Lane::earlierBars);
+        }
+    } else {
+        QStringList queries =
+            timeline.study->queries() + (timeline.earlier ? timeline.earlier->queries() : QStringList());
+        queries.removeDuplicates();
+        for (const QString& query : queries) {
+            std::ranges::move(lanesOf(query, timeline), std::back_inserter(timeline.lanes));
+        }
+    }
+    for (int lane = 0; lane < std::ssize(timeline.lanes); ++lane) {
+        for (const int bar : timeline.lanes[lane].bars) {
+            timeline.bars[bar].lane = lane;
+        }
+    }
+    timeline.spans = spansOf(timeline.bars, timeline.lanes, &Lane::bars);
+    timeline.earlierSpans = spansOf(timeline.earlierBars, timeline.lanes, &Lane::earlierBars);
+    return std::make_shared<Timeline>(std::move(timeline));
+}
+
+const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs) {
+    const auto distance = [ms](const Segment& segment) {
+        return std::max({segment.startMs - ms, ms - segment.endMs, 0.0});
+    };
+    const auto nearest = std::ranges::min_element(bar.segments, {}, distance);
+    return nearest != bar.segments.end() && distance(*nearest) <= toleranceMs ? &*nearest : nullptr;
+}
+
+QString segmentText(const Segment& segment) {
+    if (segment.subject.isEmpty()) {
+        return activityText(segment.activity);
+    }
+    return isWait(segment.activity) ? "Waiting for " + segment.subject : capitalized(segment.subject);
+}
+
+std::vector<std::pair<QString, double>> timeSpent(const Bar& bar) {
+    std::vector<std::pair<QString, double>> totals;
+    for (const Segment& segment : bar.segments) {
+        const QString name = segmentText(segment);
+        const auto known = std::ranges::find(totals, name, &std::pair<QString, double>::first);
+        (known == totals.end() ? totals.emplace_back(name, 0) : *known).second += segment.endMs - segment.startMs;
+    }
+    return totals;
+}
+
+double axisEndMs(const Timeline& timeline) {
+    if (!timeline.live) {
+        return std::max(timeline.endMs, 1.0);
+    }
+    const double needed = std::max(timeline.endMs, 2000.0);
+    const double decade = std::pow(10.0, std::floor(std::log10(needed)));
+    for (const double step : {1.0, 2.0, 3.0, 5.0, 7.5}) {
+        if (step * decade >= needed) {
+            return step * decade;
+        }
+    }
+    return 10 * decade;
+}
+
+int labelledRowHeight(const Timeline& timeline) {
+    return timeline.earlier ? 26 : 18;
+}
+
+RowFit fitRows(const Timeline& timeline, int height, bool squeeze) {
+    const int rows = int(timeline.lanes.size());
+    const double least = labelledRowHeight(timeline);
+    const double space = std::max(height, 1);
+    const double share = std::min(space / std::max(rows, 1), least + 14);
+
+    RowFit fit;
+    fit.rowHeight = squeeze ? share : std::max(std::floor(share), least);
+    fit.visibleRows = space / fit.rowHeight;
+    fit.maxFirstRow = squeeze ? 0 : std::max(0, rows - static_cast<int>(fit.visibleRows));
+    return fit;
+}
+
+QRectF CoordinateFrame::laneRect(int lane) const {
+    return {area.left(), area.top() + ((lane - firstLane) * laneHeight), area.width(), laneHeight};
+}
+
+int CoordinateFrame::endLane(const Timeline& timeline) const {
+    return int(std::min(double(timeline.lanes.size()), firstLane + std::ceil((area.height() - 0.01) / laneHeight)));
+}
+
+std::span<const int> barsBetween(const std::vector<Bar>& bars, const std::vector<int>& lane, double fromMs,
+                                 double toMs) {
+    const auto first =
+        std::partition_point(lane.begin(), lane.end(), [&](int bar) { return bars[bar].endMs < fromMs; });
+    return {first, std::partition_point(first, lane.end(), [&](int bar) { return bars[bar].firstMs <= toMs; })};
+}
+
+int barAt(const Timeline& timeline, const CoordinateFrame& frame, QPointF position) {
+    const double lane = frame.firstLane + ((position.y() - frame.area.top()) / frame.laneHeight);
+    if (lane < frame.firstLane || position.y() >= frame.area.bottom() || lane >= double(timeline.lanes.size())) {
+        return -1;
+    }
+    const std::vector<int>& bars = timeline.lanes[size_t(lane)].bars;
+    if (timeline.grouping == Grouping::ByQuery) {
+        return bars.empty() ? -1 : bars.front();
+    }
+    for (const int tolerance : {0, 3}) {
+        const auto near = barsBetween(timeline.bars, bars, frame.msAt(position.x() - tolerance),
+                                      frame.msAt(position.x() + tolerance));
+        if (!near.empty()) {
+            return near.front();
+        }
+    }
+    return -1;
+}
+
+} // namespace millrace::ui

@@ -1,0 +1,74 @@
+#include "ui/sources/source_catalog.h"
+
+#include "runtime/connectors/registry.h"
+#include "ui/kit/dialogs/path_picker.h"
+#include "ui/sources/common/add_queries.h"
+#include "ui/sources/import/enter_data_dialog.h"
+#include "ui/sources/import/format_picker.h"
+#include "ui/sources/import/import_dialog.h"
+#include "ui/sources/servers/database_dialog.h"
+#include "ui/sources/servers/remote_dialogs.h"
+#include "ui/sources/stored_table_dialog.h"
+
+namespace millrace::ui {
+namespace {
+
+using sources::Format;
+
+/// Asks for a file of that format, or with none for a folder, and proposes how to read it.
+auto importing(std::optional<Format> format) {
+    return [format](EditingSession& session, QWidget* parent) {
+        pickPath(format, session.document.dataflow().workspace(), parent, [=, &session](const QString& path) {
+            (new ImportDialog(session, infer::Choices{.path = path, .format = format}, parent))->open();
+        });
+    };
+}
+
+template <typename Form>
+void opening(EditingSession& session, QWidget* parent) {
+    (new Form(session, parent))->open();
+}
+
+void connectTo(const DatabaseForm& form, EditingSession& session, QWidget* parent) {
+    const auto open = [&form, &session, parent](const QString& file) {
+        (new DatabaseDialog(form, session, parent, file))->open();
+    };
+    form.fileFilter.isEmpty() ? open({})
+                              : pickFile(form.fileFilter, session.document.dataflow().workspace(), parent, open);
+}
+
+std::vector<SourceEntry> databaseEntries() {
+    std::vector<SourceEntry> entries;
+    for (const Connector& connector : connectors()) {
+        if (const std::optional<DatabaseForm>& form = connector.form) {
+            entries.push_back(
+                {form->title + "…", form->icon, form->hint, std::bind_front(connectTo, std::cref(*form))});
+        }
+    }
+    return entries;
+}
+
+void addBlankQuery(EditingSession& session, QWidget* /*parent*/) {
+    addQueries(session.document, {{"Query", queryWithSource("\"\"")}});
+}
+
+} // namespace
+
+std::vector<std::vector<SourceEntry>> allSources() {
+    return {
+        {{"Text/CSV…", "file-text", "Import delimited text from a file", importing(Format::Text)},
+         {"Excel workbook…", "file-spreadsheet", "Import the sheets and tables of an .xlsx file",
+          importing(Format::Excel)},
+         {"JSON…", "file-braces", "Import a JSON or JSON Lines file", importing(Format::Json)},
+         {"XML…", "code", "Import the repeated elements of an XML file", importing(Format::Xml)},
+         {"Parquet…", "file-box", "Import a Parquet file", importing(Format::Parquet)},
+         {"Folder…", "folder", "Combine files of the same layout into one table", importing(std::nullopt)}},
+        databaseEntries(),
+        {{"Web…", "globe", "Import a file or the answer of an API from a web server", openWebDialog},
+         {"Azure storage…", "cloud", "Import files from Blob storage or a data lake", openAzureDialog}},
+        {{"Workspace table…", "waves", "Read a table of one of the stores", opening<StoredTableDialog>}},
+        {{"Blank query", "file-code", "Start a query by typing M", addBlankQuery}},
+    };
+}
+
+} // namespace millrace::ui

@@ -1,0 +1,202 @@
+#include "ui/workspace/workspace_tree.h"
+
+#include "runtime/load/staging/staging_area.h"
+#include "ui/kit/theme/item_glyph.h"
+#include "ui/kit/widgets/labels.h"
+#include "ui/kit/widgets/row_list.h"
+
+#include <QCollator>
+#include <QKeyEvent>
+#include <QMenu>
+#include <QScrollBar>
+
+namespace millrace::ui {
+namespace {
+
+enum NodeType : std::uint16_t { DataflowNode = QTreeWidgetItem::UserType, StoreNode, TableNode, ShortcutNode };
+
+QTreeWidgetItem* node(NodeType type, const Row& entry) {
+    auto* item = new QTreeWidgetItem({entry.text}, type);
+    item->setData(0, rowRole, QVariant::fromValue(entry));
+    item->setToolTip(0, plainToolTip(entry.description()));
+    return item;
+}
+
+QString folderOf(const QTreeWidgetItem* item) {
+    return item->data(0, rowRole).value<Row>().key;
+}
+
+/// Query2 comes before Query10.
+void sortNaturally(std::vector<StoredTable>& tables) {
+    QCollator collator(QLocale{QLocale::English});
+    collator.setNumericMode(true);
+    std::ranges::stable_sort(tables, [&collator](const StoredTable& left, const StoredTable& right) {
+        return left.schema == right.schema ? collator(left.name, right.name) : collator(left.schema, right.schema);
+    });
+}
+
+} // namespace
+
+WorkspaceTree::WorkspaceTree(QString workspace) : workspace_(std::move(workspace)) {
+    setAccessibleName(tr("Workspace"));
+    setHeaderHidden(true);
+    setRootIsDecorated(false);
+    setIndentation(2 * gap);
+    setUniformRowHeights(true);
+    setExpandsOnDoubleClick(false);
+    setItemDelegate(new RowDelegate(this));
+
+    setVerticalScrollMode(ScrollPerPixel);
+    viewport()->setAttribute(Qt::WA_Hover);
+
+    const auto showExpansion = [](QTreeWidgetItem* item) {
+        auto entry = item->data(0, rowRole).value<Row>();
+        entry.badges = {{{item->isExpanded() ? "chevron-down" : "chevron-right"}, {}}};
+        item->setData(0, rowRole, QVariant::fromValue(entry));
+    };
+    connect(this, &QTreeWidget::itemExpanded, this, showExpansion);
+    connect(this, &QTreeWidget::itemCollapsed, this, showExpansion);
+    connect(this, &QTreeWidget::itemClicked, this, &WorkspaceTree::choose);
+
+    watcher_.addPath(workspace_);
+    connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, &WorkspaceTree::reload);
+    reload();
+}
+
+void WorkspaceTree::reload() {
+    job_.start(
+        [workspace = workspace_](const std::stop_token& /*stop*/) {
+            removeOrphanedStaging(workspace);
+            std::vector<ItemEntry> entries;
+            for (const Item& item : listItems(workspace)) {
+                entries.push_back({item, {}});
+                if (item.kind != ItemKind::Dataflow) {
+                    entries.back().tables = listTables(item.folder);
+                    sortNaturally(entries.back().tables);
+                }
+            }
+            return entries;
+        },
+        [this](std::vector<ItemEntry> entries) {
+            entries_ = std::move(entries);
+            showEntries();
+            QStringList dataflows;
+            for (const ItemEntry& entry : entries_) {
+                if (entry.item.kind == ItemKind::Dataflow) {
+                    dataflows << entry.item.folder;
+                }
+            }
+            emit listed(dataflows);
+        });
+}
+
+QString WorkspaceTree::keyOf(const Item& store, const StoredTable& table) {
+    return store.folder + '/' + table.schema + '/' + table.name;
+}
+
+void WorkspaceTree::setShortcuts(Shortcuts shortcuts) {
+    shortcuts_ = std::move(shortcuts);
+    showEntries();
+}
+
+void WorkspaceTree::setShown(const QString& folder) {
+    shown_ = folder;
+    for (QTreeWidgetItemIterator item(this); *item != nullptr; ++item) {
+        if (folderOf(*item) == folder) {
+            setCurrentItem(*item);
+        }
+    }
+}
+
+void WorkspaceTree::keyPressEvent(QKeyEvent* event) {
+    if (currentItem() != nullptr && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Space)) {
+        choose(currentItem());
+    } else {
+        QTreeWidget::keyPressEvent(event);
+    }
+}
+
+void WorkspaceTree::contextMenuEvent(QContextMenuEvent* event) {
+    QTreeWidgetItem* item = event->reason() == QContextMenuEvent::Mouse ? itemAt(event->pos()) : currentItem();
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (item != nullptr && item->type() == ShortcutNode) {
+        emit shortcutMenuRequested(entryOf(item).item, shortcutOf(item).name, menu);
+    } else {
+        emit menuRequested(item != nullptr ? std::optional(entryOf(item).item) : std::nullopt, menu);
+    }
+    menu->popup(event->globalPos());
+}
+
+const WorkspaceTree::ItemEntry& WorkspaceTree::entryOf(QTreeWidgetItem* item) const {
+    return entries_.at(indexOfTopLevelItem(item->parent() != nullptr ? item->parent() : item));
+}
+
+const WorkspaceTree::ShortcutEntry& WorkspaceTree::shortcutOf(QTreeWidgetItem* item) const {
+    const ItemEntry& database = entryOf(item);
+    return shortcuts_.find(database.item.folder)->at(item->parent()->indexOfChild(item) - database.tables.size());
+}
+
+/// Rows carry their own chevron, at the right, so that their icons line up with those of the queries below.
+void WorkspaceTree::drawBranches(QPainter* /*painter*/, const QRect& /*area*/, const QModelIndex& /*index*/) const {}
+
+void WorkspaceTree::showEntries() {
+    QSet<QString> expanded;
+    for (QTreeWidgetItemIterator item(this); *item != nullptr; ++item) {
+        if ((*item)->isExpanded()) {
+            expanded.insert(folderOf(*item));
+        }
+    }
+    const int scrolled = verticalScrollBar()->value();
+    clear();
+
+    for (const auto& [item, tables] : entries_) {
+        Row entry{.key = item.folder, .glyph = itemGlyph(item.kind), .text = item.name};
+        entry.hint = item.name + suffixOf(item.kind);
+        if (item.kind == ItemKind::Dataflow) {
+            addTopLevelItem(node(DataflowNode, entry));
+            continue;
+        }
+        const std::vector<ShortcutEntry> shortcuts = shortcuts_.value(item.folder);
+        if (tables.empty() && shortcuts.empty()) {
+            entry.trailing = tr("no tables");
+        } else {
+            entry.badges = {{{"chevron-right"}, {}}};
+        }
+        QTreeWidgetItem* store = node(StoreNode, entry);
+        store->setFlags(item.kind == ItemKind::KqlDatabase ? store->flags() : Qt::ItemIsEnabled);
+        for (const StoredTable& table : tables) {
+            const QString name = table.schema.isEmpty() ? table.name : table.schema + '.' + table.name;
+            store->addChild(
+                node(TableNode, {.key = keyOf(item, table), .glyph = {"table-2"}, .text = name, .hint = name}));
+        }
+        for (const ShortcutEntry& listed : shortcuts) {
+            Row shortcut = listed.row;
+            shortcut.key = keyOf(item, {{}, shortcut.key});
+            shortcut.detail.clear();
+            store->addChild(node(ShortcutNode, shortcut));
+        }
+        addTopLevelItem(store);
+        store->setExpanded(store->childCount() > 0 && expanded.contains(item.folder));
+    }
+    setShown(shown_);
+    verticalScrollBar()->setValue(scrolled);
+}
+
+void WorkspaceTree::choose(QTreeWidgetItem* item) {
+    if (item->type() == DataflowNode) {
+        emit dataflowChosen(folderOf(item));
+    } else if (item->type() == TableNode) {
+        const ItemEntry& store = entryOf(item);
+        emit tableChosen(store.item, store.tables.at(item->parent()->indexOfChild(item)));
+    } else if (item->type() == ShortcutNode) {
+        emit tableChosen(entryOf(item).item, {{}, shortcutOf(item).name, shortcutOf(item).folder});
+    } else if (const Item store = entryOf(item).item; store.kind == ItemKind::KqlDatabase && shown_ != store.folder) {
+        item->setExpanded(true);
+        emit databaseChosen(store);
+    } else if (item->childCount() > 0) {
+        item->setExpanded(!item->isExpanded());
+    }
+}
+
+} // namespace millrace::ui
