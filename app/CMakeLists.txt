@@ -8,8 +8,14 @@ target_precompile_headers(millrace_commands PRIVATE
 # The parser of arguments runs once, and optimising it would take longer than compiling all the rest.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
-add_executable(millrace main.cpp)
-target_link_libraries(millrace PRIVATE millrace_commands millrace_ui)
+option(MILLRACE_WINDOW "Give millrace its window, which the tests of model and runtime do not need" ON)
+if(MILLRACE_WINDOW)
+  add_executable(millrace main.cpp)
+  target_link_libraries(millrace PRIVATE millrace_commands millrace_ui)
+else()
+  add_executable(millrace headless.cpp)
+  target_link_libraries(millrace PRIVATE millrace_commands)
+endif()
 
 # The sub-commands alone, for working on the runtime without building the window.
 add_executable(millrace_headless headless.cpp)

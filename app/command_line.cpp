@@ -19,7 +19,7 @@ namespace {
 /// Declares the sub-commands, and holds what their arguments are read into.
 class CommandLine {
 public:
-    explicit CommandLine(const Screens& screens) {
+    explicit CommandLine(const GuiHooks& gui) {
         program_.set_version_flag("--version", "Millrace " MILLRACE_VERSION);
         program_.require_subcommand(0, 1);
         addText(program_, "PATH", path, "A workspace or a dataflow to open in the window");
@@ -32,12 +32,12 @@ public:
 
         addRefresh();
         addMeasure();
-        addReport(screens);
+        addReport(gui);
         addPreview();
         addEval();
         addInfer();
         addSql();
-        addKql(screens);
+        addKql(gui);
 
         CLI::App& accelerate =
             add("accelerate", "Bring the caches of a KQL database up to date", [this] { return runAccelerate(path); });
@@ -151,9 +151,8 @@ private:
         measure.add_flag("--json", json_, "Print the measurements as JSON");
     }
 
-    void addReport(const Screens& screens) {
-        CLI::App& report =
-            add("report", "Write a run's report", [this, screens] { return runReport(report_, screens); });
+    void addReport(const GuiHooks& gui) {
+        CLI::App& report = add("report", "Write a run's report", [this, gui] { return runReport(report_, gui); });
         report.preparse_callback([this](std::size_t) { paints = true; });
         addText(report, "WORKSPACE", report_.workspace, "The workspace's folder")->required();
         addText(report, "RUN", report_.run, "A run's id, or last")
@@ -198,8 +197,8 @@ private:
                   {{"table", Format::Table}, {"csv", Format::Csv}, {"json", Format::Json}}, "How to print the rows");
     }
 
-    void addKql(const Screens& screens) {
-        CLI::App& kql = add("kql", "Run KQL queries and commands", [this, screens] { return runKql(kql_, screens); });
+    void addKql(const GuiHooks& gui) {
+        CLI::App& kql = add("kql", "Run KQL queries and commands", [this, gui] { return runKql(kql_, gui); });
         addText(kql, "ITEM", kql_.store, "A KQL database's folder")->required();
         CLI::App& source = *kql.add_option_group("source")->require_option(1);
         addText(source, "FILE", kql_.file, "A file of KQL, or - for standard input");
@@ -281,18 +280,18 @@ int runGuarded(const std::function<int()>& command) {
 
 } // namespace
 
-int runCommandLine(int argc, char** argv, const Screens& screens) {
+int runCommandLine(int argc, char** argv, const GuiHooks& gui) {
     platform::useLargeStacks();
-    CommandLine line(screens);
+    CommandLine line(gui);
     if (const std::optional<int> status = line.parse(argc, argv)) {
         return *status;
     }
     if (!line.command) {
-        if (!screens.openWindow || !(line.path.isEmpty() || QFileInfo::exists(line.path))) {
+        if (!gui.openWindow || !(line.path.isEmpty() || QFileInfo::exists(line.path))) {
             printError("'" + line.path + "' is neither a command nor a folder. Run with --help for the commands.");
             return exitWrongUsage;
         }
-        return runGuarded([&] { return screens.openWindow(argc, argv, line.path); });
+        return runGuarded([&] { return gui.openWindow(argc, argv, line.path); });
     }
     if (line.paints) {
         return runGuarded(line.command);

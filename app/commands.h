@@ -53,7 +53,7 @@ struct ReportArguments {
 };
 
 /// What only a program that has the widgets can do.
-struct Screens {
+struct GuiHooks {
     int (*openWindow)(int& argc, char** argv, const QString& path) = nullptr;
 
     /// `before` may be null. Throws a Failure.
@@ -67,7 +67,7 @@ int runRefresh(const QString& dataflow, RefreshOptions options, bool json);
 int runPreview(const PreviewArguments& arguments);
 int runEval(const EvalArguments& arguments);
 int runSql(const SqlArguments& arguments);
-int runKql(const KqlArguments& arguments, const Screens& screens);
+int runKql(const KqlArguments& arguments, const GuiHooks& gui);
 int runAccelerate(const QString& database);
 int runInfer(const infer::Choices& choices);
 int runExplain(const QString& dataflow, const QString& query);
@@ -76,9 +76,9 @@ int runCheck(const QString& dataflow);
 int runFunctions(bool ofKql);
 int runRuns(const QString& workspace, bool json);
 int runMeasure(const QString& dataflow, const std::vector<int>& limits, bool json);
-int runReport(const ReportArguments& arguments, const Screens& screens);
+int runReport(const ReportArguments& arguments, const GuiHooks& gui);
 
 /// Runs the sub-command that the arguments name, or else the window, if the program has one.
-int runCommandLine(int argc, char** argv, const Screens& screens);
+int runCommandLine(int argc, char** argv, const GuiHooks& gui);
 
 } // namespace millrace::app

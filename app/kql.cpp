@@ -20,13 +20,13 @@ void printAnswer(const kql::Answer& answer, Format format) {
         return printTable(preview);
     }
     m::Host host = m::standaloneHost();
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     m::failOnError([&] { printValue(answer.table(format == Format::Json), format); });
 }
 
 } // namespace
 
-int runKql(const KqlArguments& arguments, const Screens& screens) {
+int runKql(const KqlArguments& arguments, const GuiHooks& gui) {
     const QString script = arguments.text ? *arguments.text : readText(arguments.file);
     const std::vector<kql::Piece> pieces = kql::splitScript(script);
     if (pieces.empty()) {
@@ -53,12 +53,12 @@ int runKql(const KqlArguments& arguments, const Screens& screens) {
         throw Failure(failure.message(), location);
     }
     if (!arguments.chart.isEmpty()) {
-        if (!chart || !screens.writeChart) {
+        if (!chart || !gui.writeChart) {
             throw Failure(chart ? "This program cannot draw charts."
                                 : "--chart needs a query that ends in render and a kind of chart.");
         }
         application.reset();
-        screens.writeChart(*chart, arguments.chart);
+        gui.writeChart(*chart, arguments.chart);
     }
     return exitDone;
 }

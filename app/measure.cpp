@@ -12,11 +12,11 @@ namespace millrace::app {
 
 int runMeasure(const QString& dataflow, const std::vector<int>& limits, bool json) {
     const Dataflow loaded = Dataflow::load(dataflow);
-    const auto announce = [](int limit) { printError(QString("Measuring at limit %1…").arg(limit)); };
+    const auto printLimit = [](int limit) { printError(QString("Measuring at limit %1…").arg(limit)); };
     QJsonArray records;
     std::vector<QStringList> rows = {{"\tLimit", "\tDuration", "\tCPU time"}};
     for (const auto& [limit, durationMs, cpuMs] :
-         measure(loaded, limits.empty() ? limitsToMeasure(loaded) : limits, announce, platform::stopOnInterrupt())) {
+         measure(loaded, limits.empty() ? limitsToMeasure(loaded) : limits, printLimit, platform::stopOnInterrupt())) {
         records << QJsonObject{{"limit", limit}, {"durationMs", durationMs}, {"cpuMs", cpuMs}};
         rows.push_back({"\t" + QString::number(limit), "\t" + durationText(durationMs), "\t" + durationText(cpuMs)});
     }

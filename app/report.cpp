@@ -29,12 +29,12 @@ std::pair<RunPtr, RunPtr> readRuns(const ReportArguments& arguments) {
 
 } // namespace
 
-int runReport(const ReportArguments& arguments, const Screens& screens) {
-    if (screens.writeReport == nullptr) {
+int runReport(const ReportArguments& arguments, const GuiHooks& gui) {
+    if (gui.writeReport == nullptr) {
         throw Failure("This build has no widgets, which reports are drawn with.");
     }
     const auto [run, before] = readRuns(arguments);
-    screens.writeReport(run, before, arguments.bySlot, arguments.file);
+    gui.writeReport(run, before, arguments.bySlot, arguments.file);
     return exitDone;
 }
 

@@ -10,7 +10,7 @@ int runSql(const SqlArguments& arguments) {
     constexpr int tableRows = 1000;
     const QString sql = arguments.text ? *arguments.text : readText(arguments.file);
     m::Host host = m::standaloneHost({}, platform::stopOnInterrupt());
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     m::failOnError([&] { printValue(queryStore(arguments.store, sql), arguments.format, tableRows); });
     return exitDone;
 }

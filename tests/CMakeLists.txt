@@ -36,5 +36,7 @@ add_dependencies(ui_tests millrace)
 set_source_files_properties(ui/console/charts/chart_plot_test.cpp PROPERTIES # What qcustomplot.h needs.
   COMPILE_OPTIONS "-UQT_NO_FOREACH;-DQCUSTOMPLOT_USE_LIBRARY" SKIP_PRECOMPILE_HEADERS ON)
 
+add_test(NAME installer/lint_includes COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/installer/lint_includes_test.py")
+
 add_subdirectory(fuzz)
 add_subdirectory(bench)

@@ -13,7 +13,8 @@ install_build_packages() {
 }
 
 install_test_packages() {
-    install_packages xvfb xauth postgresql pgbouncer openssl odbc-postgresql libsqliteodbc gnome-keyring dbus-daemon
+    install_packages xvfb xauth postgresql pgbouncer openssl odbc-postgresql libsqliteodbc gnome-keyring dbus-daemon \
+        python3
 }
 
 # Servers that the tests start, and that Debian does not have.
@@ -27,6 +28,10 @@ install_packaging_packages() {
 
 install_lint_packages() {
     install_packages git python3 clang-22 clang-tools-22 clang-tidy-22 clang-format-22 shellcheck
+}
+
+install_sanitizer_packages() {
+    install_packages clang-22 libclang-rt-22-dev
 }
 
 download_dependencies() {

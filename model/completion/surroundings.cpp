@@ -146,11 +146,11 @@ std::vector<Token> tokensWithoutComments(QStringView text) {
 }
 
 QString nameOf(QStringView text, const Token& token) {
-    const QStringView spelt = text.sliced(token.span.begin, token.span.length());
+    const QStringView written = text.sliced(token.span.begin, token.span.length());
     if (token.kind == QuotedIdentifier && !token.unclosed) {
-        return syntax::unquote(spelt).text;
+        return syntax::unquote(written).text;
     }
-    return token.kind == Identifier || token.kind == Intrinsic ? spelt.toString() : QString();
+    return token.kind == Identifier || token.kind == Intrinsic ? written.toString() : QString();
 }
 
 } // namespace millrace::completion

@@ -96,9 +96,9 @@ std::vector<Hop> hopsTo(const Address& address) {
 }
 
 /// Follows the calls and keys of a navigation in the order in which they are written.
-class Trail {
+class NavigationReader {
 public:
-    explicit Trail(const syntax::Expression& navigation) { follow(navigation); }
+    explicit NavigationReader(const syntax::Expression& navigation) { follow(navigation); }
 
     std::optional<Address> address() const {
         if (computed_ || (address_.store.isEmpty() && address_.file.isEmpty())) {
@@ -180,6 +180,13 @@ QString Address::text() const {
     return names.join(" › ");
 }
 
+Destination::Kind Address::destinationKind() const {
+    if (!file.isEmpty()) {
+        return Destination::Kind::File;
+    }
+    return database == Database::None ? Destination::Kind::DeltaTable : Destination::Kind::DatabaseTable;
+}
+
 bool Address::clashesWith(const Address& other) const {
     return kind == other.kind && database == other.database && server == other.server &&
            text().compare(other.text(), Qt::CaseInsensitive) == 0;
@@ -196,7 +203,7 @@ QString navigationTo(const Address& address) {
 
 std::optional<Address> addressOf(const Dataflow& dataflow, const Destination& destination, const QString& table) {
     const Query* target = dataflow.find(destination.query);
-    std::optional<Address> address = target != nullptr ? Trail(*target->value).address() : std::nullopt;
+    std::optional<Address> address = target != nullptr ? NavigationReader(*target->value).address() : std::nullopt;
     if (address && destination.isDefault && !table.isEmpty()) {
         if (address->file.isEmpty()) {
             address->table = table;
@@ -208,7 +215,7 @@ std::optional<Address> addressOf(const Dataflow& dataflow, const Destination& de
 }
 
 QString methodText(const Destination& destination) {
-    if (destination.isFile) {
+    if (destination.kind == Destination::Kind::File) {
         return "Replace the file";
     }
     if (!destination.upsertKeys.isEmpty()) {

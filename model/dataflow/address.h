@@ -15,12 +15,13 @@ struct Address {
     QString table; ///< Empty for the store itself.
     QString file;  ///< Set instead of all that. A relative path starts at the workspace.
 
-    Database database =
-        Database::None; ///< If set, `store` is the database's name or its file, and `kind` means nothing.
+    /// If set, `store` is the database's name or its file, and `kind` means nothing.
+    Database database = Database::None;
     QString server;
 
     /// "Dw › sales › Orders", or the file's path.
     QString text() const;
+    Destination::Kind destinationKind() const;
 
     /// Names that differ only by case are one folder on Windows and macOS.
     bool clashesWith(const Address& other) const;

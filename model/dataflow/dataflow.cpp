@@ -50,12 +50,12 @@ Dataflow Dataflow::assemble(const QString& path, const DataflowFiles& files, syn
     Metadata metadata(JsonFile(files.metadata, folder::nameInMessages(path, folder::metadataFile)));
     std::vector<Query> queries = readQueries(*document, metadata);
     Settings settings(files.settings, folder::nameInMessages(path, folder::settingsFile));
-    const std::vector<Settings::Stray> strays = settings.strays(queries);
+    const std::vector<Settings::UnusedKey> unusedKeys = settings.unusedKeys(queries);
     for (Query& query : queries) {
         settings.applyTo(query);
-        const QString doubt = whyKeysAreMissed(*document, strays, query);
+        const QString doubt = whyKeysAreMissed(*document, unusedKeys, query);
         for (Destination& destination : query.destinations) {
-            if (destination.unsupported.isEmpty() && !destination.isFile) {
+            if (destination.unsupported.isEmpty() && destination.kind != Destination::Kind::File) {
                 destination.unsupported = doubt;
             }
         }

@@ -104,8 +104,8 @@ std::vector<Destination> DestinationReader::read(const QString& query, const Att
 
 void DestinationReader::readKindOfTarget(const Attributes& typeSettings, Destination& destination) {
     const QString kind = typeSettings.requiredText(u"Kind");
-    destination.isFile = kind == "File";
-    if (typeSettings.exists() && kind != "Table" && !destination.isFile) {
+    destination.kind = kind == "File" ? Destination::Kind::File : Destination::Kind::DeltaTable;
+    if (typeSettings.exists() && kind != "Table" && kind != "File") {
         refuse(destination,
                QString("Millrace loads into tables and files, and this destination is of kind \"%1\".").arg(kind));
     }

@@ -1,8 +1,10 @@
 #include "model/dataflow/folder.h"
 
+#include "model/save_file.h"
+
 #include <QDir>
+#include <QFile>
 #include <QFileInfo>
-#include <QSaveFile>
 
 #include <algorithm>
 
@@ -29,10 +31,8 @@ void writeFile(const QString& folder, const char* name, const QByteArray& bytes)
     if (QFile current(path); current.open(QIODevice::ReadOnly) && current.readAll() == bytes) {
         return;
     }
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit()) {
-        throw Failure(QString("The file cannot be saved: %1.").arg(file.errorString()),
-                      {.file = nameInMessages(folder, name)});
+    if (const std::optional<QString> reason = trySaveFile(path, bytes)) {
+        throw Failure(QString("The file cannot be saved: %1.").arg(*reason), {.file = nameInMessages(folder, name)});
     }
 }
 

@@ -2,10 +2,10 @@
 
 #include "model/dataflow/json_layout.h"
 #include "model/m/document.h"
+#include "model/save_file.h"
 
 #include <QFile>
 #include <QJsonDocument>
-#include <QSaveFile>
 
 namespace millrace {
 
@@ -99,10 +99,7 @@ JsonFile JsonFile::readIfPresent(const QString& path) {
 }
 
 void JsonFile::save(const QString& path) const {
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes_) != bytes_.size() || !file.commit()) {
-        throw Failure("The file cannot be saved: " + file.errorString() + '.', {.file = path});
-    }
+    saveFile(path, bytes_, "The file cannot be saved");
 }
 
 } // namespace millrace

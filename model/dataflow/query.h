@@ -24,22 +24,27 @@ struct ColumnMapping {
 
 /// Where a query loads, from its own attributes or the dataflow's default.
 struct Destination {
+    enum class Kind : std::uint8_t {
+        DeltaTable,
+        File,
+        DatabaseTable, ///< Its query, or one that it names, calls the function of a database.
+    };
+
     QString query; ///< The query that navigates there.
-    bool isDefault =
-        false; ///< Then `query` leads to a store or a schema, and the table is named after the loaded query.
+    /// Then `query` leads to a store or a schema, and the table is named after the loaded query.
+    bool isDefault = false;
     UpdateMethod method = UpdateMethod::Replace;
     bool dynamicSchema = true;
     bool allowCreation = true;
     std::vector<ColumnMapping> mappings; ///< Empty: every column under its own name.
     QStringList upsertKeys;              ///< If set, it upserts whatever the method says.
     bool isAutomatic = false;            ///< Its settings are left to Millrace: Replace, with a dynamic schema.
-    bool isFile = false;
-    bool isDatabase = false; ///< Its query, or one that it names, calls the function of a database.
-    QString formatQuery;     ///< For a file, the query that gives its Csv.OutputConfiguration, if any.
-    QString unsupported;     ///< If set, why Millrace cannot load here.
+    Kind kind = Kind::DeltaTable;
+    QString formatQuery; ///< For a file, the query that gives its Csv.OutputConfiguration, if any.
+    QString unsupported; ///< If set, why Millrace cannot load here.
 
     bool replacesTable() const {
-        return !isFile && !isDatabase && method == UpdateMethod::Replace && upsertKeys.isEmpty();
+        return kind == Kind::DeltaTable && method == UpdateMethod::Replace && upsertKeys.isEmpty();
     }
     bool operator==(const Destination&) const = default;
 };

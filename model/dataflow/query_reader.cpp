@@ -139,7 +139,9 @@ std::vector<Query> readQueries(const syntax::Document& document, const Metadata&
     for (Query& query : queries) {
         assignRole(query, destinations.targets());
         for (Destination& destination : query.destinations) {
-            destination.isDatabase = reachesDatabase(queries, destination.query);
+            if (destination.kind == Destination::Kind::DeltaTable && reachesDatabase(queries, destination.query)) {
+                destination.kind = Destination::Kind::DatabaseTable;
+            }
         }
     }
     return queries;

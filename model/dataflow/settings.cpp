@@ -124,8 +124,8 @@ std::optional<QStringList> Settings::rowKeys(const QString& query) const {
     return columnsOf(file_, query, "rowKeys");
 }
 
-std::vector<Settings::Stray> Settings::strays(const std::vector<Query>& queries) const {
-    std::vector<Stray> found;
+std::vector<Settings::UnusedKey> Settings::unusedKeys(const std::vector<Query>& queries) const {
+    std::vector<UnusedKey> found;
     for (const QString& key : file_.root().keys()) {
         if (!dataflowKeys.contains(key)) {
             found.push_back(

@@ -31,13 +31,13 @@ public:
     std::optional<QStringList> rowKeys(const QString& query) const;
 
     /// A key that has no effect, because it is misspelt or names no query.
-    struct Stray {
+    struct UnusedKey {
         QString message;
         Location location;
         bool mayBeUpsert = false; ///< Then a load without it could double or drop rows.
         QString query;            ///< Empty if it may be meant for any.
     };
-    std::vector<Stray> strays(const std::vector<Query>& queries) const;
+    std::vector<UnusedKey> unusedKeys(const std::vector<Query>& queries) const;
 
     /// Empty for as long as the dataflow needs no file.
     std::optional<QByteArray> bytes() const { return exists_ ? std::optional(file_.bytes()) : std::nullopt; }

@@ -9,16 +9,18 @@ bool hasUpsertAttribute(const syntax::Document& document, const Query& query) {
     return Attributes(document, member->attributes.get()).logical(upsertAttribute).value_or(false);
 }
 
-QString whyKeysAreMissed(const syntax::Document& document, const std::vector<Settings::Stray>& strays,
+QString whyKeysAreMissed(const syntax::Document& document, const std::vector<Settings::UnusedKey>& unusedKeys,
                          const Query& query) {
-    const auto lacksKeys = [](const Destination& each) { return !each.isFile && each.upsertKeys.isEmpty(); };
+    const auto lacksKeys = [](const Destination& each) {
+        return each.kind != Destination::Kind::File && each.upsertKeys.isEmpty();
+    };
     if (std::ranges::none_of(query.destinations, lacksKeys)) {
         return {};
     }
-    for (const Settings::Stray& stray : strays) {
-        if (stray.mayBeUpsert && (stray.query.isEmpty() || stray.query == query.name)) {
+    for (const Settings::UnusedKey& unused : unusedKeys) {
+        if (unused.mayBeUpsert && (unused.query.isEmpty() || unused.query == query.name)) {
             return "The query may be meant to upsert, so it is not loaded. " +
-                   Failure(stray.message, stray.location).toString();
+                   Failure(unused.message, unused.location).toString();
         }
     }
     return hasUpsertAttribute(document, query)

@@ -13,7 +13,7 @@ inline const QString upsertAttribute = "RequiresUpsertKeys";
 bool hasUpsertAttribute(const syntax::Document& document, const Query& query);
 
 /// Why a query that has no upsert keys may be meant to have them. Empty if nothing says so.
-QString whyKeysAreMissed(const syntax::Document& document, const std::vector<Settings::Stray>& strays,
+QString whyKeysAreMissed(const syntax::Document& document, const std::vector<Settings::UnusedKey>& unusedKeys,
                          const Query& query);
 
 } // namespace millrace

@@ -33,7 +33,8 @@ QString reference(const QString& query, bool isNew) {
 QString settingsRecord(const Destination& destination) {
     const QString format =
         destination.formatQuery.isEmpty() ? "" : ", TransformationQueryName = " + quoteText(destination.formatQuery);
-    const QString type = destination.isFile ? "[Kind = \"File\"" + format + ']' : "[Kind = \"Table\"]";
+    const QString type =
+        destination.kind == Destination::Kind::File ? "[Kind = \"File\"" + format + ']' : "[Kind = \"Table\"]";
     if (destination.isAutomatic) {
         return "[Kind = \"Automatic\", TypeSettings = " + type + ']';
     }
@@ -101,7 +102,7 @@ Dataflow withOwnDestination(const Dataflow& dataflow, const QString& query, cons
                        (!choice.address || choice.address == present.address);
     Destination destination = choice.settings;
     destination.query = stays ? present.settings.query : query + "_DataDestination";
-    destination.isFile = stays ? present.settings.isFile : !choice.address.value().file.isEmpty();
+    destination.kind = stays ? present.settings.kind : choice.address.value().destinationKind();
     destination.formatQuery = stays ? present.settings.formatQuery : QString();
 
     Dataflow edited =

@@ -25,7 +25,7 @@ void checkHidesNoFunction(const QString& name) {
     }
 }
 
-QString respelt(const syntax::Reference& reference, const QString& name) {
+QString renamedReference(const syntax::Reference& reference, const QString& name) {
     if (reference.section) {
         return syntax::quoteIdentifier(*reference.section) + '!' + syntax::quoteIdentifier(name);
     }
@@ -33,7 +33,7 @@ QString respelt(const syntax::Reference& reference, const QString& name) {
 }
 
 QString qualified(const Dataflow& dataflow, const QString& query) {
-    return respelt({.section = dataflow.document()->section()->name.text}, query);
+    return renamedReference({.section = dataflow.document()->section()->name.text}, query);
 }
 
 } // namespace millrace

@@ -14,7 +14,7 @@ void checkName(const QString& name, const char* kind);
 void checkHidesNoFunction(const QString& name);
 
 /// The reference, written as it was but with another name.
-QString respelt(const syntax::Reference& reference, const QString& name);
+QString renamedReference(const syntax::Reference& reference, const QString& name);
 
 /// `Section1!Name`, which means the query even where a step has the same name.
 QString qualified(const Dataflow& dataflow, const QString& query);

@@ -168,7 +168,8 @@ Dataflow withQueryRenamed(const Dataflow& dataflow, const QString& query, const 
         }
         for (const syntax::Reference& use : syntax::outerReferences(*member.value, name)) {
             if (use.name == query && use.section.value_or(section.name.text) == section.name.text) {
-                replacements.push_back({use.span, use.hidesRival ? qualified(dataflow, name) : respelt(use, name)});
+                replacements.push_back(
+                    {use.span, use.hidesRival ? qualified(dataflow, name) : renamedReference(use, name)});
             }
         }
     }

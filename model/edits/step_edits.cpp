@@ -94,7 +94,7 @@ public:
                 refuse(QString("The step \"%1\" cannot refer to \"%2\", since that name means something else there.")
                            .arg(name(user), to));
             }
-            replace(use.span, respelt(use, to));
+            replace(use.span, renamedReference(use, to));
         }
     }
 

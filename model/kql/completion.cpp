@@ -196,15 +196,15 @@ std::optional<completion::Signature> signatureAt(const QString& script, int care
     return signature;
 }
 
-std::vector<completion::Mistake> findMistakes(const QString& script) {
-    std::vector<completion::Mistake> found;
+std::vector<completion::Diagnostic> findDiagnostics(const QString& script) {
+    std::vector<completion::Diagnostic> found;
     for (const Piece& piece : splitScript(script)) {
         try {
             parse(piece.text);
-        } catch (const Mistake& mistake) {
-            const int begin = int(piece.begin + mistake.at);
-            if (const int length = int(tokenize(piece.text.sliced(mistake.at))[0].end); length > 0) {
-                found.push_back({{begin, begin + length}, begin, mistake.message()});
+        } catch (const QueryError& error) {
+            const int begin = int(piece.begin + error.at);
+            if (const int length = int(tokenize(piece.text.sliced(error.at))[0].end); length > 0) {
+                found.push_back({{begin, begin + length}, begin, error.message()});
             }
         }
     }

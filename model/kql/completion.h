@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/completion/mistakes.h"
+#include "model/completion/diagnostics.h"
 #include "model/completion/signature.h"
 #include "model/completion/suggestions.h"
 #include "model/kql/lexer.h"
@@ -21,7 +21,7 @@ std::optional<completion::Signature> signatureAt(const QString& script, int care
                                                  const completion::Glossary& library);
 
 /// The syntax error of each query, unless that is only unfinished.
-std::vector<completion::Mistake> findMistakes(const QString& script);
+std::vector<completion::Diagnostic> findDiagnostics(const QString& script);
 
 /// Whether each token is a word of the language.
 std::vector<bool> keywordsAmong(const std::vector<Token>& tokens);

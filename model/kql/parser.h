@@ -4,7 +4,7 @@
 
 namespace millrace::kql {
 
-/// One query, or one management command with what it is piped into. Throws a Mistake.
+/// One query, or one management command with what it is piped into. Throws a QueryError.
 Query parse(const QString& text);
 
 /// The parameters in `name(a: long, b: string = "x")`.

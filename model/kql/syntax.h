@@ -21,9 +21,9 @@ QString nameOf(Type type);
 std::optional<Type> typeNamed(const QString& name);
 
 /// Something wrong at one place of a query.
-class Mistake : public Failure {
+class QueryError : public Failure {
 public:
-    Mistake(const QString& message, qsizetype position) : Failure(message), at(position) {}
+    QueryError(const QString& message, qsizetype position) : Failure(message), at(position) {}
 
     qsizetype at;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/study.h"
+#include "model/runs/analysis.h"
 
 namespace millrace {
 
@@ -28,14 +28,14 @@ struct Advice {
 };
 
 /// Less than a tenth of a run, or than anyone would notice, is not worth a word.
-bool matters(double ms, const RunStudy& study);
+bool matters(double ms, const RunAnalysis& analysis);
 
 Fix settingLimit(int limit);
 
 /// In partition_advice.cpp.
-void adviseOnPartitions(const RunStudy& study, std::vector<Advice>& advice);
+void adviseOnPartitions(const RunAnalysis& analysis, std::vector<Advice>& advice);
 
 /// From the run's own numbers. There is none while it goes.
-std::vector<Advice> adviceFor(const RunStudy& study);
+std::vector<Advice> adviceFor(const RunAnalysis& analysis);
 
 } // namespace millrace

@@ -77,22 +77,22 @@ void compareSetups(const RunSetup& before, const RunSetup& after, Comparison& in
 
 } // namespace
 
-QueryOutcome outcomeOf(const RunStudy& study, const QString& query) {
+QueryOutcome outcomeOf(const RunAnalysis& analysis, const QString& query) {
     // The status of a query is the most telling of its partitions'.
     using enum Status;
     constexpr std::array precedence{Unchanged, Succeeded, Waiting, Running, Skipped, Cancelled, Interrupted, Failed};
     const auto rank = [&](Status status) { return std::ranges::find(precedence, status); };
     QueryOutcome outcome{.status = Unchanged};
-    double startMs = study.figures().durationMs;
+    double startMs = analysis.statistics().durationMs;
     double endMs = 0;
-    for (const int evaluation : study.evaluationsOf(query)) {
-        const EvaluationRecord& record = study.at(evaluation);
+    for (const int evaluation : analysis.evaluationsOf(query)) {
+        const EvaluationRecord& record = analysis.at(evaluation);
         outcome.status = std::ranges::max(outcome.status, record.status, {}, rank);
         outcome.cpuMs += record.details.cpuMs;
         outcome.rows += record.rowsWritten;
         if (record.startMs) {
             startMs = std::min(startMs, *record.startMs);
-            endMs = std::max(endMs, study.endMs(evaluation));
+            endMs = std::max(endMs, analysis.endMs(evaluation));
             outcome.durationMs = endMs - startMs;
         }
     }
@@ -104,13 +104,13 @@ double Comparison::Query::changeMs() const {
            before.value_or(QueryOutcome()).durationMs.value_or(0);
 }
 
-Comparison compare(const RunStudy& before, const RunStudy& after) {
+Comparison compare(const RunAnalysis& before, const RunAnalysis& after) {
     Comparison comparison;
     QStringList names = after.queries() + before.queries();
     names.removeDuplicates();
     for (const QString& name : names) {
-        const auto in = [&](const RunStudy& study) {
-            return study.evaluationsOf(name).empty() ? std::nullopt : std::optional(outcomeOf(study, name));
+        const auto in = [&](const RunAnalysis& analysis) {
+            return analysis.evaluationsOf(name).empty() ? std::nullopt : std::optional(outcomeOf(analysis, name));
         };
         comparison.queries.push_back({name, in(before), in(after)});
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/study.h"
+#include "model/runs/analysis.h"
 
 namespace millrace {
 
@@ -12,7 +12,7 @@ struct QueryOutcome {
     qint64 rows = 0;
 };
 
-QueryOutcome outcomeOf(const RunStudy& study, const QString& query);
+QueryOutcome outcomeOf(const RunAnalysis& analysis, const QString& query);
 
 /// What differs between two runs.
 struct Comparison {
@@ -46,7 +46,7 @@ struct Comparison {
     std::vector<Edit> edits;
 };
 
-Comparison compare(const RunStudy& before, const RunStudy& after);
+Comparison compare(const RunAnalysis& before, const RunAnalysis& after);
 
 /// "+1.2 s (+30%)", "−300 ms (−8%)" or "no change".
 QString changeText(double beforeMs, double afterMs);

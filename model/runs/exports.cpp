@@ -28,11 +28,11 @@ QJsonValue orNull(Moment ms) {
     return ms ? QJsonValue(*ms) : QJsonValue();
 }
 
-QJsonObject toJson(const Figures& figures) {
-    return {{"peakRunning", figures.peakRunning},   {"averageRunning", figures.averageRunning},
-            {"rowsWritten", figures.rows},          {"bytesWritten", figures.bytes},
-            {"slotWaitMs", figures.slotWaitMs},     {"engineWaitMs", figures.engineWaitMs},
-            {"sourceWaitMs", figures.sourceWaitMs}, {"peakMemoryBytes", figures.peakMemoryBytes}};
+QJsonObject toJson(const RunStatistics& statistics) {
+    return {{"peakRunning", statistics.peakRunning},   {"averageRunning", statistics.averageRunning},
+            {"rowsWritten", statistics.rows},          {"bytesWritten", statistics.bytes},
+            {"slotWaitMs", statistics.slotWaitMs},     {"engineWaitMs", statistics.engineWaitMs},
+            {"sourceWaitMs", statistics.sourceWaitMs}, {"peakMemoryBytes", statistics.peakMemoryBytes}};
 }
 
 QJsonValue toJson(const std::optional<QueryOutcome>& outcome) {
@@ -62,19 +62,19 @@ QJsonObject toJson(const Comparison& comparison) {
     return {{"queries", queries}, {"settings", settings}, {"edits", edits}};
 }
 
-QJsonObject wholeRecord(const RunStudy& study) {
-    const RunRecord& run = study.run();
+QJsonObject wholeRecord(const RunAnalysis& analysis) {
+    const RunRecord& run = analysis.run();
     QJsonObject json = toJson(run);
     QJsonArray evaluations;
     for (const EvaluationRecord& evaluation : run.evaluations) {
         evaluations << QJsonObject{{"name", evaluation.name()}, {"details", toJson(evaluation.details)}};
     }
     QJsonArray path;
-    for (const int evaluation : study.criticalPath()) {
-        path << study.at(evaluation).name();
+    for (const int evaluation : analysis.criticalPath()) {
+        path << analysis.at(evaluation).name();
     }
     QJsonArray advice;
-    for (const Advice& each : adviceFor(study)) {
+    for (const Advice& each : adviceFor(analysis)) {
         advice << QJsonObject{{"kind", each.kind}, {"title", each.title}, {"evidence", each.evidence}};
     }
     QJsonArray samples;
@@ -82,12 +82,13 @@ QJsonObject wholeRecord(const RunStudy& study) {
         samples << QJsonObject{{"atMs", atMs}, {"cpuMs", cpuMs}, {"memoryBytes", memoryBytes}};
     }
     QJsonArray estimates;
-    for (const auto& [limit, durationMs] : WhatIf::canReplay(run) ? WhatIf(study).curve() : std::vector<Estimate>()) {
+    for (const auto& [limit, durationMs] :
+         WhatIf::canReplay(run) ? WhatIf(analysis).curve() : std::vector<Estimate>()) {
         estimates << QJsonObject{{"limit", limit}, {"durationMs", durationMs}};
     }
     json["estimates"] = estimates;
     json["measurements"] = evaluations;
-    json["figures"] = toJson(study.figures());
+    json["figures"] = toJson(analysis.statistics());
     json["criticalPath"] = path;
     json["advice"] = advice;
     json["setup"] = toJson(run.setup);
@@ -98,33 +99,33 @@ QJsonObject wholeRecord(const RunStudy& study) {
 /// The events of one run. Times are whole microseconds, so that what is nested stays so.
 class Trace {
 public:
-    Trace(const RunStudy& study, QJsonArray& events) : study_(study), events_(events) {}
+    Trace(const RunAnalysis& analysis, QJsonArray& events) : analysis_(analysis), events_(events) {}
 
     void write() {
-        const RunRecord& run = study_.run();
+        const RunRecord& run = analysis_.run();
         name("process_name", 0, QString("%1, run %2").arg(run.dataflow, QString::number(run.id)));
-        for (int evaluation = 0; evaluation < study_.size(); ++evaluation) {
+        for (int evaluation = 0; evaluation < analysis_.size(); ++evaluation) {
             write(evaluation);
         }
-        count("Running", study_.tracks().running);
-        count("Queued", study_.tracks().queued);
-        count("Busy cores", study_.tracks().cores);
-        count("Memory in bytes", study_.tracks().memoryBytes);
+        count("Running", analysis_.tracks().running);
+        count("Queued", analysis_.tracks().queued);
+        count("Busy cores", analysis_.tracks().cores);
+        count("Memory in bytes", analysis_.tracks().memoryBytes);
     }
 
 private:
     static qint64 microseconds(double ms) { return std::llround(ms * 1000); }
 
     void write(int evaluation) {
-        const EvaluationRecord& record = study_.at(evaluation);
+        const EvaluationRecord& record = analysis_.at(evaluation);
         const int thread = evaluation + 1;
-        const double endMs = study_.endMs(evaluation);
+        const double endMs = analysis_.endMs(evaluation);
         name("thread_name", thread, record.name());
         if (record.startMs) {
             QJsonObject arguments = toJson(record);
             arguments.remove("waits");
             arguments.remove("phases");
-            arguments["critical"] = study_.isCritical(evaluation);
+            arguments["critical"] = analysis_.isCritical(evaluation);
             slice(thread, "evaluation", record.name(), *record.startMs, endMs, arguments);
         }
         for (const Phase& phase : record.phases) {
@@ -138,7 +139,7 @@ private:
 
     void add(const char* type, int thread, const QString& title, const QJsonObject& arguments, QJsonObject event) {
         event["ph"] = type;
-        event["pid"] = study_.run().id;
+        event["pid"] = analysis_.run().id;
         event["tid"] = thread;
         event["name"] = title;
         event["args"] = arguments;
@@ -161,33 +162,33 @@ private:
         }
     }
 
-    const RunStudy& study_;
+    const RunAnalysis& analysis_;
     QJsonArray& events_;
 };
 
 } // namespace
 
-QByteArray csvReport(const std::vector<const RunStudy*>& runs) {
+QByteArray csvReport(const std::vector<const RunAnalysis*>& runs) {
     QByteArray csv = "run,dataflow,query,partition,status,engine,slot,critical,ready_ms,start_ms,end_ms,duration_ms,"
                      "cpu_ms,dependency_wait_ms,slot_wait_ms,engine_wait_ms,source_wait_ms,rows_written,rows_set_aside,"
                      "bytes_written,error\r\n";
-    for (const RunStudy* study : runs) {
-        for (int evaluation = 0; evaluation < study->size(); ++evaluation) {
-            const EvaluationRecord& record = study->at(evaluation);
-            const auto waited = [&](WaitCause cause) { return csvNumber(study->waitedMs(evaluation, cause)); };
-            const QStringList cells{QString::number(study->run().id),
-                                    csvText(study->run().dataflow),
+    for (const RunAnalysis* analysis : runs) {
+        for (int evaluation = 0; evaluation < analysis->size(); ++evaluation) {
+            const EvaluationRecord& record = analysis->at(evaluation);
+            const auto waited = [&](WaitCause cause) { return csvNumber(analysis->waitedMs(evaluation, cause)); };
+            const QStringList cells{QString::number(analysis->run().id),
+                                    csvText(analysis->run().dataflow),
                                     csvText(record.query),
                                     csvText(record.partition.value_or("")),
                                     toString(record.status),
                                     record.engine ? toString(*record.engine) : "",
                                     record.slot ? QString::number(*record.slot) : "",
-                                    study->isCritical(evaluation) ? "true" : "false",
+                                    analysis->isCritical(evaluation) ? "true" : "false",
                                     csvNumber(record.readyMs),
                                     csvNumber(record.startMs),
                                     csvNumber(record.endMs),
-                                    csvNumber(study->durationMs(evaluation)),
-                                    csvNumber(study->run().cores > 0 ? Moment(record.details.cpuMs) : std::nullopt),
+                                    csvNumber(analysis->durationMs(evaluation)),
+                                    csvNumber(analysis->run().cores > 0 ? Moment(record.details.cpuMs) : std::nullopt),
                                     waited(WaitCause::Dependency),
                                     waited(WaitCause::Slot),
                                     waited(WaitCause::Engine),
@@ -202,19 +203,19 @@ QByteArray csvReport(const std::vector<const RunStudy*>& runs) {
     return csv;
 }
 
-QByteArray jsonReport(const RunStudy& study, const RunStudy* before) {
-    QJsonObject json = wholeRecord(study);
+QByteArray jsonReport(const RunAnalysis& analysis, const RunAnalysis* before) {
+    QJsonObject json = wholeRecord(analysis);
     if (before != nullptr) {
         json["comparedWith"] = wholeRecord(*before);
-        json["changes"] = toJson(compare(*before, study));
+        json["changes"] = toJson(compare(*before, analysis));
     }
     return QJsonDocument(json).toJson();
 }
 
-QByteArray traceReport(const std::vector<const RunStudy*>& runs) {
+QByteArray traceReport(const std::vector<const RunAnalysis*>& runs) {
     QJsonArray events;
-    for (const RunStudy* study : runs) {
-        Trace(*study, events).write();
+    for (const RunAnalysis* analysis : runs) {
+        Trace(*analysis, events).write();
     }
     return QJsonDocument(QJsonObject{{"traceEvents", events}, {"displayTimeUnit", "ms"}})
         .toJson(QJsonDocument::Compact);

@@ -8,12 +8,12 @@
 namespace millrace {
 
 /// A row for each evaluation of these runs. Text that a spreadsheet would take for a formula starts with an apostrophe.
-QByteArray csvReport(const std::vector<const RunStudy*>& runs);
+QByteArray csvReport(const std::vector<const RunAnalysis*>& runs);
 
-/// The run record, with its figures, critical path, advice, setup and samples. `before` may be null.
-QByteArray jsonReport(const RunStudy& study, const RunStudy* before);
+/// The run record, with its statistics, critical path, advice, setup and samples. `before` may be null.
+QByteArray jsonReport(const RunAnalysis& analysis, const RunAnalysis* before);
 
 /// Chrome's trace format: a process for each run, and a thread for each evaluation.
-QByteArray traceReport(const std::vector<const RunStudy*>& runs);
+QByteArray traceReport(const std::vector<const RunAnalysis*>& runs);
 
 } // namespace millrace

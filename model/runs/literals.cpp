@@ -65,17 +65,17 @@ bool takesPlaces(const QString& function) {
 }
 
 /// Follows values back from the functions that are given them. Where a name could mean several things, it means all.
-class Flow {
+class ValueTracer {
 public:
-    explicit Flow(const RunSetup& setup) {
+    explicit ValueTracer(const RunSetup& setup) {
         bool hasServers = false;
         for (const auto [name, query] : setup.queries.asKeyValueRange()) {
             hasServers = hasServers || query.m.contains("Web.") || query.m.contains("Odbc.");
             add(name, query.m);
         }
-        forEachCall(&Flow::markNames);
+        forEachCall(&ValueTracer::markNames);
         if (hasServers) {
-            forEachCall(&Flow::markSent);
+            forEachCall(&ValueTracer::markSent);
         }
     }
 
@@ -109,7 +109,7 @@ private:
         }
     }
 
-    void forEachCall(void (Flow::*visit)(const ParsedQuery&, const Invoke&)) {
+    void forEachCall(void (ValueTracer::*visit)(const ParsedQuery&, const Invoke&)) {
         for (const auto& [name, query] : queries_) {
             for (const Invoke* call : query.calls) {
                 (this->*visit)(query, *call);
@@ -237,7 +237,7 @@ private:
 } // namespace
 
 QMap<QString, QueryLiterals> literalsOf(const RunSetup& setup) {
-    return Flow(setup).literals();
+    return ValueTracer(setup).literals();
 }
 
 } // namespace millrace

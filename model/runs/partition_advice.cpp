@@ -15,28 +15,28 @@ bool folds(const EvaluationRecord& record) {
 }
 
 /// How many cores the whole process kept busy meanwhile.
-double busyCores(const RunStudy& study, double fromMs, double toMs) {
-    return std::min<double>(study.run().cores,
-                            study.cpuMsBetween(fromMs, toMs).value_or(0) / std::max(1.0, toMs - fromMs));
+double busyCores(const RunAnalysis& analysis, double fromMs, double toMs) {
+    return std::min<double>(analysis.run().cores,
+                            analysis.cpuMsBetween(fromMs, toMs).value_or(0) / std::max(1.0, toMs - fromMs));
 }
 
-QString coresText(double busy, const RunStudy& study) {
-    return QString::number(busy, 'f', 1) + " of " + countText(study.run().cores, "core", "cores");
+QString coresText(double busy, const RunAnalysis& analysis) {
+    return QString::number(busy, 'f', 1) + " of " + countText(analysis.run().cores, "core", "cores");
 }
 
-void adviseOnWhole(const RunStudy& study, int evaluation, std::vector<Advice>& advice) {
+void adviseOnWhole(const RunAnalysis& analysis, int evaluation, std::vector<Advice>& advice) {
     constexpr double slowMs = 2000;
     constexpr qint64 manyRows = 15'000'000;
     constexpr qint64 fewRows = 1000;
-    const EvaluationRecord& record = study.at(evaluation);
-    const double ms = study.durationMs(evaluation).value_or(0);
-    const double busy = busyCores(study, study.endMs(evaluation) - ms, study.endMs(evaluation));
+    const EvaluationRecord& record = analysis.at(evaluation);
+    const double ms = analysis.durationMs(evaluation).value_or(0);
+    const double busy = busyCores(analysis, analysis.endMs(evaluation) - ms, analysis.endMs(evaluation));
     const bool slow =
-        ms >= slowMs && matters(ms, study) && study.isCritical(evaluation) && record.rowsWritten >= fewRows;
-    const bool full = busy >= 0.7 * study.run().cores;
+        ms >= slowMs && matters(ms, analysis) && analysis.isCritical(evaluation) && record.rowsWritten >= fewRows;
+    const bool full = busy >= 0.7 * analysis.run().cores;
     const QString took =
         QString("It wrote %1 in %2, with %3 busy. ")
-            .arg(countText(record.rowsWritten, "row", "rows"), durationText(ms), coresText(busy, study));
+            .arg(countText(record.rowsWritten, "row", "rows"), durationText(ms), coresText(busy, analysis));
     const Fix fix = openingPartitions(record.query, "Partition it");
     if (slow && !full && !folds(record)) {
         advice.push_back(
@@ -51,7 +51,7 @@ void adviseOnWhole(const RunStudy& study, int evaluation, std::vector<Advice>& a
                               (full ? "Partitions would not speed up a full refresh, but by" : "With partitions by") +
                               " file, or with incremental refresh, only the parts that changed are loaded.",
                           {fix}});
-    } else if (slow && full && folds(record) && 2 * ms >= study.figures().durationMs) {
+    } else if (slow && full && folds(record) && 2 * ms >= analysis.statistics().durationMs) {
         advice.push_back({"no-partitions", "Partitions would not speed up \"" + record.query + '"',
                           took + "A folded query already uses every core."});
     }
@@ -60,9 +60,9 @@ void adviseOnWhole(const RunStudy& study, int evaluation, std::vector<Advice>& a
 /// The partitions of one query that were loaded.
 class Loaded {
 public:
-    Loaded(const RunStudy& study, QString query) : study_(study), query_(std::move(query)) {
-        for (const int evaluation : study.evaluationsOf(query_)) {
-            const EvaluationRecord& record = study.at(evaluation);
+    Loaded(const RunAnalysis& analysis, QString query) : analysis_(analysis), query_(std::move(query)) {
+        for (const int evaluation : analysis.evaluationsOf(query_)) {
+            const EvaluationRecord& record = analysis.at(evaluation);
             anyUnchanged_ = anyUnchanged_ || record.status == Status::Unchanged;
             fromMs_ = std::min(fromMs_, record.startMs.value_or(fromMs_));
             toMs_ = std::max(toMs_, record.endMs.value_or(0));
@@ -75,7 +75,7 @@ public:
     }
 
     void advise(std::vector<Advice>& advice) const {
-        if (bySize_.size() < 2 || !matters(toMs_ - fromMs_, study_)) {
+        if (bySize_.size() < 2 || !matters(toMs_ - fromMs_, analysis_)) {
             return;
         }
         for (std::optional<Advice> each : {onSkew(), onSize(), onCrowding(), onFolding()}) {
@@ -87,7 +87,7 @@ public:
 
 private:
     qint64 count() const { return std::ssize(bySize_); }
-    bool fillsMachine() const { return busyCores(study_, fromMs_, toMs_) >= 0.7 * study_.run().cores; }
+    bool fillsMachine() const { return busyCores(analysis_, fromMs_, toMs_) >= 0.7 * analysis_.run().cores; }
     Fix change() const { return openingPartitions(query_, "Change the partitions"); }
 
     std::optional<Advice> onSkew() const {
@@ -131,7 +131,7 @@ private:
             running += step;
             peak = std::max(peak, running);
         }
-        const int cores = study_.run().cores;
+        const int cores = analysis_.run().cores;
         if (peak <= 2 * cores || !fillsMachine()) {
             return std::nullopt;
         }
@@ -151,7 +151,7 @@ private:
                       "leaves some of them unchanged."};
     }
 
-    const RunStudy& study_;
+    const RunAnalysis& analysis_;
     QString query_;
     std::vector<const EvaluationRecord*> bySize_;
     qint64 rows_ = 0;
@@ -162,13 +162,13 @@ private:
 
 } // namespace
 
-void adviseOnPartitions(const RunStudy& study, std::vector<Advice>& advice) {
-    for (const QString& query : study.queries()) {
-        const std::vector<int> evaluations = study.evaluationsOf(query);
+void adviseOnPartitions(const RunAnalysis& analysis, std::vector<Advice>& advice) {
+    for (const QString& query : analysis.queries()) {
+        const std::vector<int> evaluations = analysis.evaluationsOf(query);
         if (evaluations.size() > 1) {
-            Loaded(study, query).advise(advice);
-        } else if (study.at(evaluations.front()).status == Status::Succeeded) {
-            adviseOnWhole(study, evaluations.front(), advice);
+            Loaded(analysis, query).advise(advice);
+        } else if (analysis.at(evaluations.front()).status == Status::Succeeded) {
+            adviseOnWhole(analysis, evaluations.front(), advice);
         }
     }
 }

@@ -48,10 +48,10 @@ QString whyLoadsAll(const Query& query) {
     if (other == query.destinations.end()) {
         return query.destinations.empty() ? "this query has no destination" : QString();
     }
-    return other->isFile                  ? "this query loads a file, which is replaced whole"
-           : other->isDatabase            ? "this query loads a database"
-           : !other->upsertKeys.isEmpty() ? "this query's update method is upsert"
-                                          : "this query's update method is Append";
+    return other->kind == Destination::Kind::File            ? "this query loads a file, which is replaced whole"
+           : other->kind == Destination::Kind::DatabaseTable ? "this query loads a database"
+           : !other->upsertKeys.isEmpty()                    ? "this query's update method is upsert"
+                                                             : "this query's update method is Append";
 }
 
 RunRequest withPartitionsResolved(const Dataflow& dataflow, RunRequest request) {

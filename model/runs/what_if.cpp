@@ -34,11 +34,11 @@ public:
 
 private:
     /// Jobs by the moment at which they end.
-    using Agenda = std::priority_queue<std::pair<double, int>, std::vector<std::pair<double, int>>, std::greater<>>;
+    using EndQueue = std::priority_queue<std::pair<double, int>, std::vector<std::pair<double, int>>, std::greater<>>;
 
-    static int take(Agenda& agenda) {
-        const int job = agenda.top().second;
-        agenda.pop();
+    static int take(EndQueue& ending) {
+        const int job = ending.top().second;
+        ending.pop();
         return job;
     }
 
@@ -78,8 +78,8 @@ private:
     double workClockMs_ = 0; ///< Falls behind the other while cores are short.
     double wantedCores_ = 0;
     int freeTurns_;
-    Agenda delayed_;
-    Agenda working_; ///< On the work clock.
+    EndQueue delayed_;
+    EndQueue working_; ///< On the work clock.
     std::queue<int> awaitingTurn_;
 };
 
@@ -87,36 +87,36 @@ bool WhatIf::canReplay(const RunRecord& run) {
     return run.cores > 0 && run.status != Status::Running && !run.evaluations.empty();
 }
 
-WhatIf::WhatIf(const RunStudy& study)
-    : cores_(std::max(1, study.run().cores)), engineTurns_(std::max(1, study.run().engineTurns)) {
-    const double endMs = study.figures().durationMs;
+WhatIf::WhatIf(const RunAnalysis& analysis)
+    : cores_(std::max(1, analysis.run().cores)), engineTurns_(std::max(1, analysis.run().engineTurns)) {
+    const double endMs = analysis.statistics().durationMs;
     double firstStart = endMs;
     double lastEnd = 0;
-    for (int evaluation = 0; evaluation < study.size(); ++evaluation) {
-        const Load& load = loads_.emplace_back(loadOf(study, evaluation));
-        jobs_.push_back({.dependsOn = study.dependencies(evaluation), .expectedMs = load.delayMs + load.workMs});
-        if (const Moment start = study.at(evaluation).startMs) {
+    for (int evaluation = 0; evaluation < analysis.size(); ++evaluation) {
+        const Load& load = loads_.emplace_back(loadOf(analysis, evaluation));
+        jobs_.push_back({.dependsOn = analysis.dependencies(evaluation), .expectedMs = load.delayMs + load.workMs});
+        if (const Moment start = analysis.at(evaluation).startMs) {
             firstStart = std::min(firstStart, *start);
-            lastEnd = std::max(lastEnd, study.endMs(evaluation));
+            lastEnd = std::max(lastEnd, analysis.endMs(evaluation));
         }
     }
     overheadMs_ = endMs - std::max(0.0, lastEnd - firstStart);
 }
 
-WhatIf::Load WhatIf::loadOf(const RunStudy& study, int evaluation) {
-    const EvaluationRecord& record = study.at(evaluation);
+WhatIf::Load WhatIf::loadOf(const RunAnalysis& analysis, int evaluation) {
+    const EvaluationRecord& record = analysis.at(evaluation);
     const EvaluationDetails& details = record.details;
-    const double spanMs = study.durationMs(evaluation).value_or(0);
-    const double delayMs = details.idleMs + study.waitedMs(evaluation, WaitCause::Source);
-    const double activeMs = spanMs - delayMs - study.waitedMs(evaluation, WaitCause::Engine);
+    const double spanMs = analysis.durationMs(evaluation).value_or(0);
+    const double delayMs = details.idleMs + analysis.waitedMs(evaluation, WaitCause::Source);
+    const double activeMs = spanMs - delayMs - analysis.waitedMs(evaluation, WaitCause::Engine);
     if (activeMs <= 0 || details.cpuMs <= 0) {
         return {.delayMs = delayMs + std::max(0.0, activeMs)};
     }
     // What it got is what it wanted, unless others kept the machine full. Then it wanted what its kind of work does.
-    const double machine = study.run().cores;
+    const double machine = analysis.run().cores;
     const double got = details.cpuMs / activeMs;
-    const double endMs = study.endMs(evaluation);
-    const double busy = study.cpuMsBetween(endMs - spanMs, endMs).value_or(details.cpuMs) / spanMs;
+    const double endMs = analysis.endMs(evaluation);
+    const double busy = analysis.cpuMsBetween(endMs - spanMs, endMs).value_or(details.cpuMs) / spanMs;
     const double fullness = std::clamp(((busy / machine) - 0.7) / 0.2, 0.0, 1.0);
     const double rivalry = std::clamp(2 * (busy - got), 0.0, 1.0);
     const bool parallel = details.heavy && record.engine != EngineUsed::RowWise && record.engine != EngineUsed::Mixed;

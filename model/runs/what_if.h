@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/study.h"
+#include "model/runs/analysis.h"
 #include "model/schedule/work.h"
 
 namespace millrace {
@@ -16,7 +16,7 @@ struct Estimate {
 /// it had the machine to itself. When those that work want more cores than there are, all slow down alike.
 class WhatIf {
 public:
-    explicit WhatIf(const RunStudy& study);
+    explicit WhatIf(const RunAnalysis& analysis);
 
     /// False for a run that is going, did nothing, or has no record of its CPU use.
     static bool canReplay(const RunRecord& run);
@@ -35,7 +35,7 @@ private:
     };
     class Replay;
 
-    static Load loadOf(const RunStudy& study, int evaluation);
+    static Load loadOf(const RunAnalysis& analysis, int evaluation);
 
     std::vector<Job> jobs_;
     std::vector<Load> loads_;

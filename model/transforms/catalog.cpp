@@ -105,17 +105,17 @@ Values Transform::finish(Values values, const Sample& sample) const {
 
 bool Transform::appliesTo(const Sample& sample) const {
     const qsizetype count = sample.selected.size();
-    const bool suited = std::ranges::all_of(
-        sample.selected, [&](const QString& name) { return transforms::suits(suits, sample.typeOf(name)); });
+    const bool ofKind = std::ranges::all_of(
+        sample.selected, [&](const QString& name) { return isOfKind(columnKind, sample.typeOf(name)); });
     switch (needs) {
     case Needs::Table:
         return true;
     case Needs::Column:
-        return suited && count == 1;
+        return ofKind && count == 1;
     case Needs::Columns:
-        return suited && count >= 1;
+        return ofKind && count >= 1;
     case Needs::SeveralColumns:
-        return suited && count >= 2;
+        return ofKind && count >= 2;
     default:
         return false;
     }

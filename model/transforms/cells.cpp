@@ -20,8 +20,8 @@ struct CellFunction {
     std::vector<Field> fields;
 };
 
-void add(std::vector<Transform>& all, Suits suited, const std::vector<CellFunction>& functions) {
-    const bool onText = suited == Suits::Text;
+void add(std::vector<Transform>& all, ColumnKind columnKind, const std::vector<CellFunction>& functions) {
+    const bool onText = columnKind == ColumnKind::Text;
     for (const CellFunction& function : functions) {
         const bool bare = !function.m.contains('%');
         const QString stated = "<<, " + dataTypeNamed(function.type).m(true) + "|, $*>>";
@@ -30,7 +30,7 @@ void add(std::vector<Transform>& all, Suits suited, const std::vector<CellFuncti
         const auto make = [&](const QString& cell, std::vector<Field> fields, Transform transform) {
             transform.title = function.title + (function.fields.empty() ? "" : "…");
             transform.icon = function.icon;
-            transform.suits = onText ? Suits::Ordered : suited;
+            transform.columnKind = onText ? ColumnKind::Ordered : columnKind;
             transform.fields = function.fields;
             std::ranges::move(fields, std::back_inserter(transform.fields));
             transform.fields.push_back(flag("convert", {}, cell, "Text.From(" + cell + ')'));
@@ -180,21 +180,22 @@ CellFunction part(const QString& title, const QString& function, const QString& 
 
 std::vector<Transform> cellTransforms() {
     std::vector<Transform> all;
-    add(all, Suits::Text, textFunctions());
-    add(all, Suits::Number, numberFunctions());
-    add(all, Suits::Date,
+    add(all, ColumnKind::Text, textFunctions());
+    add(all, ColumnKind::Number, numberFunctions());
+    add(all, ColumnKind::Date,
         {part("Year", "Date.Year"), part("Quarter", "Date.QuarterOfYear"), part("Month", "Date.Month"),
          part("Month name", "Date.MonthName", "text"), part("Week of year", "Date.WeekOfYear"), part("Day", "Date.Day"),
          part("Day of week", "Date.DayOfWeek"), part("Day name", "Date.DayOfWeekName", "text"),
          part("Day of year", "Date.DayOfYear")});
-    add(all, Suits::DateTime, {part("Date only", "DateTime.Date", "date"), part("Time only", "DateTime.Time", "time")});
-    add(all, Suits::Time,
+    add(all, ColumnKind::DateTime,
+        {part("Date only", "DateTime.Date", "date"), part("Time only", "DateTime.Time", "time")});
+    add(all, ColumnKind::Time,
         {part("Hour", "Time.Hour"), part("Minute", "Time.Minute"), part("Second", "Time.Second", "number")});
 
     // These give a value of the column's own type.
     const std::size_t first = all.size();
     for (const QString period : {"Year", "Quarter", "Month", "Week"}) {
-        add(all, Suits::Date,
+        add(all, ColumnKind::Date,
             {part("Start of " + period.toLower(), "Date.StartOf" + period, "own"),
              part("End of " + period.toLower(), "Date.EndOf" + period, "own")});
     }

@@ -35,12 +35,12 @@ std::optional<Values> combineRenames(Values earlier, const Values& later) {
 
 /// Whether text reaches the second type only by way of the first: "45000" is a date only once it is a number.
 bool buildsOn(const QString& first, const QString& second) {
-    const auto is = [](Suits wanted, const QString& label) {
+    const auto is = [](ColumnKind wanted, const QString& label) {
         const QString name = std::ranges::find(dataTypes(), label, &DataType::label)->name;
-        return name != "any" && suits(wanted, name);
+        return name != "any" && isOfKind(wanted, name);
     };
-    const bool loose = is(Suits::Text, first) || is(Suits::Text, second) || first == "Any" || second == "Any";
-    const bool numbers = is(Suits::Number, first) && is(Suits::Number, second);
+    const bool loose = is(ColumnKind::Text, first) || is(ColumnKind::Text, second) || first == "Any" || second == "Any";
+    const bool numbers = is(ColumnKind::Number, first) && is(ColumnKind::Number, second);
     return !loose && !numbers && first != second && (first != "Date" || second != "Date/Time");
 }
 
@@ -229,7 +229,7 @@ std::vector<Transform> columnTransforms() {
          .stepName = "Expanded $column",
          .hint = "Give each item of a list its own row",
          .needs = Needs::Column,
-         .suits = Suits::List,
+         .columnKind = ColumnKind::List,
          .fields = {column()},
          .m = "Table.ExpandListColumn($input, $column)"},
         {.id = "extractValues",
@@ -238,7 +238,7 @@ std::vector<Transform> columnTransforms() {
          .stepName = "Extracted values",
          .hint = "Join the items of each list into one text",
          .needs = Needs::Column,
-         .suits = Suits::List,
+         .columnKind = ColumnKind::List,
          .fields = {column(), of(Kind::Delimiter, "delimiter", "Delimiter").orBlank().startingAs(",")},
          .m = "Table.TransformColumns($input, {$column, each Text.Combine(List.Transform(_, Text.From), $delimiter), "
               "type "

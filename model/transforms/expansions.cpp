@@ -81,7 +81,7 @@ Field advisoryFlag(const QString& name, const QString& label) {
 }
 
 /// `namesOf` is the function that lists what is inside one cell.
-Transform expansion(const QString& kind, Suits nested, const QString& noun, const QString& namesOf) {
+Transform expansion(const QString& kind, ColumnKind nested, const QString& noun, const QString& namesOf) {
     const auto expanding = [&](const QString& table, const QString& inner) {
         return "Table.Expand" + kind + "Column(" + table + ", $column, " + inner + "<<, $names|>>)";
     };
@@ -90,7 +90,7 @@ Transform expansion(const QString& kind, Suits nested, const QString& noun, cons
                " else error $column & \" has the new " + noun +
                " '\" & added{0} & \"'. Tick or untick it in this step's settings.\"";
     };
-    const bool ofTables = nested == Suits::Table;
+    const bool ofTables = nested == ColumnKind::Table;
     const QString inRow = "try " + namesOf + (ofTables ? "($[column])" : "($[column] ?? [])") + " otherwise {}";
     const QString inType =
         "Record.FieldNames(Type.RecordFields(Type.TableRow(Type.TableColumn(Value.Type($input), $column))))";
@@ -110,7 +110,7 @@ Transform expansion(const QString& kind, Suits nested, const QString& noun, cons
             .stepName = "Expanded $column",
             .hint = "Bring the columns inside a column into the table",
             .needs = Needs::Column,
-            .suits = nested,
+            .columnKind = nested,
             .fields = {column({}), of(Kind::Columns, "inner", "Columns to expand"),
                        advisoryFlag("prefix", "Use the original column name as a prefix"),
                        advisoryFlag("refusesNew", "Give an error if a " + noun + " turns up that is not listed here"),
@@ -124,8 +124,8 @@ Transform expansion(const QString& kind, Suits nested, const QString& noun, cons
 } // namespace
 
 std::vector<Transform> expandTransforms() {
-    return {expansion("Table", Suits::Table, "column", "Table.ColumnNames"),
-            expansion("Record", Suits::Record, "field", "Record.FieldNames")};
+    return {expansion("Table", ColumnKind::Table, "column", "Table.ColumnNames"),
+            expansion("Record", ColumnKind::Record, "field", "Record.FieldNames")};
 }
 
 } // namespace millrace::transforms

@@ -4,30 +4,30 @@ namespace millrace::transforms {
 
 using Kind = Field::Kind;
 
-bool suits(Suits wanted, const QString& type) {
+bool isOfKind(ColumnKind wanted, const QString& type) {
     const bool any = type == "any";
     const bool number = type == "number" || type.endsWith(".Type");
     const bool nested = type == "table" || type == "record" || type == "list";
     switch (wanted) {
-    case Suits::All:
+    case ColumnKind::All:
         return true;
-    case Suits::Text:
+    case ColumnKind::Text:
         return any || type == "text";
-    case Suits::Number:
+    case ColumnKind::Number:
         return any || number;
-    case Suits::Ordered:
+    case ColumnKind::Ordered:
         return !nested && type != "logical" && type != "binary";
-    case Suits::Date:
+    case ColumnKind::Date:
         return any || type.startsWith("date");
-    case Suits::Time:
+    case ColumnKind::Time:
         return any || type.contains("time");
-    case Suits::DateTime:
+    case ColumnKind::DateTime:
         return any || type.startsWith("datetime");
-    case Suits::Table:
+    case ColumnKind::Table:
         return type == "table";
-    case Suits::Record:
+    case ColumnKind::Record:
         return type == "record";
-    case Suits::List:
+    case ColumnKind::List:
         return type == "list";
     }
     return false;
@@ -168,7 +168,7 @@ Field dataType(bool lastArgument) {
 
 std::vector<Field> condition() {
     const auto onText = [](const QString& label, const QString& call) {
-        return Option{label, call + "($[column], $value)", Suits::Text};
+        return Option{label, call + "($[column], $value)", ColumnKind::Text};
     };
     std::vector<Option> tests{
         {"equals", "$[column] = $value"},
@@ -179,19 +179,20 @@ std::vector<Field> condition() {
         onText("does not end with", "not Text.EndsWith"),
         onText("contains", "Text.Contains"),
         onText("does not contain", "not Text.Contains"),
-        {"contains, in any case", "Text.Contains($[column], $value, Comparer.OrdinalIgnoreCase)", Suits::Text},
-        {"is greater than", "$[column] > $value", Suits::Ordered},
-        {"is greater than or equal to", "$[column] >= $value", Suits::Ordered},
-        {"is less than", "$[column] < $value", Suits::Ordered},
-        {"is less than or equal to", "$[column] <= $value", Suits::Ordered},
-        {"is in the year", "Date.Year($[column]) = $year", Suits::Date},
+        {"contains, in any case", "Text.Contains($[column], $value, Comparer.OrdinalIgnoreCase)", ColumnKind::Text},
+        {"is greater than", "$[column] > $value", ColumnKind::Ordered},
+        {"is greater than or equal to", "$[column] >= $value", ColumnKind::Ordered},
+        {"is less than", "$[column] < $value", ColumnKind::Ordered},
+        {"is less than or equal to", "$[column] <= $value", ColumnKind::Ordered},
+        {"is in the year", "Date.Year($[column]) = $year", ColumnKind::Date},
     };
     for (const QString period : {"Day", "Week", "Month", "Year"}) {
         tests.push_back({"is in the previous " + period.toLower() + 's',
-                         "Date.IsInPreviousN" + period + "s($[column], $count)", Suits::Date});
+                         "Date.IsInPreviousN" + period + "s($[column], $count)", ColumnKind::Date});
     }
     for (const QString period : {"Month", "Year"}) {
-        tests.push_back({"is in this " + period.toLower(), "Date.IsInCurrent" + period + "($[column])", Suits::Date});
+        tests.push_back(
+            {"is in this " + period.toLower(), "Date.IsInCurrent" + period + "($[column])", ColumnKind::Date});
     }
     return {column(), choice("test", "Operator", std::move(tests)), literal("value", "Value").orColumn(),
             integer("year", "Value", QDate::currentDate().year(), 1), integer("count", "Value", 1, 1)};

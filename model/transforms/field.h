@@ -12,15 +12,15 @@ namespace millrace::transforms {
 using Values = QVariantMap;
 
 /// The columns that a command or an option is meant for.
-enum class Suits : std::uint8_t { All, Text, Number, Ordered, Date, Time, DateTime, Table, Record, List };
+enum class ColumnKind : std::uint8_t { All, Text, Number, Ordered, Date, Time, DateTime, Table, Record, List };
 
 /// `type` is spelt as a preview spells it: "text", "Int64.Type". A column of type `any` may hold any single value.
-bool suits(Suits wanted, const QString& type);
+bool isOfKind(ColumnKind wanted, const QString& type);
 
 struct Option {
     QString label; ///< Also the field's value.
     Pattern m;
-    Suits suits = Suits::All; ///< Judged by the `column` field beside it.
+    ColumnKind columnKind = ColumnKind::All; ///< Judged by the `column` field beside it.
 };
 
 /// Of a field of names.

@@ -27,7 +27,7 @@ QStringList testsFor(const QString& type, bool onValue) {
     for (const Option& option : findField(fields, "test")->options) {
         const bool takesValue =
             std::ranges::find(option.m.parts, "value", &Pattern::Part::text) != option.m.parts.end();
-        if (suits(option.suits, type) && (takesValue || !onValue)) {
+        if (isOfKind(option.columnKind, type) && (takesValue || !onValue)) {
             tests << option.label;
         }
     }

@@ -41,7 +41,7 @@ const std::vector<Spelling>& spellings() {
     return all;
 }
 
-std::optional<QString> spelt(const Spelling& spelling, const QString& text) {
+std::optional<QString> literalWith(const Spelling& spelling, const QString& text) {
     const QRegularExpressionMatch match = spelling.shape.match(text);
     const int count = spelling.shape.captureCount();
     if (!match.hasMatch() || count == 0) {
@@ -132,7 +132,7 @@ QString literalFor(const QString& typed, const QString& type) {
         return "null";
     }
     if (own != spellings().end()) {
-        if (const std::optional<QString> literal = spelt(*own, text)) {
+        if (const std::optional<QString> literal = literalWith(*own, text)) {
             return *literal;
         }
         throw Failure(QString("“%1” is not %2.").arg(typed, own->expected));
@@ -140,7 +140,7 @@ QString literalFor(const QString& typed, const QString& type) {
     static const QRegularExpression code(R"(^0\d)"); // A postcode, say, and no number.
     for (const Spelling& spelling : spellings()) {
         const bool eligible = type != "text" && (spelling.type != "number" || !typed.contains(code));
-        if (const std::optional<QString> literal = eligible ? spelt(spelling, typed) : std::nullopt) {
+        if (const std::optional<QString> literal = eligible ? literalWith(spelling, typed) : std::nullopt) {
             return *literal;
         }
     }
@@ -152,8 +152,8 @@ Typed typedFor(const QString& literal) {
         const syntax::DocumentPtr parsed = syntax::parse(literal);
         const auto* root = std::get_if<syntax::ExpressionPtr>(&parsed->root);
         const Typed typed = root == nullptr ? Typed() : typedOf(**root);
-        const bool asSpelt = typed.type == "number" || typed.type == "logical" || typed.type == "null";
-        return {asSpelt ? literal : typed.text, typed.type};
+        const bool asWritten = typed.type == "number" || typed.type == "logical" || typed.type == "null";
+        return {asWritten ? literal : typed.text, typed.type};
     } catch (const Failure&) {
         return {};
     }

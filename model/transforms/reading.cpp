@@ -231,7 +231,7 @@ private:
 
 } // namespace
 
-std::optional<Reading> read(const syntax::Document& document, const Expression& step, const QString& name) {
+std::optional<RecognizedStep> read(const syntax::Document& document, const Expression& step, const QString& name) {
     Matcher matcher(document, step);
     for (const bool named : {true, false}) {
         for (const Transform& transform : catalog()) {
@@ -239,7 +239,7 @@ std::optional<Reading> read(const syntax::Document& document, const Expression& 
                 continue;
             }
             if (std::optional<Values> values = matcher.match(transform)) {
-                return Reading{&transform, std::move(*values)};
+                return RecognizedStep{&transform, std::move(*values)};
             }
         }
     }

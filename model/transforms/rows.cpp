@@ -39,8 +39,8 @@ Transform counted(const QString& id, const QString& title, const QString& icon, 
 }
 
 /// Works on the selected columns, or on all of them if none is selected.
-Transform judged(const QString& id, const QString& title, const QString& icon, const QString& stepName,
-                 const QString& m) {
+Transform bySelectedColumns(const QString& id, const QString& title, const QString& icon, const QString& stepName,
+                            const QString& m) {
     return {.id = id,
             .title = title,
             .icon = icon,
@@ -104,18 +104,18 @@ std::vector<Transform> rowTransforms() {
          .stepName = "Removed blank rows",
          .hint = "Remove the rows that have only nulls and empty text",
          .m = "Table.SelectRows($input, each not " + isBlank + ')'},
-        judged("keepDuplicates", "Keep duplicates", "copy-check", "Kept duplicates",
-               "let columnNames = <<$columns|Table.ColumnNames($input)>>, "
-               "addCount = Table.Group($input, columnNames, {{$counter, Table.RowCount, type number}}), "
-               "selectDuplicates = Table.SelectRows(addCount, each $[counter] > 1), "
-               "removeCount = Table.RemoveColumns(selectDuplicates, $counter) "
-               "in Table.Join($input, columnNames, removeCount, columnNames, JoinKind.Inner)"),
-        judged("removeDuplicates", "Remove duplicates", "copy-x", "Removed duplicates",
-               "Table.Distinct($input<<, $columns|>>)"),
-        judged("keepErrors", "Keep errors", "circle-alert", "Kept errors",
-               "Table.SelectRowsWithErrors($input<<, $columns|>>)"),
-        judged("removeErrors", "Remove errors", "circle-x", "Removed errors",
-               "Table.RemoveRowsWithErrors($input<<, $columns|>>)"),
+        bySelectedColumns("keepDuplicates", "Keep duplicates", "copy-check", "Kept duplicates",
+                          "let columnNames = <<$columns|Table.ColumnNames($input)>>, "
+                          "addCount = Table.Group($input, columnNames, {{$counter, Table.RowCount, type number}}), "
+                          "selectDuplicates = Table.SelectRows(addCount, each $[counter] > 1), "
+                          "removeCount = Table.RemoveColumns(selectDuplicates, $counter) "
+                          "in Table.Join($input, columnNames, removeCount, columnNames, JoinKind.Inner)"),
+        bySelectedColumns("removeDuplicates", "Remove duplicates", "copy-x", "Removed duplicates",
+                          "Table.Distinct($input<<, $columns|>>)"),
+        bySelectedColumns("keepErrors", "Keep errors", "circle-alert", "Kept errors",
+                          "Table.SelectRowsWithErrors($input<<, $columns|>>)"),
+        bySelectedColumns("removeErrors", "Remove errors", "circle-x", "Removed errors",
+                          "Table.RemoveRowsWithErrors($input<<, $columns|>>)"),
         {.id = "promoteHeaders",
          .title = "Use first row as headers",
          .icon = "panel-top",

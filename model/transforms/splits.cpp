@@ -83,7 +83,7 @@ Transform split(const QString& id, const QString& by, const QString& icon, const
             .stepName = "Split column by " + by,
             .hint = "Cut a column's text into several columns or rows",
             .needs = Needs::Column,
-            .suits = Suits::Ordered,
+            .columnKind = ColumnKind::Ordered,
             .fields = std::move(fields),
             .m = "$into",
             .suggest = suggestSplit,
@@ -120,7 +120,7 @@ std::vector<Transform> splitTransforms() {
          .stepName = "Merged columns",
          .hint = "Join the selected columns into one, in the order of selection",
          .needs = Needs::SeveralColumns,
-         .suits = Suits::Ordered,
+         .columnKind = ColumnKind::Ordered,
          .fields = {separator, newName(), columns(), convertedColumns(), culture()},
          .m = "Table.CombineColumns(" + QString(inputAsText) +
               ", $columns, Combiner.CombineTextByDelimiter($separator, QuoteStyle.None), $name)",
@@ -132,7 +132,7 @@ std::vector<Transform> splitTransforms() {
          .stepName = "Inserted merged column",
          .hint = "Add a column that joins the selected ones",
          .needs = Needs::SeveralColumns,
-         .suits = Suits::Ordered,
+         .columnKind = ColumnKind::Ordered,
          .fields = {separator, newName(), columns(), flag("convert", {}, "$[_]", "Text.From($[_])")},
          .m = "Table.AddColumn($input, $name, each Text.Combine({$columns*<<$convert;, >>}, $separator)<<, type text|, "
               "type "

@@ -65,28 +65,28 @@ Transform pivot() {
     std::vector<Option> functions{{"Sum", ", List.Sum"},       {"Count", ", List.Count"}, {"Average", ", List.Average"},
                                   {"Median", ", List.Median"}, {"Min", ", List.Min"},     {"Max", ", List.Max"},
                                   {"Don't aggregate", ""}};
-    return {.id = "pivot",
-            .title = "Pivot column…",
-            .icon = "table-columns-split",
-            .stepName = "Pivoted column",
-            .hint = "Make a column of each value of a column",
-            .needs = Needs::Column,
-            .suits = Suits::Ordered,
-            .fields = {column("Names of the new columns"), of(Kind::Column, "values", "Values"),
-                       choice("function", "Aggregate the values by", std::move(functions)), convertedColumns(),
-                       culture()},
-            .m = "Table.Pivot(" + input + ", List.Distinct(" + input + "$[column]), $column, $values$function)",
-            .suggest =
-                [](Values& values, const Sample& sample) {
-                    QStringList others = sample.columns;
-                    others.removeAll(values["column"].toString());
-                    if (!others.contains(values["values"].toString())) {
-                        values["values"] = others.value(others.size() - 1);
-                    }
-                    values["function"] =
-                        suits(Suits::Number, sample.typeOfValues(values["values"].toString())) ? "Sum" : "Count";
-                },
-            .derive = convertToText("column")};
+    return {
+        .id = "pivot",
+        .title = "Pivot column…",
+        .icon = "table-columns-split",
+        .stepName = "Pivoted column",
+        .hint = "Make a column of each value of a column",
+        .needs = Needs::Column,
+        .columnKind = ColumnKind::Ordered,
+        .fields = {column("Names of the new columns"), of(Kind::Column, "values", "Values"),
+                   choice("function", "Aggregate the values by", std::move(functions)), convertedColumns(), culture()},
+        .m = "Table.Pivot(" + input + ", List.Distinct(" + input + "$[column]), $column, $values$function)",
+        .suggest =
+            [](Values& values, const Sample& sample) {
+                QStringList others = sample.columns;
+                others.removeAll(values["column"].toString());
+                if (!others.contains(values["values"].toString())) {
+                    values["values"] = others.value(others.size() - 1);
+                }
+                values["function"] =
+                    isOfKind(ColumnKind::Number, sample.typeOfValues(values["values"].toString())) ? "Sum" : "Count";
+            },
+        .derive = convertToText("column")};
 }
 
 Transform unpivot(const QString& id, const QString& title, const QString& hint, const QString& function, Field which) {

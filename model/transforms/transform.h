@@ -46,7 +46,7 @@ struct Transform {
     QString stepName; ///< May name the `$column`.
     QString hint;
     Needs needs = Needs::Table;
-    Suits suits = Suits::All;
+    ColumnKind columnKind = ColumnKind::All;
     std::vector<Field> fields;
     Pattern m;
 
@@ -101,13 +101,14 @@ struct Written {
 
 Written write(const Transform& transform, const Values& values);
 
-struct Reading {
+struct RecognizedStep {
     const Transform* transform = nullptr;
     Values values; ///< As `Written::used`.
 };
 
 /// The form that could have written a step, whatever the step's spacing and quoting. If several could, the step's
 /// name decides: "Added custom" stays a custom column when its formula is a mere product.
-std::optional<Reading> read(const syntax::Document& document, const syntax::Expression& step, const QString& name = {});
+std::optional<RecognizedStep> read(const syntax::Document& document, const syntax::Expression& step,
+                                   const QString& name = {});
 
 } // namespace millrace::transforms

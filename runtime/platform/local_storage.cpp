@@ -102,9 +102,8 @@ public:
     void createFolder(const QString& folder) const override { platform::createFolder(folder); }
 
     void remove(const QString& path) const override {
-        if (!QFile::remove(path)) {
-            QDir().rmdir(path);
-        }
+        // A link to a folder stays, since what it leads to need not be empty.
+        QFileInfo(path).isDir() ? QDir().rmdir(path) : QFile::remove(path);
     }
 };
 

@@ -2,15 +2,17 @@
 
 #include <QFile>
 
-#include <sys/stat.h>
+#include <filesystem>
 
 namespace millrace::platform {
 
 void restrictToOwner(const QString& path) {
-    constexpr mode_t others = S_IRWXG | S_IRWXO;
-    const QByteArray name = QFile::encodeName(path);
-    if (struct stat status{}; ::stat(name.constData(), &status) == 0 && (status.st_mode & others) != 0) {
-        ::chmod(name.constData(), status.st_mode & S_IRWXU);
+    using std::filesystem::perms;
+    const std::filesystem::path name = QFile::encodeName(path).toStdString();
+    std::error_code error;
+    const perms rights = std::filesystem::status(name, error).permissions();
+    if (!error && (rights & (perms::group_all | perms::others_all)) != perms::none) {
+        std::filesystem::permissions(name, rights & perms::owner_all, error);
     }
 }
 

@@ -1,11 +1,12 @@
 #include "runtime/platform/timers.h"
 
 #include "model/failure.h"
+#include "model/save_file.h"
 
 #include <QCryptographicHash>
+#include <QFile>
 #include <QProcess>
 #include <QRegularExpression>
-#include <QSaveFile>
 #include <QStandardPaths>
 
 namespace millrace::platform {
@@ -67,9 +68,8 @@ void setText(const QString& path, const QString& text) {
         return;
     }
     QDir().mkpath(QFileInfo(path).path());
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(text.toUtf8()) < 0 || !file.commit()) {
-        throw Failure("Cannot write " + path + ": " + file.errorString() + ".");
+    if (const std::optional<QString> reason = trySaveFile(path, text.toUtf8())) {
+        throw Failure("Cannot write " + path + ": " + *reason + ".");
     }
 }
 

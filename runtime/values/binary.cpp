@@ -11,9 +11,9 @@ namespace millrace::m {
 
 Stamps Binary::origin() const {
     if (remote_) {
-        return remoteStamp(Readable::File, remote_->name, remote_->version);
+        return remoteStamp(StampKind::File, remote_->name, remote_->version);
     }
-    return path_.isEmpty() ? Stamps() : stampOf(Readable::File, path_);
+    return path_.isEmpty() ? Stamps() : stampOf(StampKind::File, path_);
 }
 
 std::unique_ptr<QIODevice> Binary::open() const {
@@ -63,7 +63,7 @@ Value makeFileBinary(const QString& path) {
         binary->openUnnoted();
     } catch (const Error&) {
         // A query may catch this, and must then be evaluated again once the file is there.
-        noteRead(stampOf(Readable::File, path));
+        noteRead(stampOf(StampKind::File, path));
         throw;
     }
     return binary;

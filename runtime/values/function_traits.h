@@ -11,8 +11,10 @@ enum class ResultType : std::uint8_t {
     Integer,
     Double,
     Currency,
-    SameIfDouble, ///< That of the first argument, if that is a double.
-    SameIfMoment, ///< That of the first argument, if that is a date or a datetime.
+    SameIfDouble,   ///< That of the first argument, if that is a double.
+    IntegerIfExact, ///< An integer if the first argument is an integer or a decimal. Else a double, which may be NaN.
+    SameIfDoublePrecision, ///< As SameIfDouble, unless the third argument may be Precision.Decimal.
+    SameIfMoment,          ///< That of the first argument, if that is a date or a datetime.
 };
 
 /// What a function does, in terms that each dialect of SQL may have a spelling for.

@@ -73,15 +73,6 @@ public:
 
     ItemCursor open() const override { return std::exchange(used_, true) ? cursorByPosition(this) : stream(); }
 
-    std::int64_t count() const override {
-        std::int64_t total = 0;
-        Lazy item;
-        for (const ItemCursor next = open(); next(item);) {
-            ++total;
-        }
-        return total;
-    }
-
     std::optional<Lazy> at(std::int64_t position) const override {
         used_ = true;
         while (position >= std::ssize(kept_) && !complete_) {
@@ -142,6 +133,15 @@ char16_t singleCharacter(const Value& value) {
 }
 
 } // namespace
+
+std::int64_t List::count() const {
+    std::int64_t total = 0;
+    Lazy item;
+    for (const ItemCursor next = open(); next(item);) {
+        ++total;
+    }
+    return total;
+}
 
 std::vector<Lazy> List::items() const {
     std::vector<Lazy> all;

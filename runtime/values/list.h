@@ -19,7 +19,9 @@ public:
 
     /// The cursor keeps the list alive.
     virtual ItemCursor open() const = 0;
-    virtual std::int64_t count() const = 0;
+
+    /// Unless a list knows better, this goes through all of it.
+    virtual std::int64_t count() const;
 
     /// Empty past the end.
     virtual std::optional<Lazy> at(std::int64_t position) const = 0;

@@ -1,17 +1,8 @@
 #include "model/kql/completion.h"
 #include "model/kql/parser.h"
+#include "tests/fuzz/fuzzer.h"
 
 using namespace millrace;
-
-namespace {
-
-void require(bool holds, const char* promise) {
-    if (!holds) {
-        qFatal("Broken promise: %s", promise);
-    }
-}
-
-} // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const QString script = QString::fromUtf8(QByteArrayView(data, static_cast<qsizetype>(size)));
@@ -23,8 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const kql::Piece& piece : kql::splitScript(script)) {
         try {
             require(kql::parse(piece.text).block.result != nullptr, "a query has a result");
-        } catch (const kql::Mistake& mistake) {
-            require(mistake.at >= 0 && mistake.at <= piece.text.size(), "a mistake lies in its query");
+        } catch (const kql::QueryError& error) {
+            require(error.at >= 0 && error.at <= piece.text.size(), "a mistake lies in its query");
         }
     }
     const kql::Token quoted = kql::tokenize(kql::quotedString(script))[0];

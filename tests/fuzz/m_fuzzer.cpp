@@ -2,6 +2,7 @@
 #include "model/m/parser.h"
 #include "model/m/printer.h"
 #include "model/m/references.h"
+#include "tests/fuzz/fuzzer.h"
 #include "tests/model/m/tree_dump.h"
 
 #include <cstdint>
@@ -10,12 +11,6 @@ namespace {
 
 using namespace millrace;
 using namespace millrace::syntax;
-
-void require(bool holds, const char* promise) {
-    if (!holds) {
-        qFatal("Broken promise: %s", promise);
-    }
-}
 
 void checkTokens(const QString& text) {
     int end = 0;

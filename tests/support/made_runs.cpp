@@ -96,8 +96,8 @@ RunRecord partitionedRun(int queries, int partitions) {
     return runOf(std::move(records), limit);
 }
 
-std::shared_ptr<const RunStudy> studyOf(const RunRecord& run, double nowMs) {
-    return std::make_shared<RunStudy>(std::make_shared<RunRecord>(run), nowMs);
+std::shared_ptr<const RunAnalysis> analysisOf(const RunRecord& run, double nowMs) {
+    return std::make_shared<RunAnalysis>(std::make_shared<RunRecord>(run), nowMs);
 }
 
 } // namespace millrace::test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/study.h"
+#include "model/runs/analysis.h"
 
 /// Run records written out by a test, with no refresh behind them.
 namespace millrace::test {
@@ -15,6 +15,6 @@ RunRecord runOf(std::vector<EvaluationRecord> evaluations, std::optional<int> li
 /// Queries of `partitions` partitions each, at a limit of 16. Each query reads the one four before it.
 RunRecord partitionedRun(int queries, int partitions);
 
-std::shared_ptr<const RunStudy> studyOf(const RunRecord& run, double nowMs = 0);
+std::shared_ptr<const RunAnalysis> analysisOf(const RunRecord& run, double nowMs = 0);
 
 } // namespace millrace::test

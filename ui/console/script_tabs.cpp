@@ -1,11 +1,11 @@
 #include "ui/console/script_tabs.h"
 
+#include "model/save_file.h"
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/platform/files.h"
 #include "ui/kit/code/code_editor.h"
 #include "ui/kit/dialogs/name_dialog.h"
 #include "ui/kit/dialogs/question_dialog.h"
-#include "ui/kit/files/save_file.h"
 #include "ui/kit/theme/icons.h"
 
 #include <QFile>

@@ -1,6 +1,6 @@
 #include "ui/destinations/destination_dialog.h"
 
-#include "model/transforms/site.h"
+#include "model/transforms/insertion_point.h"
 #include "ui/destinations/destination_picker.h"
 #include "ui/destinations/load_settings_form.h"
 #include "ui/document/document.h"
@@ -18,9 +18,10 @@ Dataflow withTypes(const Dataflow& dataflow, const QString& query, const QString
     if (changes.isEmpty()) {
         return dataflow;
     }
-    const auto site = transforms::Site::after(dataflow, query, resultStep(dataflow.query(query)));
-    return site.dataflow.withStepAfter(query, site.step, site.dataflow.uniqueStepName(query, "Changed column type"),
-                                       "Table.TransformColumnTypes(" + site.input + ", {" + changes.join(", ") + "})");
+    const auto insertion = transforms::InsertionPoint::after(dataflow, query, resultStep(dataflow.query(query)));
+    return insertion.dataflow.withStepAfter(
+        query, insertion.step, insertion.dataflow.uniqueStepName(query, "Changed column type"),
+        "Table.TransformColumnTypes(" + insertion.input + ", {" + changes.join(", ") + "})");
 }
 
 class DestinationDialog : public Dialog {

@@ -143,7 +143,7 @@ void DestinationPicker::start(const Query& query) {
         table_->setText(present.address->table);
     } else {
         const DestinationLabel label = labelOf(dataflow_, present.settings);
-        keptIsFile_ = present.settings.isFile;
+        keptIsFile_ = present.settings.kind == Destination::Kind::File;
         store_->offer(keptKey, label.glyph, tr("As it is: %1").arg(label.place), true);
         store_->choose(keptKey);
     }

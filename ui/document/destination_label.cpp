@@ -29,10 +29,10 @@ DestinationLabel labelOf(const Dataflow& dataflow, const Destination& destinatio
     if (!destination.unsupported.isEmpty()) {
         return {{"triangle-alert", Tone::Warning}, place, destination.unsupported};
     }
-    const Glyph glyph = destination.isFile       ? Glyph{"file-text"}
-                        : destination.isDatabase ? Glyph{"server"}
-                        : address                ? itemGlyph(address->kind)
-                                                 : Glyph{"database"};
+    const Glyph glyph = destination.kind == Destination::Kind::File            ? Glyph{"file-text"}
+                        : destination.kind == Destination::Kind::DatabaseTable ? Glyph{"server"}
+                        : address                                              ? itemGlyph(address->kind)
+                                                                               : Glyph{"database"};
     return {glyph, place, methodText(destination)};
 }
 

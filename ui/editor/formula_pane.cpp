@@ -51,7 +51,7 @@ FormulaPane::FormulaPane(EditingSession& session)
         findColumns();
     });
     connect(editor_, &CodeEditor::entered, this, &FormulaPane::findColumns);
-    connect(editor_, &CodeEditor::checked, this, &FormulaPane::showMistake);
+    connect(editor_, &CodeEditor::checked, this, &FormulaPane::showDiagnostic);
     for (const auto signal : {&Document::changed, &Document::selectionChanged}) {
         connect(&document_, signal, this, &FormulaPane::showDocument);
         connect(&document_, signal, this, &FormulaPane::showNames);
@@ -119,22 +119,22 @@ void FormulaPane::findColumns() {
 }
 
 /// What is wrong with M that was applied is for the preview to say.
-void FormulaPane::showMistake() {
-    if (!document_.draft() || editor_->mistakes().empty()) {
+void FormulaPane::showDiagnostic() {
+    if (!document_.draft() || editor_->diagnostics().empty()) {
         problem_->hide();
         return;
     }
-    const completion::Mistake& first = editor_->mistakes().front();
+    const completion::Diagnostic& first = editor_->diagnostics().front();
     const Location at = syntax::locateInText(editor_->text(), first.offset, {});
     problem_->showError(tr("Line %1, column %2: %3").arg(at.line).arg(at.column).arg(first.message));
 }
 
 void FormulaPane::showRejection(const Failure& failure) {
     editor_->check();
-    if (editor_->mistakes().empty() || !editor_->mistakes().front().unknownName.isEmpty()) {
+    if (editor_->diagnostics().empty() || !editor_->diagnostics().front().unknownName.isEmpty()) {
         problem_->showError(failure.message());
     } else {
-        editor_->moveCaret(editor_->mistakes().front().offset);
+        editor_->moveCaret(editor_->diagnostics().front().offset);
     }
 }
 

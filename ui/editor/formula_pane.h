@@ -31,7 +31,7 @@ private:
     void showDocument();
     void showNames();
     void findColumns();
-    void showMistake();
+    void showDiagnostic();
     void showRejection(const Failure& failure);
 
     Document& document_;

@@ -77,9 +77,10 @@ protected:
 class FormulaEditor : public FieldEditor {
 public:
     FormulaEditor(const Field& field, const FormContext& form) : editor_(new CodeEditor) {
-        completion::Names names = completion::namesAt(form.site.dataflow, form.site.query, form.site.step);
+        completion::Names names =
+            completion::namesAt(form.insertion.dataflow, form.insertion.query, form.insertion.step);
         names.columns = form.sample.columns;
-        names.steps << form.site.step << "_";
+        names.steps << form.insertion.step << "_";
         editor_->setNames(names);
         editor_->setFormulaMode(false);
         editor_->focusProxy()->setAccessibleName(field.label);

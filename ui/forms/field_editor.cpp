@@ -12,7 +12,8 @@ namespace millrace::ui {
 using transforms::Values;
 
 FieldEditorContext::FieldEditorContext(const FormContext& context, QWidget& dialog)
-    : form(context), columns(new QStandardItemModel(&dialog)), parameters(context.site.named(Query::Role::Parameter)) {
+    : form(context), columns(new QStandardItemModel(&dialog)),
+      parameters(context.insertion.named(Query::Role::Parameter)) {
     for (const QString& name : form.sample.columns) {
         columns->appendRow(new QStandardItem(icon(typeGlyph(form.sample.typeOf(name))), name));
     }

@@ -109,7 +109,7 @@ void FilterPopup::addCommands(QBoxLayout& layout) {
     }
     const QString type = context_.sample.typeOfValues(column_);
     connect(add("square-dashed", tr("Remove empty")), &QPushButton::clicked, this, [this, type] {
-        const bool text = transforms::suits(transforms::Suits::Text, type);
+        const bool text = transforms::isOfKind(transforms::ColumnKind::Text, type);
         choose("filterRows",
                transforms::filterByList(column_, text ? QStringList{"null", "\"\""} : QStringList{"null"}, false));
     });
@@ -155,7 +155,7 @@ void FilterPopup::loadMore() {
     const QString search = list_->search();
     note_->setText(tr("Reading the whole column…"));
     more_->setEnabled(false);
-    const QString m = transforms::distinctValuesProbe(context_.site.input, column_, search);
+    const QString m = transforms::distinctValuesProbe(context_.insertion.input, column_, search);
     job_.start([evaluator = context_.evaluator(),
                 m](const std::stop_token& stop) { return evaluator.evaluate(m, mostValues, stop); },
                [this, search](const Preview& found) {

@@ -57,7 +57,7 @@ transforms::Sample sampleOf(const Preview& preview, const QStringList& selected)
 }
 
 Preview FormEvaluator::evaluate(const QString& m, int rows, const std::stop_token& stop) const {
-    const transforms::Placed placed = site.with(m);
+    const transforms::Placed placed = insertion.with(m);
     return previewer.get().preview(QueryStep{placed.dataflow, placed.query, placed.step}, rows, stop, mostCells);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/transforms/site.h"
+#include "model/transforms/insertion_point.h"
 #include "ui/kit/grid/preview_model.h"
 #include "ui/kit/preview/shared_previewer.h"
 
@@ -13,7 +13,7 @@ transforms::Sample sampleOf(const Preview& preview, const QStringList& selected)
 struct FormEvaluator {
     Preview evaluate(const QString& m, int rows, const std::stop_token& stop) const;
 
-    transforms::Site site;
+    transforms::InsertionPoint insertion;
     SharedPreviewer previewer;
 };
 

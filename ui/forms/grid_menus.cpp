@@ -13,15 +13,15 @@ namespace {
 const MenuEntry divider;
 
 QString filtersTitle(const QString& type) {
-    using transforms::Suits;
+    using transforms::ColumnKind;
     if (type == "any") {
         return QObject::tr("Filters");
     }
-    const std::vector<std::pair<Suits, QString>> titles{{Suits::Text, QObject::tr("Text filters")},
-                                                        {Suits::Number, QObject::tr("Number filters")},
-                                                        {Suits::Date, QObject::tr("Date filters")},
-                                                        {Suits::All, QObject::tr("Filters")}};
-    return std::ranges::find_if(titles, [&](const auto& title) { return transforms::suits(title.first, type); })
+    const std::vector<std::pair<ColumnKind, QString>> titles{{ColumnKind::Text, QObject::tr("Text filters")},
+                                                             {ColumnKind::Number, QObject::tr("Number filters")},
+                                                             {ColumnKind::Date, QObject::tr("Date filters")},
+                                                             {ColumnKind::All, QObject::tr("Filters")}};
+    return std::ranges::find_if(titles, [&](const auto& title) { return transforms::isOfKind(title.first, type); })
         ->second;
 }
 

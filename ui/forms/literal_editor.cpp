@@ -21,7 +21,7 @@ QString exampleOf(const QString& type) {
         {"date", "YYYY-MM-DD"}, {"datetime", "YYYY-MM-DD hh:mm"}, {"datetimezone", "YYYY-MM-DD hh:mm +00:00"},
         {"time", "hh:mm"},      {"duration", "d.hh:mm:ss"},       {"logical", "true or false"},
     };
-    return examples.value(type, transforms::suits(transforms::Suits::Text, type) ? "Text, or null" : "null");
+    return examples.value(type, transforms::isOfKind(transforms::ColumnKind::Text, type) ? "Text, or null" : "null");
 }
 
 /// A typed value, a column of the row or a parameter. A button at its left chooses which.
@@ -73,7 +73,7 @@ public:
             select(*parameters_, typed.text);
         } else {
             text_->setText(typed.type.isEmpty() ? given_ : typed.text);
-            const bool onText = transforms::suits(transforms::Suits::Text, type_);
+            const bool onText = transforms::isOfKind(transforms::ColumnKind::Text, type_);
             const bool misread = typed.type == "text" && (!onText || transforms::literalFor(typed.text, type_) !=
                                                                          syntax::quoteText(typed.text));
             setKind(misread ? Kind::Text : Kind::Value);

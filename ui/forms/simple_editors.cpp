@@ -136,12 +136,12 @@ protected:
 
 class QueryEditor : public ListEditor {
 public:
-    QueryEditor(const QString& name, const transforms::Site& site) : ListEditor(name, Qt::UserRole) {
-        for (const transforms::Named& query : site.named(Query::Role::Data)) {
+    QueryEditor(const QString& name, const transforms::InsertionPoint& insertion) : ListEditor(name, Qt::UserRole) {
+        for (const transforms::Named& query : insertion.named(Query::Role::Data)) {
             box().addItem(icon({"table-2"}), query.name, query.m);
         }
-        if (transforms::typedFor(site.input).type == "parameter" && box().findData(site.input) < 0) {
-            box().addItem(icon({"table-2"}), tr("%1 (this query)").arg(site.query), site.input);
+        if (transforms::typedFor(insertion.input).type == "parameter" && box().findData(insertion.input) < 0) {
+            box().addItem(icon({"table-2"}), tr("%1 (this query)").arg(insertion.query), insertion.input);
         }
     }
 
@@ -163,7 +163,7 @@ public:
         const QString chosen = box().currentText();
         box().clear();
         for (const transforms::Option& option : field_.options) {
-            if (transforms::suits(option.suits, type)) {
+            if (transforms::isOfKind(option.columnKind, type)) {
                 box().addItem(iconOf(option.label), option.label);
             }
         }
@@ -248,7 +248,7 @@ FieldEditor* makeEditor(const Field& field, const QString& name, const FieldEdit
     case Field::Kind::Delimiter:
         return new DelimiterEditor(field, name);
     case Field::Kind::Culture:
-        return makeCultureEditor(name, context.form.site.dataflow);
+        return makeCultureEditor(name, context.form.insertion.dataflow);
     case Field::Kind::Columns:
         return makeColumnsEditor(field, context);
     case Field::Kind::Names:
@@ -258,7 +258,7 @@ FieldEditor* makeEditor(const Field& field, const QString& name, const FieldEdit
     case Field::Kind::Formula:
         return makeFormulaEditor(field, context);
     case Field::Kind::Query:
-        return new QueryEditor(name, context.form.site);
+        return new QueryEditor(name, context.form.insertion);
     case Field::Kind::Integer:
         return new IntegerEditor(field.minimum, name);
     case Field::Kind::Choice:

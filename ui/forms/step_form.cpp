@@ -49,7 +49,7 @@ StepForm::StepForm(const transforms::Transform& transform, FormContext context, 
     body()->addStretch();
     body()->addStrut(52 * gap);
     group_.setValues(values);
-    if (context_.site.replaces) {
+    if (context_.insertion.replaces) {
         values_ = group_.values();
     }
     revise();

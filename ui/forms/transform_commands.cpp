@@ -18,9 +18,9 @@
 namespace millrace::ui {
 namespace {
 
+using transforms::InsertionPoint;
 using transforms::Needs;
 using transforms::Sample;
-using transforms::Site;
 using transforms::Transform;
 using transforms::Values;
 
@@ -36,7 +36,7 @@ bool expands(const Transform& transform) {
 
 /// Blocks.
 FormContext withInnerNames(FormContext context, const QString& column, qint64 rows, const std::stop_token& stop) {
-    const transforms::Placed input = context.site.with(context.site.input);
+    const transforms::Placed input = context.insertion.with(context.insertion.input);
     context.sample.inner =
         context.previewer.get().nesting(QueryStep{input.dataflow, input.query, input.step}, column, rows, stop);
     return context;
@@ -162,7 +162,7 @@ void TransformCommands::run(const QString& id, const Values& given, bool ask) {
     try {
         const FormContext context = contextAt(locate);
         const auto proceed = [this, locate, &transform, given, ask](const FormContext& ready) {
-            Values values = transform.start(ready.site.input, ready.sample);
+            Values values = transform.start(ready.insertion.input, ready.sample);
             values.insert(given);
             if (ask) {
                 openForm(locate, transform, ready, values, false);
@@ -186,8 +186,8 @@ void TransformCommands::run(const QString& id, const Values& given, bool ask) {
 TransformCommands::Locate TransformCommands::selectedSite(const QString& id) const {
     return [id, place = document_.selection()](const Dataflow& dataflow) {
         return id.endsWith("AsNew")
-                   ? Site::inNewQuery(dataflow, id.startsWith("merge") ? "Merge" : "Append", place.query)
-                   : Site::after(dataflow, place.query, place.step);
+                   ? InsertionPoint::inNewQuery(dataflow, id.startsWith("merge") ? "Merge" : "Append", place.query)
+                   : InsertionPoint::after(dataflow, place.query, place.step);
     };
 }
 
@@ -222,7 +222,7 @@ bool TransformCommands::reads(const Step& step) {
         readable_.clear();
     }
     if (!readable_.contains(key)) {
-        const std::optional<transforms::Reading> reading = transforms::read(text, *step.value, step.name);
+        const std::optional<transforms::RecognizedStep> reading = transforms::read(text, *step.value, step.name);
         readable_.insert(key, reading && reading->transform->hasForm());
     }
     return readable_.value(key);
@@ -243,12 +243,12 @@ void TransformCommands::reopen(const StepRef& place) {
     const Transform& transform = *reading->transform;
     const Values values = reading->values;
     const Locate locate = [place, input = values["input"].toString()](const Dataflow& dataflow) {
-        return Site{dataflow, place.query, place.step, input, true};
+        return InsertionPoint{dataflow, place.query, place.step, input, true};
     };
     const auto readInput = [evaluator = FormEvaluator{locate(document_.dataflow()), session_.previewer}, &transform,
                             values](qint64 rows, const std::stop_token& stop) {
         try {
-            const FormContext context(evaluator, evaluator.evaluate(evaluator.site.input, profiledRows, stop), {});
+            const FormContext context(evaluator, evaluator.evaluate(evaluator.insertion.input, profiledRows, stop), {});
             return expands(transform) ? withInnerNames(context, values["column"].toString(), rows, stop) : context;
         } catch (const Failure&) { // A step's form also opens when its source is out of reach.
             return FormContext(evaluator, {}, {});

@@ -21,8 +21,8 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    /// Finds a step's site in the dataflow of the moment, which may have changed while a form was open.
-    using Locate = std::function<transforms::Site(const Dataflow&)>;
+    /// Finds where a step goes in the dataflow of the moment, which may have changed while a form was open.
+    using Locate = std::function<transforms::InsertionPoint(const Dataflow&)>;
 
     void connectGrid();
     void followPreview();

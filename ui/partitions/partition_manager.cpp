@@ -17,24 +17,24 @@ namespace {
 using StoredPartitions = std::vector<partitions::Stored>;
 using Refresh = std::function<void(const QStringList&)>;
 
-QString remarkOn(const partitions::State& state, const QString& logic) {
+QString remarkOn(const partitions::State& state, const QString& queryDigest) {
     QStringList remarks;
-    if (state.seen == partitions::seenNothing) {
+    if (state.compared == partitions::comparedWithNothing) {
         remarks << QObject::tr("not in the source");
     }
-    if (!state.logic.isEmpty() && state.logic != logic) {
+    if (!state.queryDigest.isEmpty() && state.queryDigest != queryDigest) {
         remarks << QObject::tr("by an earlier query");
     }
     return remarks.isEmpty() ? QString() : " (" + remarks.join(", ") + ')';
 }
 
-/// `logic` is that of the query as it is now.
-TextTable tableOf(const StoredPartitions& storedPartitions, const QString& logic) {
-    const auto cell = [storedPartitions, logic](int row, int column) -> TextTable::Cell {
+/// `queryDigest` is that of the query as it is now.
+TextTable tableOf(const StoredPartitions& storedPartitions, const QString& queryDigest) {
+    const auto cell = [storedPartitions, queryDigest](int row, int column) -> TextTable::Cell {
         const partitions::Stored& stored = storedPartitions.at(row);
         switch (column) {
         case 0:
-            return {printable(stored.state.label) + remarkOn(stored.state, logic)};
+            return {printable(stored.state.label) + remarkOn(stored.state, queryDigest)};
         case 1:
             return {countText(stored.rows), double(stored.rows)};
         case 2:
@@ -51,13 +51,13 @@ TextTable tableOf(const StoredPartitions& storedPartitions, const QString& logic
 
 class PartitionManager : public Dialog {
 public:
-    PartitionManager(const Query& query, const StoredPartitions& storedPartitions, const QString& logic,
+    PartitionManager(const Query& query, const StoredPartitions& storedPartitions, const QString& queryDigest,
                      Refresh refresh, QWidget* parent)
         : Dialog(tr("Partition manager"), parent), query_(query), refresh_(std::move(refresh)) {
         const QString why = whyLoadsAll(query);
         offerOnlyClose();
         if (why.isEmpty() && !storedPartitions.empty()) {
-            list(storedPartitions, logic);
+            list(storedPartitions, queryDigest);
         } else {
             auto* notice = new Notice;
             notice->present({.glyph = {"table-rows-split", Tone::Faint},
@@ -69,7 +69,7 @@ public:
     }
 
 private:
-    void list(const StoredPartitions& storedPartitions, const QString& logic) {
+    void list(const StoredPartitions& storedPartitions, const QString& queryDigest) {
         qint64 rows = 0;
         qint64 bytes = 0;
         for (const partitions::Stored& stored : storedPartitions) {
@@ -82,7 +82,7 @@ private:
                                 countText(rows, tr("row"), tr("rows")), sizeText(bytes)));
         auto* view = new TextTableView(tr("Stored partitions"));
         view->setSelectionMode(QAbstractItemView::ExtendedSelection);
-        view->setTable(tableOf(storedPartitions, logic));
+        view->setTable(tableOf(storedPartitions, queryDigest));
         view->setMinimumSize(88 * gap, 42 * gap);
         body()->addWidget(view);
 
@@ -136,7 +136,7 @@ void openPartitionManager(const Document& document, const SharedPreviewer& previ
         },
         [dataflow, query, refresh, parent](const StoredPartitions& storedPartitions) {
             (new PartitionManager(dataflow.query(query), storedPartitions,
-                                  partitions::logicOf(dataflow, dataflow.query(query)), refresh, parent))
+                                  partitions::queryDigestOf(dataflow, dataflow.query(query)), refresh, parent))
                 ->open();
         });
 }

@@ -29,7 +29,7 @@ RowCountChart::RowCountChart() {
     yAxis->setTicker(QSharedPointer<CountTicker>::create());
 }
 
-void RowCountChart::present(std::vector<partitions::Tally> rowCounts) {
+void RowCountChart::present(std::vector<partitions::RowCount> rowCounts) {
     rowCounts_ = std::move(rowCounts);
     clearPlottables();
     const auto series = [this](Tone tone) {
@@ -43,7 +43,7 @@ void RowCountChart::present(std::vector<partitions::Tally> rowCounts) {
     QCPBars* frozen = series(Tone::Border);
     QCPBars* remainder = series(Tone::Warning);
     double most = 1;
-    for (int at = 0; const partitions::Tally& rowCount : rowCounts_) {
+    for (int at = 0; const partitions::RowCount& rowCount : rowCounts_) {
         QCPBars* bars = rowCount.frozen ? frozen : rowCount.label == remainderLabel ? remainder : loaded;
         bars->addData(at++, double(rowCount.rows));
         most = std::max(most, double(rowCount.rows));
@@ -59,7 +59,7 @@ void RowCountChart::labelBars() {
     constexpr int widestLabel = 16 * gap;
     const QFontMetrics metrics(smallFont());
     int widest = 1;
-    for (const partitions::Tally& rowCount : rowCounts_) {
+    for (const partitions::RowCount& rowCount : rowCounts_) {
         widest = std::clamp(metrics.horizontalAdvance(rowCount.label), widest, widestLabel);
     }
     const int count = int(rowCounts_.size());

@@ -11,7 +11,7 @@ class RowCountChart : public QCustomPlot {
 public:
     RowCountChart();
 
-    void present(std::vector<partitions::Tally> rowCounts);
+    void present(std::vector<partitions::RowCount> rowCounts);
 
 protected:
     bool event(QEvent* event) override;
@@ -21,7 +21,7 @@ private:
     /// As many as fit side by side.
     void labelBars();
 
-    std::vector<partitions::Tally> rowCounts_;
+    std::vector<partitions::RowCount> rowCounts_;
 };
 
 } // namespace millrace::ui

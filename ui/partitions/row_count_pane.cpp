@@ -10,13 +10,13 @@
 namespace millrace::ui {
 namespace {
 
-using partitions::Tally;
+using partitions::RowCount;
 
-QString summaryOf(const std::vector<Tally>& rowCounts) {
+QString summaryOf(const std::vector<RowCount>& rowCounts) {
     std::vector<qint64> sizes;
     qint64 frozenRows = 0;
     QString remainder;
-    for (const Tally& rowCount : rowCounts) {
+    for (const RowCount& rowCount : rowCounts) {
         if (rowCount.frozen) {
             frozenRows += rowCount.rows;
             continue;
@@ -76,13 +76,13 @@ void RowCountPane::count() {
                 return partitions::countPartitions(dataflow, dataflow.query(query),
                                                    previewer.get().hostFor(dataflow, stop));
             },
-            [this](const std::vector<Tally>& rowCounts) { showRowCounts(rowCounts); });
+            [this](const std::vector<RowCount>& rowCounts) { showRowCounts(rowCounts); });
     } catch (const Failure& failure) {
         showProblem(failure);
     }
 }
 
-void RowCountPane::showRowCounts(const std::vector<Tally>& rowCounts) {
+void RowCountPane::showRowCounts(const std::vector<RowCount>& rowCounts) {
     summary_->setText(summaryOf(rowCounts));
     chart_->present(rowCounts);
     setCurrentIndex(1);

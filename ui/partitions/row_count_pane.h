@@ -25,7 +25,7 @@ public:
 
 private:
     void count();
-    void showRowCounts(const std::vector<partitions::Tally>& rowCounts);
+    void showRowCounts(const std::vector<partitions::RowCount>& rowCounts);
     void showProblem(const Failure& failure);
 
     SharedPreviewer previewer_;

@@ -28,7 +28,7 @@ ExportMenu::ExportMenu(const RunMonitor& monitor, std::function<TimelinePtr()> s
 
 void ExportMenu::askForFile(const QString& kind, const QString& suffix) {
     const TimelinePtr timeline = shown_();
-    const RunRecord& run = timeline->study->run();
+    const RunRecord& run = timeline->analysis->run();
     const QString against = timeline->earlier ? tr(" against %1").arg(timeline->earlier->run().id) : QString();
     auto* picker = new QFileDialog(parentWidget(), tr("Export"), folder_, kind + " (*." + suffix + ')');
     picker->setAttribute(Qt::WA_DeleteOnClose);
@@ -45,7 +45,7 @@ void ExportMenu::write(const Timeline& timeline, const QString& file) {
     folder_ = QFileInfo(file).path();
     QStringList arguments{"report",
                           monitor_.workspace(),
-                          QString::number(timeline.study->run().id),
+                          QString::number(timeline.analysis->run().id),
                           "--out",
                           file,
                           "--by",

@@ -97,7 +97,7 @@ private:
             return run.dataflow == going.dataflow && run.status == Status::Succeeded && run.request == going.request;
         });
         const RunPtr run = like == summaries.end() ? nullptr : history_.run(like->id);
-        return run && WhatIf::canReplay(*run) ? Moment(WhatIf(RunStudy(run)).durationMs(going.concurrencyLimit))
+        return run && WhatIf::canReplay(*run) ? Moment(WhatIf(RunAnalysis(run)).durationMs(going.concurrencyLimit))
                                               : std::nullopt;
     }
 

@@ -18,9 +18,9 @@
 namespace millrace::ui {
 namespace {
 
-QString figuresOf(const RunStudy& study, Moment expectedMs) {
-    const RunRecord& run = study.run();
-    const Figures& sums = study.figures();
+QString figuresOf(const RunAnalysis& analysis, Moment expectedMs) {
+    const RunRecord& run = analysis.run();
+    const RunStatistics& sums = analysis.statistics();
     const auto count = [&run](Status status) {
         return std::ranges::count(run.evaluations, status, &EvaluationRecord::status);
     };
@@ -35,7 +35,7 @@ QString figuresOf(const RunStudy& study, Moment expectedMs) {
         figures << RunPanel::tr("%1 of %2 done").arg(done).arg(total)
                 << RunPanel::tr("%1 running").arg(count(Status::Running));
     } else {
-        figures << countText(study.queries().size(), "query", "queries");
+        figures << countText(analysis.queries().size(), "query", "queries");
     }
     if (count(Status::Failed) > 0) {
         figures << RunPanel::tr("%1 failed").arg(count(Status::Failed));
@@ -89,7 +89,7 @@ RunPanel::RunPanel(const Actions& actions)
     connect(view_, &TimelineView::crowdedChanged, squeezeButton, &QWidget::setVisible);
     connect(view_, &TimelineView::selectionChanged, this, &RunPanel::showError);
     connect(view_, &TimelineView::activated, this,
-            [this](int index) { emit queryActivated(view_->timeline()->study->at(index).query); });
+            [this](int index) { emit queryActivated(view_->timeline()->analysis->at(index).query); });
     showNoRuns();
 }
 
@@ -100,7 +100,7 @@ void RunPanel::showRun(const RunPtr& run, Moment expectedMs) {
 
 void RunPanel::showStarting() {
     updater_.request({});
-    present(layOut(std::make_shared<RunStudy>(std::make_shared<RunRecord>())));
+    present(layOut(std::make_shared<RunAnalysis>(std::make_shared<RunRecord>())));
     title_->setText(tr("Starting the refresh…"));
     figures_->clear();
 }
@@ -116,7 +116,7 @@ void RunPanel::showNoRuns() {
 
 /// The run's own error, else that of the selected query, else the first failure.
 void RunPanel::showError() {
-    const RunRecord& run = view_->timeline()->study->run();
+    const RunRecord& run = view_->timeline()->analysis->run();
     const std::vector<EvaluationRecord>& evaluations = run.evaluations;
     const int selected = view_->selected();
     const auto faulty = selected >= 0 && evaluations.at(selected).error
@@ -138,11 +138,11 @@ void RunPanel::showError() {
 }
 
 void RunPanel::present(const TimelinePtr& timeline) {
-    const RunRecord& run = timeline->study->run();
+    const RunRecord& run = timeline->analysis->run();
     view_->setTimeline(timeline);
     glyph_->setGlyph(statusGlyph(run.status));
     title_->setText(runTitle(run));
-    figures_->setText(figuresOf(*timeline->study, expectedMs_));
+    figures_->setText(figuresOf(*timeline->analysis, expectedMs_));
     cancel_->setVisible(timeline->live);
     pages_->setCurrentWidget(content_);
     showError();

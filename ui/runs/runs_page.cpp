@@ -77,11 +77,11 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
     connect(&tabs_->view(), &TimelineView::selectionChanged, this, &RunsPage::showSelection);
     connect(&tabs_->view(), &TimelineView::activated, this, [this](int evaluation) {
         if (isOwn()) {
-            emit queryActivated(timeline_->study->at(evaluation).query);
+            emit queryActivated(timeline_->analysis->at(evaluation).query);
         } else {
-            banner_->showNote(
-                tr("This is a run of %1. Open that dataflow to see its queries.").arg(timeline_->study->run().dataflow),
-                {banner_->dismissal()});
+            banner_->showNote(tr("This is a run of %1. Open that dataflow to see its queries.")
+                                  .arg(timeline_->analysis->run().dataflow),
+                              {banner_->dismissal()});
         }
     });
     connect(inspector_, &InspectorPane::queryActivated, this, &RunsPage::queryActivated);
@@ -111,7 +111,7 @@ QWidget* RunsPage::header(const Actions& actions) {
         return button;
     };
     retry_ = add("rotate-cw", tr("Retry failed"), tr("Refresh only what this run did not load"));
-    connect(retry_, &QToolButton::clicked, this, [this] { emit retryWanted(timeline_->study->run().id); });
+    connect(retry_, &QToolButton::clicked, this, [this] { emit retryWanted(timeline_->analysis->run().id); });
     connect(add("scroll-text", tr("Log"), tr("Open this run's log")), &QToolButton::clicked, this, &RunsPage::openLog);
     auto* others = new QMenu(this);
     connect(others, &QMenu::aboutToShow, this, [this, others] { fillCompareMenu(*others); });
@@ -122,12 +122,12 @@ QWidget* RunsPage::header(const Actions& actions) {
 }
 
 bool RunsPage::isOwn() const {
-    return timeline_->study->run().dataflow == monitor_.dataflow();
+    return timeline_->analysis->run().dataflow == monitor_.dataflow();
 }
 
 void RunsPage::offerRetry() {
     retry_->setEnabled(!monitor_.isBusy());
-    retry_->setVisible(timeline_ && isOwn() && retryOf(timeline_->study->run(), monitor_.summaries()));
+    retry_->setVisible(timeline_ && isOwn() && retryOf(timeline_->analysis->run(), monitor_.summaries()));
 }
 
 void RunsPage::follow() {
@@ -149,7 +149,7 @@ void RunsPage::follow() {
 
 void RunsPage::present(const TimelineUpdater::Result& result) {
     const TimelinePtr last = std::exchange(timeline_, result.timeline);
-    const RunRecord& run = timeline_->study->run();
+    const RunRecord& run = timeline_->analysis->run();
     const QString against = timeline_->earlier ? tr(", against run %1").arg(timeline_->earlier->run().id) : QString();
     glyph_->setGlyph(statusGlyph(run.status));
     title_->setText(runTitle(run) + against);
@@ -161,7 +161,7 @@ void RunsPage::present(const TimelineUpdater::Result& result) {
     pages_->setCurrentWidget(content_);
     tabs_->present(result);
     // The first thing to know of a failed run is why.
-    const bool isNewOrJustEnded = !last || last->study->run().id != run.id || (last->live && !timeline_->live);
+    const bool isNewOrJustEnded = !last || last->analysis->run().id != run.id || (last->live && !timeline_->live);
     const auto failed = std::ranges::find(run.evaluations, Status::Failed, &EvaluationRecord::status);
     if (isNewOrJustEnded && tabs_->view().selected() < 0 && failed != run.evaluations.end()) {
         tabs_->view().select(int(failed - run.evaluations.begin()));
@@ -176,7 +176,7 @@ void RunsPage::showSelection() {
 
 void RunsPage::fillCompareMenu(QMenu& menu) {
     constexpr int mostRuns = 8;
-    const RunRecord& shown = timeline_->study->run();
+    const RunRecord& shown = timeline_->analysis->run();
     menu.clear();
     for (const RunRecord& run : monitor_.summaries()) {
         if (run.dataflow == shown.dataflow && run.id != shown.id && run.durationMs &&
@@ -196,7 +196,7 @@ void RunsPage::chooseRunToCompare() {
     auto* runs = new RowList(tr("Runs to compare with"));
     std::vector<Row> rows;
     for (const RunRecord& run : monitor_.summaries()) {
-        if (run.id != timeline_->study->run().id && run.durationMs) {
+        if (run.id != timeline_->analysis->run().id && run.durationMs) {
             rows.push_back(rowOf(run, {}));
         }
     }
@@ -217,7 +217,7 @@ void RunsPage::compareWith(qint64 id) {
 }
 
 void RunsPage::openLog() {
-    const qint64 id = timeline_->study->run().id;
+    const qint64 id = timeline_->analysis->run().id;
     logReading_.start(
         [workspace = monitor_.workspace(), id](const std::stop_token& /*stop*/) {
             const QString path = runLogPath(workspace, id);

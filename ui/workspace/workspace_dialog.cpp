@@ -5,6 +5,7 @@
 #include "ui/kit/dialogs/dialog.h"
 #include "ui/kit/widgets/layouts.h"
 
+#include "runtime/platform/files.h"
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QLineEdit>

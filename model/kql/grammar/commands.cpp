@@ -42,7 +42,7 @@ ExpressionPtr Grammar::command() {
         } else if (peek().kind != Token::Kind::Bad && next.contains(peek().text)) {
             said << take().text;
         } else if (said.size() <= 2 && (next.isEmpty() || peek().kind == Token::Kind::Word)) {
-            throw Mistake("Millrace has no command '" + (said.join(' ') + ' ' + peek().text).trimmed() + "'.", at);
+            throw QueryError("Millrace has no command '" + (said.join(' ') + ' ' + peek().text).trimmed() + "'.", at);
         } else {
             fail(next.isEmpty() ? "the end of the command" : "'" + next.join("' or '") + "'");
         }

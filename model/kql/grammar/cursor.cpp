@@ -25,15 +25,15 @@ int depthBelow(const Expression::Node& node) {
 Grammar::Grammar(const QString& text) {
     constexpr qsizetype longest = 1'000'000;
     if (text.size() > longest) {
-        throw Mistake("A query may have up to 1,000,000 characters.", 0);
+        throw QueryError("A query may have up to 1,000,000 characters.", 0);
     }
     tokens_ = tokenize(text);
     std::erase_if(tokens_, [](const Token& token) { return token.kind == Token::Kind::Comment; });
 }
 
-Grammar::Descent::Descent(Grammar& grammar) : open(grammar.open_) {
+Grammar::NestingGuard::NestingGuard(Grammar& grammar) : open(grammar.open_) {
     if (open == maxDepth) {
-        throw Mistake(tooDeep, grammar.peek().begin);
+        throw QueryError(tooDeep, grammar.peek().begin);
     }
     ++open;
 }
@@ -59,8 +59,8 @@ void Grammar::expect(QStringView spelling) {
 void Grammar::fail(const QString& wanted) const {
     const Token& token = peek();
     const QString found = token.kind == Token::Kind::End ? "the query ends" : "found '" + token.text.left(60) + "'";
-    throw Mistake(token.kind == Token::Kind::Bad ? token.text : "Expected " + wanted + ", but " + found + ".",
-                  token.begin);
+    throw QueryError(token.kind == Token::Kind::Bad ? token.text : "Expected " + wanted + ", but " + found + ".",
+                     token.begin);
 }
 
 bool Grammar::endsStep() const {
@@ -108,7 +108,7 @@ QString Grammar::joinedWords(QStringView joint) {
 ExpressionPtr Grammar::make(Expression::Node node, qsizetype at) {
     const int depth = depthBelow(node) + 1;
     if (depth > maxDepth) {
-        throw Mistake(tooDeep, at);
+        throw QueryError(tooDeep, at);
     }
     return std::make_shared<const Expression>(Expression{std::move(node), at, depth});
 }

@@ -90,7 +90,7 @@ ExpressionPtr Grammar::expression(int level) {
 }
 
 std::vector<ExpressionPtr> Grammar::rightSide(const QString& op, int level) {
-    const Descent descent(*this);
+    const NestingGuard guard(*this);
     if (listOperators.contains(op)) {
         return arguments();
     }
@@ -109,7 +109,7 @@ std::vector<ExpressionPtr> Grammar::rightSide(const QString& op, int level) {
 }
 
 ExpressionPtr Grammar::unary() {
-    const Descent descent(*this);
+    const NestingGuard guard(*this);
     const qsizetype at = peek().begin;
     if (accept(u"+")) {
         return unary();
@@ -162,7 +162,7 @@ std::vector<ExpressionPtr> Grammar::arguments() {
 }
 
 QString Grammar::json() {
-    const Descent descent(*this);
+    const NestingGuard guard(*this);
     if (peek().is(u"[") || peek().is(u"{")) {
         const bool isBag = take().is(u"{");
         const QString close = isBag ? "}" : "]";

@@ -42,11 +42,11 @@ private:
     }
 
     /// Counts the rules that are open, so that deep nesting ends in an error.
-    struct Descent {
-        explicit Descent(Grammar& grammar);
-        Descent(const Descent&) = delete;
-        Descent& operator=(const Descent&) = delete;
-        ~Descent() { --open; }
+    struct NestingGuard {
+        explicit NestingGuard(Grammar& grammar);
+        NestingGuard(const NestingGuard&) = delete;
+        NestingGuard& operator=(const NestingGuard&) = delete;
+        ~NestingGuard() { --open; }
 
         int& open;
     };

@@ -6,7 +6,7 @@
 namespace millrace::kql {
 namespace {
 
-Mistake lacking(const QString& name, qsizetype at) {
+QueryError lacking(const QString& name, qsizetype at) {
     return {"Millrace has no operator '" + name + "'.", at};
 }
 
@@ -21,7 +21,7 @@ const QStringList& operatorNames() {
 }
 
 ExpressionPtr Grammar::pipeline() {
-    const Descent descent(*this);
+    const NestingGuard guard(*this);
     return steps(source());
 }
 
@@ -116,7 +116,7 @@ void Grammar::options(Operator& step, const QStringList& keys) {
         const qsizetype at = peek().begin;
         const QString key = joinedWords(u".");
         if (!keys.contains(key) && !key.startsWith("hint.")) {
-            throw Mistake("Millrace's " + step.name + " has no option '" + key + "'.", at);
+            throw QueryError("Millrace's " + step.name + " has no option '" + key + "'.", at);
         }
         expect(u"=");
         step.options[key] = QStringList(peek().isString() ? string() : nameLength() > 0 ? name() : take().text);

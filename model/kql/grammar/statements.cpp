@@ -15,7 +15,7 @@ Query Grammar::query() {
     Query query{.isCommand = peek().is(u".")};
     while (peek().is(u"set") && peek(1).kind == Token::Kind::Word) {
         if (!peek(1).is(u"notruncation")) {
-            throw Mistake("Millrace lacks the option '" + peek(1).text + "'. It has notruncation.", peek(1).begin);
+            throw QueryError("Millrace lacks the option '" + peek(1).text + "'. It has notruncation.", peek(1).begin);
         }
         at_ += 2;
         expect(u";");
@@ -23,7 +23,7 @@ Query Grammar::query() {
     }
     query.block = query.isCommand ? Block{{}, steps(command())} : block();
     if (accept(u";") && peek().kind != Token::Kind::End) {
-        throw Mistake("A query gives one table. Put a blank line before the next query.", peek().begin);
+        throw QueryError("A query gives one table. Put a blank line before the next query.", peek().begin);
     }
     if (peek().kind != Token::Kind::End) {
         fail("'|' or the end of the query");
@@ -37,7 +37,7 @@ std::vector<Declared> Grammar::signature() {
 }
 
 Block Grammar::block() {
-    const Descent descent(*this);
+    const NestingGuard guard(*this);
     Block block;
     while (accept(u"let")) {
         const QString variable = name();
@@ -46,7 +46,7 @@ Block Grammar::block() {
         expect(u";");
     }
     if (!block.lets.empty() && peek().kind == Token::Kind::End) {
-        throw Mistake("A query must follow its let statements, with no blank line between.", peek().begin);
+        throw QueryError("A query must follow its let statements, with no blank line between.", peek().begin);
     }
     block.result = pipeline();
     return block;
@@ -69,7 +69,7 @@ ExpressionPtr Grammar::lambda() {
 }
 
 std::vector<Declared> Grammar::declarations() {
-    const Descent descent(*this);
+    const NestingGuard guard(*this);
     const auto declaration = [this] {
         Declared declared{name()};
         expect(u":");

@@ -78,7 +78,7 @@ struct Container {
         }
         const QString folder = place.container.isEmpty() ? place.endpoint + '/'
                                                          : account.urlOf(place.container).toString() + '/' + prefix();
-        return remoteStamp(Readable::Tree, folder.chopped(1), QString::fromLatin1(hash.result().toHex()));
+        return remoteStamp(StampKind::Tree, folder.chopped(1), QString::fromLatin1(hash.result().toHex()));
     }
 
     Value files(bool inFolders) const {

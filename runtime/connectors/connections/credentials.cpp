@@ -83,9 +83,9 @@ QJsonValue variableSetting(const DataSource& source, const QString& key) {
     return QJsonValue::Undefined;
 }
 
-void keepCredential(const DataSource& source, const Credential& credential, Keeping keeping) {
+void keepCredential(const DataSource& source, const Credential& credential, Persistence persistence) {
     const bool anonymous = credential.method == Credential::Method::Anonymous;
-    if (keeping == Keeping::InKeychain && !anonymous) {
+    if (persistence == Persistence::InKeychain && !anonymous) {
         platform::writeSecret(source.name, textOf(credential.toJson()));
         changeUserFile(keychainSection, [&](QJsonObject& listed) { listed[source.name] = true; });
     } else if (anonymous && readUserFile(keychainSection).contains(source.name)) {
@@ -94,7 +94,7 @@ void keepCredential(const DataSource& source, const Credential& credential, Keep
     }
     const std::scoped_lock lock(holding);
     held.erase(source);
-    if (keeping == Keeping::UntilExit && !anonymous) {
+    if (persistence == Persistence::UntilExit && !anonymous) {
         held[source] = credential;
     }
 }

@@ -13,10 +13,10 @@ Credential credentialFor(const DataSource& source);
 /// What the first variable for the source that has this key says. Undefined if none has.
 QJsonValue variableSetting(const DataSource& source, const QString& key);
 
-enum class Keeping : std::uint8_t { InKeychain, UntilExit };
+enum class Persistence : std::uint8_t { InKeychain, UntilExit };
 
 /// An anonymous one removes what was kept.
-void keepCredential(const DataSource& source, const Credential& credential, Keeping keeping);
+void keepCredential(const DataSource& source, const Credential& credential, Persistence persistence);
 
 /// For a refresh that this process starts: its own environment, and the credentials that it holds.
 QProcessEnvironment environmentWithHeld();

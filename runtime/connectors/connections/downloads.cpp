@@ -1,6 +1,6 @@
 #include "runtime/connectors/connections/downloads.h"
 
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/error.h"
 
 namespace millrace::connections {

@@ -1,6 +1,5 @@
 #include "runtime/connectors/connections/failure_memo.h"
 
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/error.h"
 
 namespace millrace::connections {

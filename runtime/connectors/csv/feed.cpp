@@ -78,7 +78,7 @@ struct ColumnConversion {
 
     /// The route that the row-wise path takes, which also words the error.
     void general(size_t row) const {
-        static Bridge unused; // No conversion gives a nested value.
+        static StatementContext unused; // No conversion gives a nested value.
         m::Value value;
         try {
             const m::SiteScope site(call.site);

@@ -1,7 +1,7 @@
 #include "runtime/connectors/csv/reader.h"
 
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/binary.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/text/code_pages.h"
 
 namespace millrace::csv {

@@ -3,7 +3,7 @@
 #include "model/failure.h"
 #include "runtime/connectors/connections/access.h"
 #include "runtime/connectors/connections/downloads.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 
 #include <QFile>
 

@@ -2,7 +2,7 @@
 
 #include "runtime/connectors/connections/user_file.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 
 namespace millrace::database {
 namespace {

@@ -140,7 +140,7 @@ m::TableRef streamedTable(const DataSource& source, const NativeQuery& statement
     return plan::makeTable(schemaOf(fields), {.operation = plan::Generated{rows},
                                               .whyNot = "This database gives its rows one at a time.",
                                               .bulkBytes = unknownBytes,
-                                              .origin = remoteStamp(Readable::Database, source.name)});
+                                              .origin = remoteStamp(StampKind::Database, source.name)});
 }
 
 } // namespace millrace::database

@@ -5,10 +5,10 @@
 #include "runtime/connectors/delta/types.h"
 #include "runtime/connectors/parquet/reader.h"
 #include "runtime/query/tables/engine_columns.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/rows.h"
-#include "runtime/query/tables/spine.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/stamps.h"
 #include "runtime/values/named_types.h"
@@ -28,19 +28,19 @@ m::TableRef readAny(const Snapshot& table, const std::shared_ptr<Engine>& engine
     QStringList names;
     QStringList items;
     std::vector<m::Column> columns;
-    const std::vector<Reading> readings = typedReadingsOf(table);
-    for (const Reading& reading : readings) {
+    const std::vector<ColumnDecoding> decodings = typedDecodingsOf(table);
+    for (const ColumnDecoding& decoding : decodings) {
         const int position = int(columns.size());
         names << table.fields[position].name;
-        items << reading.sqlFor(position) + " AS p" + QString::number(position);
-        columns.push_back(reading.column());
+        items << decoding.sqlFor(position) + " AS p" + QString::number(position);
+        columns.push_back(decoding.column());
     }
     const auto select = [scan, items](engine::Statement& statement) {
         return "SELECT " + items.join(", ") + ", ordinal FROM (" + scan->select(statement) + ")";
     };
     const m::TableRef rows =
         plan::makeTable(m::Schema(names, columns), {plan::EngineScan{select}, {}, {}, scan->bytes()});
-    return finished(*rows, readings);
+    return finished(*rows, decodings);
 }
 
 } // namespace
@@ -48,7 +48,7 @@ m::TableRef readAny(const Snapshot& table, const std::shared_ptr<Engine>& engine
 m::TableRef readTable(const QString& folder, const std::shared_ptr<Engine>& engine) {
     m::observer().readsPlace(folder);
     const m::Stamps origin =
-        m::keepsReadings() ? m::Stamps{{keyOf(Readable::Table, folder), presentStamp(folder)}} : m::Stamps();
+        m::keepsReadings() ? m::Stamps{{keyOf(StampKind::Table, folder), presentStamp(folder)}} : m::Stamps();
     const Snapshot snapshot = Snapshot::read(folder, engine);
     if (!snapshot.exists()) {
         throw Failure("There is no Delta table in '" + folder + "'.");

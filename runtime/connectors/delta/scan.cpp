@@ -3,7 +3,6 @@
 #include "runtime/connectors/delta/types.h"
 #include "runtime/connectors/parquet/nested_values.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 
 namespace millrace::delta {
 namespace {
@@ -193,27 +192,27 @@ QString physicalName(const Snapshot& table, const QString& column) {
                                        : Layout(table).physicalName(table.schema().at(found - table.fields.begin()));
 }
 
-std::vector<Reading> readingsOf(const Snapshot& table) {
+std::vector<ColumnDecoding> decodingsOf(const Snapshot& table) {
     const Layout layout(table);
-    std::vector<Reading> readings;
+    std::vector<ColumnDecoding> decodings;
     for (const QJsonValue field : table.schema()) {
-        readings.push_back(readingOf(layout.typeOf(field[u"type"]), table.fields[readings.size()].mType));
+        decodings.push_back(decodingOf(layout.typeOf(field[u"type"]), table.fields[decodings.size()].mType));
     }
-    return readings;
+    return decodings;
 }
 
-std::vector<Reading> typedReadingsOf(const Snapshot& table) {
+std::vector<ColumnDecoding> typedDecodingsOf(const Snapshot& table) {
     const auto readLeaf = [](const QString& type) {
-        return type == "BLOB" ? Reading{"Binary", m::PhysicalType::Binary, "from_base64(%1)"} : readingOf(type);
+        return type == "BLOB" ? ColumnDecoding{"Binary", m::PhysicalType::Binary, "from_base64(%1)"} : decodingOf(type);
     };
     const QJsonArray schema = table.schema();
-    std::vector<Reading> readings = readingsOf(table);
+    std::vector<ColumnDecoding> decodings = decodingsOf(table);
     for (int i = 0; i < schema.size(); ++i) {
-        if (readings[i].isNested()) {
-            readings[i] = nestedReading(Layout(table).typeOf(schema[i][u"type"], true), readLeaf);
+        if (decodings[i].isNested()) {
+            decodings[i] = nestedDecoding(Layout(table).typeOf(schema[i][u"type"], true), readLeaf);
         }
     }
-    return readings;
+    return decodings;
 }
 
 } // namespace millrace::delta

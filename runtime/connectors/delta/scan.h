@@ -34,9 +34,9 @@ private:
 QString physicalName(const Snapshot& table, const QString& column);
 
 /// How each column of a Scan becomes one of a plan. Throws a Failure for a type that Millrace lacks.
-std::vector<Reading> readingsOf(const Snapshot& table);
+std::vector<ColumnDecoding> decodingsOf(const Snapshot& table);
 
 /// The same, but nested columns give lists and records of typed values, and not plain JSON.
-std::vector<Reading> typedReadingsOf(const Snapshot& table);
+std::vector<ColumnDecoding> typedDecodingsOf(const Snapshot& table);
 
 } // namespace millrace::delta

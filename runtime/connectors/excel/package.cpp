@@ -1,14 +1,14 @@
 #include "runtime/connectors/excel/package.h"
 
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/binary.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/text/code_pages.h"
-
-#include <expat.h>
-#include <zip.h>
 
 #include <QDir>
 #include <QUrl>
+
+#include <expat.h>
+#include <zip.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "runtime/connectors/excel/sheet.h"
 
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/text/code_pages.h"
 #include "runtime/values/text/moment.h"
 
@@ -79,11 +79,11 @@ public:
         if (name == "v") {
             takeValue(text);
         } else if (name == "f") {
-            holds_ = holds_.value_or(Holds::Uncalculated);
+            cellType_ = cellType_.value_or(CellType::Uncalculated);
         } else if (name == "is") {
-            takeText(Holds::Text, inline_.take());
-        } else if (name == "c" && holds_) {
-            sheet_.cells_.push_back({number_, place_.y(), std::int16_t(place_.x()), *holds_, look_});
+            takeText(CellType::Text, inline_.take());
+        } else if (name == "c" && cellType_) {
+            sheet_.cells_.push_back({number_, place_.y(), std::int16_t(place_.x()), *cellType_, format_});
             sheet_.filled_ |= QRect(place_, place_);
         } else {
             inline_.onEnd(name, text);
@@ -98,38 +98,38 @@ private:
         if (!QRect(0, 0, columnCount, rowCount).contains(place_)) {
             throw package_.unreadable("a cell lies outside its sheet");
         }
-        const std::vector<Look>& looks = sheet_.shared_->looks;
+        const std::vector<FormatKind>& formats = sheet_.shared_->formats;
         const size_t style = attributes.number("s");
-        look_ = style < looks.size() ? looks[style] : Look::Number;
+        format_ = style < formats.size() ? formats[style] : FormatKind::Number;
         type_ = attributes["t"];
-        holds_.reset();
+        cellType_.reset();
     }
 
-    void takeText(Holds holds, const QString& text) {
-        holds_ = holds;
+    void takeText(CellType type, const QString& text) {
+        cellType_ = type;
         number_ = double(sheet_.texts_.size());
         sheet_.texts_ << text;
     }
 
     void takeValue(std::string_view text) {
         if (type_ == "str" || type_ == "inlineStr") {
-            return takeText(Holds::Text, unescaped(text));
+            return takeText(CellType::Text, unescaped(text));
         }
         if (text.empty()) {
             return;
         }
         if (type_ == "e" || type_ == "d") {
-            return takeText(type_ == "e" ? Holds::Error : Holds::IsoDate, unescaped(text));
+            return takeText(type_ == "e" ? CellType::Error : CellType::IsoDate, unescaped(text));
         }
         if (type_ == "b") {
-            holds_ = Holds::Logical;
+            cellType_ = CellType::Logical;
             number_ = text == "1" || text == "true" ? 1 : 0;
             return;
         }
-        holds_ = type_ == "s" ? Holds::SharedText : Holds::Number;
+        cellType_ = type_ == "s" ? CellType::SharedText : CellType::Number;
         const bool parsed = fast_float::from_chars(text.begin(), text.end(), number_).ptr == text.end();
         if (!parsed || (type_ == "s" && !(number_ >= 0 && number_ < double(sheet_.shared_->texts.size())))) {
-            takeText(Holds::Error, text::fromUtf8(text));
+            takeText(CellType::Error, text::fromUtf8(text));
         }
     }
 
@@ -138,8 +138,8 @@ private:
     RichText inline_;
     QPoint place_{-1, -1};
     std::string type_;
-    Look look_ = Look::Number;
-    std::optional<Holds> holds_;
+    FormatKind format_ = FormatKind::Number;
+    std::optional<CellType> cellType_;
     double number_ = 0;
 };
 
@@ -192,18 +192,18 @@ m::RowCursor Sheet::openRows(QRect area) const {
 
 m::Lazy Sheet::valueOf(const Cell& cell) const {
     const auto ownText = [&] { return texts_[qsizetype(cell.number)]; };
-    switch (cell.holds) {
-    case Holds::Number:
-        return valueOfSerial(cell.number, cell.look, shared_->from1904);
-    case Holds::Logical:
+    switch (cell.type) {
+    case CellType::Number:
+        return valueOfSerial(cell.number, cell.format, shared_->from1904);
+    case CellType::Logical:
         return cell.number != 0;
-    case Holds::SharedText:
+    case CellType::SharedText:
         return shared_->texts[qsizetype(cell.number)];
-    case Holds::Text:
+    case CellType::Text:
         return ownText();
-    case Holds::IsoDate:
+    case CellType::IsoDate:
         return isoValue(ownText());
-    case Holds::Error:
+    case CellType::Error:
         return m::Lazy::failed(m::dataFormatError("Invalid cell value '" + ownText() + "'."));
     default:
         return m::Lazy::failed(

@@ -15,7 +15,7 @@ inline constexpr int rowCount = 1'048'576;
 /// What all sheets of a workbook refer to.
 struct Shared {
     QStringList texts;
-    std::vector<Look> looks;
+    std::vector<FormatKind> formats;
     bool from1904 = false;
 };
 
@@ -41,14 +41,14 @@ public:
 private:
     class Reader;
 
-    enum class Holds : std::uint8_t { Number, Logical, SharedText, Text, IsoDate, Error, Uncalculated };
+    enum class CellType : std::uint8_t { Number, Logical, SharedText, Text, IsoDate, Error, Uncalculated };
 
     struct Cell {
         double number = 0; ///< Or the position of its text.
         std::int32_t row = 0;
         std::int16_t column = 0;
-        Holds holds = Holds::Number;
-        Look look = Look::Number;
+        CellType type = CellType::Number;
+        FormatKind format = FormatKind::Number;
     };
 
     m::Lazy valueOf(const Cell& cell) const;

@@ -5,12 +5,12 @@
 /// A workbook holds dates and times as numbers. Only a cell's number format tells them apart.
 namespace millrace::excel {
 
-enum class Look : std::uint8_t { Number, Date, DateTime, Time, Elapsed };
+enum class FormatKind : std::uint8_t { Number, Date, DateTime, Time, Elapsed };
 
 /// One for each cell style, by its position.
-std::vector<Look> readLooks(const Package& package, const QString& part);
+std::vector<FormatKind> readFormats(const Package& package, const QString& part);
 
 /// The number as it is, if it is no date of the workbook's calendar.
-m::Value valueOfSerial(double serial, Look look, bool from1904);
+m::Value valueOfSerial(double serial, FormatKind format, bool from1904);
 
 } // namespace millrace::excel

@@ -1,8 +1,8 @@
 #include "runtime/connectors/excel/workbook.h"
 
 #include "runtime/connectors/excel/sheet.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/function.h"
 
 namespace millrace::excel {
@@ -39,7 +39,7 @@ void declareTypes(m::Schema& schema, const m::RowCursor& next) {
 }
 
 /// An area may claim every cell of a sheet. Of so many blank ones, enough stay for the steps that count on some.
-QRect withinReason(QRect area, QRect filled, const QString& name) {
+QRect withoutExcessBlanks(QRect area, QRect filled, const QString& name) {
     constexpr qint64 mostBlankCells = 1'000'000;
     constexpr QPoint margin(16, 1000);
     const auto cellsOf = [](QRect rect) { return qint64(rect.width()) * rect.height(); };
@@ -171,7 +171,7 @@ private:
         if (area.width() == columnCount) {
             area.setRight(used.right());
         }
-        return area.isEmpty() ? QRect() : withinReason(area, filled, item.name);
+        return area.isEmpty() ? QRect() : withoutExcessBlanks(area, filled, item.name);
     }
 
     std::shared_ptr<const Sheet> sheetAt(const QString& part) {
@@ -181,7 +181,7 @@ private:
                 if (relationship.type == "sharedStrings") {
                     shared.texts = readSharedTexts(package_, relationship.part);
                 } else if (relationship.type == "styles") {
-                    shared.looks = readLooks(package_, relationship.part);
+                    shared.formats = readFormats(package_, relationship.part);
                 }
             }
             shared_ = std::make_shared<Shared>(std::move(shared));

@@ -3,8 +3,8 @@
 #include "model/dataflow/json_file.h"
 #include "runtime/connectors/parquet/reader.h"
 #include "runtime/connectors/workspace/workspace.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
-#include "runtime/query/tables/spine.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/stamps.h"
 
@@ -69,7 +69,7 @@ void describeStagedCopy(const QString& folder, const plan::StagedTable& copy) {
 
 m::TableRef openStagedCopy(const QString& dataflowFolder, const QString& query, const std::shared_ptr<Engine>& engine) {
     const QString folder = stagingFolder(dataflowFolder) + '/' + stagedFolderName(query);
-    const m::Stamps origin = stampOf(Readable::Folder, folder);
+    const m::Stamps origin = stampOf(StampKind::Folder, folder);
     m::observer().opensFile(folder + description); // A refresh of that dataflow replaces it with the data files.
     const QJsonObject json = JsonFile::readIfPresent(folder + description).root();
     if (!json.contains("files")) {

@@ -173,12 +173,12 @@ Value fileListing(const std::vector<ListedFile>& files, const m::Stamps& origin,
 }
 
 Value folderFiles(const QString& folder, const QString& shownAs) {
-    const m::Stamps origin = stampOf(Readable::Tree, folder);
+    const m::Stamps origin = stampOf(StampKind::Tree, folder);
     return fileListing(Listing{folder, shownAs, true}.files(), origin);
 }
 
 Value folderContents(const QString& folder, const QString& shownAs) {
-    const m::Stamps origin = stampOf(Readable::Folder, folder);
+    const m::Stamps origin = stampOf(StampKind::Folder, folder);
     return fileListing(Listing{folder, shownAs}.files(), origin, Kind::Any);
 }
 

@@ -3,8 +3,8 @@
 #include "runtime/connectors/json/field_events.h"
 #include "runtime/connectors/json/parser.h"
 #include "runtime/platform/threads.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/parallel.h"
+#include "runtime/values/context/context.h"
 
 #include <atomic>
 #include <set>

@@ -3,6 +3,7 @@
 #include "runtime/values/physical_type.h"
 #include "runtime/values/value.h"
 
+#include <QHash>
 #include <QStringList>
 
 namespace millrace::json {

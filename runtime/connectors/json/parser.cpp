@@ -2,15 +2,15 @@
 
 #include "runtime/connectors/json/field_events.h"
 #include "runtime/connectors/json/index.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"
 
-#include <fast_float/fast_float.h>
-#include <rapidjson/error/en.h>
-
 #include <QSet>
 #include <QStringDecoder>
+
+#include <fast_float/fast_float.h>
+#include <rapidjson/error/en.h>
 
 #include <charconv>
 

@@ -4,8 +4,8 @@
 #include "runtime/connectors/json/parser.h"
 #include "runtime/query/duckdb/cells.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/planned_table.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/record.h"
 
 namespace millrace::json {
@@ -24,8 +24,9 @@ public:
         size_t written = 0; ///< The number of the last object that had a value for it, from 1.
     };
 
-    BatchWriter(std::shared_ptr<const Index> index, std::shared_ptr<plan::Bridge> bridge, std::vector<Output> outputs)
-        : index_(std::move(index)), bridge_(std::move(bridge)), outputs_(std::move(outputs)),
+    BatchWriter(std::shared_ptr<const Index> index, std::shared_ptr<plan::StatementContext> statement,
+                std::vector<Output> outputs)
+        : index_(std::move(index)), statement_(std::move(statement)), outputs_(std::move(outputs)),
           hasOpaque_(std::ranges::count(outputs_, m::Proven(), &Output::proven) > 0) {}
 
     void write(size_t object, std::span<Vector> vectors, size_t row) {
@@ -73,7 +74,7 @@ public:
 
     void onNumber(std::string_view digits) {
         if (Vector* vector = target()) {
-            plan::writeValue(*vector, row_, current_->proven, numberOf(digits), *bridge_);
+            plan::writeValue(*vector, row_, current_->proven, numberOf(digits), *statement_);
         }
     }
 
@@ -89,12 +90,12 @@ private:
     void writeValues(const m::Record& record) {
         for (const Output& output : outputs_) {
             plan::writeValue(vectors_[output.vector], row_, output.proven,
-                             record.valueOr(QString::fromStdString(output.field)), *bridge_);
+                             record.valueOr(QString::fromStdString(output.field)), *statement_);
         }
     }
 
     std::shared_ptr<const Index> index_;
-    std::shared_ptr<plan::Bridge> bridge_;
+    std::shared_ptr<plan::StatementContext> statement_;
     std::vector<Output> outputs_;
     bool hasOpaque_;
     Parser parser_;
@@ -112,9 +113,9 @@ m::Proven physicalTypeOf(const Index& index, const QString& field) {
 
 class RecordsFeed final : public engine::Feed {
 public:
-    RecordsFeed(std::shared_ptr<const Index> index, QStringList fields, std::shared_ptr<plan::Bridge> bridge,
-                const std::function<QString()>& newName)
-        : index_(std::move(index)), fields_(std::move(fields)), bridge_(std::move(bridge)) {
+    RecordsFeed(std::shared_ptr<const Index> index, QStringList fields,
+                std::shared_ptr<plan::StatementContext> statement, const std::function<QString()>& newName)
+        : index_(std::move(index)), fields_(std::move(fields)), statement_(std::move(statement)) {
         parallel = true;
         expectedRows = std::ssize(index_->starts);
         columns = {{newName(), PhysicalType::Integer}};
@@ -132,7 +133,7 @@ public:
             }
         }
         const size_t ordinal = std::ranges::find(wanted, 0) - wanted.begin();
-        return [this, writer = std::make_shared<BatchWriter>(index_, bridge_, outputs),
+        return [this, writer = std::make_shared<BatchWriter>(index_, statement_, outputs),
                 ordinal = ordinal < wanted.size() ? std::optional(ordinal) : std::nullopt](std::span<Vector> vectors) {
             const m::ContextScope scope(context_);
             const size_t first = std::min(next_.fetch_add(engine::batchSize), index_->starts.size());
@@ -150,7 +151,7 @@ public:
 private:
     std::shared_ptr<const Index> index_;
     QStringList fields_;
-    std::shared_ptr<plan::Bridge> bridge_;
+    std::shared_ptr<plan::StatementContext> statement_;
     m::Context& context_ = *m::currentContext;
     std::atomic<size_t> next_ = 0;
 };
@@ -181,9 +182,9 @@ m::TableRef recordsTable(const std::shared_ptr<const Index>& index, m::Schema sc
             row.emplace_back(object.record().valueOr(field));
         }
     };
-    const auto feed = [index, fields](const std::shared_ptr<plan::Bridge>& bridge,
+    const auto feed = [index, fields](const std::shared_ptr<plan::StatementContext>& statement,
                                       const std::function<QString()>& newName) {
-        return std::make_shared<RecordsFeed>(index, fields, bridge, newName);
+        return std::make_shared<RecordsFeed>(index, fields, statement, newName);
     };
     return plan::makeTable(std::move(schema), {.operation = plan::Generated{.open = rowsOf(index, fill), .feed = feed},
                                                .bulkBytes = index->starts.back() - index->starts.front()});

@@ -3,7 +3,6 @@
 #include "runtime/connectors/json/parser.h"
 #include "runtime/connectors/json/records_table.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/plan/formula.h"
 #include "runtime/values/binary.h"
@@ -107,7 +106,7 @@ private:
 
     /// Power Query's own way: a column of the records, which the next step expands.
     Shortcut fromList(Arguments given) const {
-        const Value whole = (*m::host().library)["Splitter.SplitByNothing"].function()();
+        const Value& whole = m::splitByNothing();
         const m::Schema schema = given[2].isNull() ? m::Schema::numbered(1) : m::Schema::from(given[2]);
         const bool fits = !given[1].isNull() && &given[1].function() == &whole.function() && schema.size() == 1 &&
                           schema.columns[0].type.type().kind == m::Kind::Any;

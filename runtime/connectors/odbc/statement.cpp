@@ -2,8 +2,8 @@
 
 #include "runtime/connectors/connections/credentials.h"
 #include "runtime/connectors/connections/encryption.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/binary.h"
+#include "runtime/values/context/context.h"
 
 #include <QRegularExpression>
 
@@ -152,10 +152,10 @@ QString Statement::nameQuote() const {
 }
 
 void Statement::bind(int position, const m::Value& value) {
-    static const std::map<Kind, SQLSMALLINT> spelt = {{Kind::Number, SQL_DECIMAL},
-                                                      {Kind::Date, SQL_TYPE_DATE},
-                                                      {Kind::Time, SQL_TYPE_TIME},
-                                                      {Kind::DateTime, SQL_TYPE_TIMESTAMP}};
+    static const std::map<Kind, SQLSMALLINT> sentAsText = {{Kind::Number, SQL_DECIMAL},
+                                                           {Kind::Date, SQL_TYPE_DATE},
+                                                           {Kind::Time, SQL_TYPE_TIME},
+                                                           {Kind::DateTime, SQL_TYPE_TIMESTAMP}};
     const auto put = [&](const QByteArray& bytes, SQLSMALLINT form, SQLSMALLINT type, SQLULEN size = 0, int scale = 0) {
         Parameter& kept = parameters_.emplace_back(bytes, value.isNull() ? SQL_NULL_DATA : bytes.size());
         check(SQLBindParameter(statement_.get(), position, SQL_PARAM_INPUT, form, type, size, SQLSMALLINT(scale),
@@ -169,9 +169,9 @@ void Statement::bind(int position, const m::Value& value) {
         put(rawBytes(value.real()), SQL_C_DOUBLE, SQL_DOUBLE);
     } else if (value.is(Kind::Binary)) {
         put(value.binary().bytes(), SQL_C_BINARY, SQL_VARBINARY, value.binary().size());
-    } else if (spelt.contains(value.kind())) {
+    } else if (sentAsText.contains(value.kind())) {
         const QByteArray text = toSqlText(value);
-        put(text, SQL_C_CHAR, spelt.at(value.kind()), text.size(),
+        put(text, SQL_C_CHAR, sentAsText.at(value.kind()), text.size(),
             text.contains('.') ? int(text.size() - text.indexOf('.') - 1) : 0);
     } else {
         const QString text = value.isNull() ? QString() : QString::fromUtf8(toSqlText(value));

@@ -4,7 +4,7 @@
 #include "runtime/query/evaluator/arguments.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
-#include "runtime/query/tables/spine.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/values/binary.h"
 
 #include <QTemporaryFile>

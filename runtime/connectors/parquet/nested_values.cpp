@@ -18,14 +18,15 @@ struct Shape {
     enum class Kind : std::uint8_t { Leaf, List, Struct, Map };
 
     Kind kind = Kind::Leaf;
-    Reading leaf;
+    ColumnDecoding leaf;
     QStringList names;
     std::vector<Shape> parts;
 };
 
 class TypeParser {
 public:
-    TypeParser(QStringView type, const std::function<Reading(const QString&)>& readLeaf, const QStringList& trueNames)
+    TypeParser(QStringView type, const std::function<ColumnDecoding(const QString&)>& readLeaf,
+               const QStringList& trueNames)
         : rest_(type), readLeaf_(readLeaf), trueNames_(trueNames) {}
 
     Shape parse() {
@@ -80,11 +81,11 @@ private:
     }
 
     QStringView rest_;
-    const std::function<Reading(const QString&)>& readLeaf_;
+    const std::function<ColumnDecoding(const QString&)>& readLeaf_;
     const QStringList& trueNames_;
 };
 
-QString leafSql(const Reading& leaf, const QString& value) {
+QString leafSql(const ColumnDecoding& leaf, const QString& value) {
     // No date/time has negative ticks, so that value alone becomes an error.
     QString read = leaf.tooFar.isEmpty() ? leaf.sql : "CASE WHEN " + leaf.tooFar + " THEN -1 ELSE " + leaf.sql + " END";
     read = "(" + read.replace("%1", value) + ")";
@@ -191,8 +192,8 @@ Value valueOf(const Value& json, const Shape& shape) {
 
 } // namespace
 
-Reading nestedReading(const QString& type, const std::function<Reading(const QString&)>& readLeaf,
-                      const QStringList& trueNames) {
+ColumnDecoding nestedDecoding(const QString& type, const std::function<ColumnDecoding(const QString&)>& readLeaf,
+                              const QStringList& trueNames) {
     const auto shape = std::make_shared<const Shape>(TypeParser(type, readLeaf, trueNames).parse());
     const auto finish = [shape](const Value& text) {
         return valueOf(json::Parser().document(text.text().toUtf8()), *shape);

@@ -51,33 +51,33 @@ std::vector<QStringList> describe(const QStringList& files, bool alike, const st
 }
 
 /// How one column of a file is read.
-struct ColumnReading {
+struct DecodedColumn {
     QString name;
-    Reading reading;
+    ColumnDecoding decoding;
     QString error;   ///< SQL for its cells' errors, with %1 for the column.
     QString refusal; ///< Why it cannot be read at all.
 };
 
-m::TableRef scanOf(plan::ParquetScan scan, const std::vector<ColumnReading>& read) {
+m::TableRef scanOf(plan::ParquetScan scan, const std::vector<DecodedColumn>& read) {
     QStringList names;
     std::vector<m::Column> columns;
-    std::vector<Reading> readings;
-    for (const auto& [name, reading, error, refusal] : read) {
-        const auto decoding = std::make_shared<plan::ParquetDecoding>(
-            refusal.isEmpty() ? reading.sql : plan::nullOf(reading.proven), error, refusal);
+    std::vector<ColumnDecoding> decodings;
+    for (const auto& [name, decoding, error, refusal] : read) {
+        const auto inScan = std::make_shared<plan::ParquetDecoding>(
+            refusal.isEmpty() ? decoding.sql : plan::nullOf(decoding.proven), error, refusal);
         scan.columns.push_back({.values = int(names.size()),
-                                .decoding = decoding,
+                                .decoding = inScan,
                                 .decodingMayFail = !error.isEmpty() || !refusal.isEmpty()});
         names << name;
-        columns.push_back(reading.column());
-        readings.push_back(reading);
+        columns.push_back(decoding.column());
+        decodings.push_back(decoding);
     }
     scan.width = int(read.size());
     qint64 bytes = 0;
     for (const QString& file : std::as_const(scan.files)) {
         bytes += platform::sizeOf(file);
     }
-    return finished(*plan::makeTable(m::Schema(names, columns), {std::move(scan), {}, {}, bytes}), readings);
+    return finished(*plan::makeTable(m::Schema(names, columns), {std::move(scan), {}, {}, bytes}), decodings);
 }
 
 bool isWide(const Leaf& leaf) {
@@ -93,7 +93,7 @@ bool narrows(const Leaf& leaf) {
     return leaf.scale <= mostPlaces && leaf.bounds && std::ranges::all_of(*leaf.bounds, fits);
 }
 
-Reading wideDecimal(int scale) {
+ColumnDecoding wideDecimal(int scale) {
     const auto finish = [scale](const m::Value& stored) -> m::Value {
         const QByteArray bytes = stored.binary().bytes();
         const std::string_view view(bytes.constData(), bytes.size());
@@ -129,16 +129,16 @@ std::shared_ptr<QTemporaryDir> copyWithoutWideDecimals(const QString& file, cons
 }
 
 /// Makes an error of each cell whose stored value lies outside two bounds, which are SQL.
-void confine(ColumnReading& column, const QString& least, const QString& greatest) {
+void confine(DecodedColumn& column, const QString& least, const QString& greatest) {
     const QString inside = "%1 BETWEEN " + least + " AND " + greatest;
     const m::Error error = m::dataFormatError(
-        "The column '" + column.name + "' has a value outside the range of the type " + column.reading.type + ".");
-    column.reading.sql = "CASE WHEN " + inside + " THEN " + column.reading.sql + " END";
+        "The column '" + column.name + "' has a value outside the range of the type " + column.decoding.type + ".");
+    column.decoding.sql = "CASE WHEN " + inside + " THEN " + column.decoding.sql + " END";
     column.error = "CASE WHEN NOT " + inside + " THEN " + engine::quoteBytes(plan::encode(error)) + " END";
 }
 
 /// Of whole numbers that count Arrow's units.
-Reading arrowReading(ArrowType type) {
+ColumnDecoding arrowDecoding(ArrowType type) {
     const qint64 units = type.unitsPerSecond;
     const QString ticks = units > m::ticksPerSecond
                               ? "(%1::BIGINT // " + QString::number(units / m::ticksPerSecond) + ")"
@@ -157,7 +157,7 @@ Reading arrowReading(ArrowType type) {
     }
 }
 
-void confine(ColumnReading& column, ArrowType type) {
+void confine(DecodedColumn& column, ArrowType type) {
     constexpr m::Int128 most = std::numeric_limits<qint64>::max();
     const bool isMoment = type.kind == ArrowType::Kind::Date || type.kind == ArrowType::Kind::Timestamp;
     const auto units = [&](m::Int128 ticks) {
@@ -181,11 +181,11 @@ public:
           mTypes_(QJsonDocument::fromJson(metadata.valueOf(plan::mTypesKey)).object()) {}
 
     /// `type` is the engine's.
-    ColumnReading read(const Metadata::Column& column, const QString& type) const {
+    DecodedColumn read(const Metadata::Column& column, const QString& type) const {
         size_t next = 0;
         const auto readNext = [&](const QString& leafType) { return readLeaf(column, next++, leafType); };
-        const bool isNested = readingOf(type).isNested();
-        ColumnReading read{column.name, isNested ? nestedReading(type, readNext, column.innerNames) : readNext(type)};
+        const bool isNested = decodingOf(type).isNested();
+        DecodedColumn read{column.name, isNested ? nestedDecoding(type, readNext, column.innerNames) : readNext(type)};
         const auto range = column.leaves.at(0).range();
         if (const ArrowType arrow = arrowTypeOf(column, 0, type); arrow.kind != ArrowType::Kind::Other) {
             confine(read, arrow);
@@ -213,17 +213,17 @@ private:
         return isBare && types.size() == column.leaves.size() && leaf < types.size() ? types[leaf] : ArrowType();
     }
 
-    Reading readLeaf(const Metadata::Column& column, size_t leaf, const QString& type) const {
+    ColumnDecoding readLeaf(const Metadata::Column& column, size_t leaf, const QString& type) const {
         if (type == "BLOB" && leaf < column.leaves.size() && isWide(column.leaves[leaf])) {
             return wideDecimal(column.leaves[leaf].scale);
         }
         if (const ArrowType arrow = arrowTypeOf(column, leaf, type); arrow.kind != ArrowType::Kind::Other) {
-            return arrowReading(arrow);
+            return arrowDecoding(arrow);
         }
         // In Parquet its zone is always UTC.
         return type == "TIME WITH TIME ZONE"
-                   ? readingOf("TIME")
-                   : readingOf(type, column.innerNames.isEmpty() ? mTypes_[column.name].toString() : QString());
+                   ? decodingOf("TIME")
+                   : decodingOf(type, column.innerNames.isEmpty() ? mTypes_[column.name].toString() : QString());
     }
 
     QString file_;
@@ -246,7 +246,7 @@ m::TableRef readParquet(const QString& file, std::shared_ptr<const void> owner, 
             throw parquet::Damaged("Its footer is damaged.");
         }
         const FileReader reader(file, metadata);
-        std::vector<ColumnReading> columns;
+        std::vector<DecodedColumn> columns;
         for (const Metadata::Column& column : metadata.columns()) {
             columns.push_back(reader.read(column, described[columns.size()][1]));
         }
@@ -257,12 +257,12 @@ m::TableRef readParquet(const QString& file, std::shared_ptr<const void> owner, 
 m::TableRef readDataFiles(const QStringList& files, bool alike, const QHash<QString, QString>& mTypes,
                           const std::shared_ptr<Engine>& engine) {
     const Metadata first = naming(files[0], [&] { return Metadata(files[0]); });
-    std::vector<ColumnReading> columns;
+    std::vector<DecodedColumn> columns;
     for (const QStringList& column : naming(files[0], [&] { return describe(files, alike, engine); })) {
         // The engine renames columns whose names differ only by case.
         const size_t position = columns.size();
         const QString name = position < first.columns().size() ? first.columns()[position].name : column[0];
-        columns.push_back({name, readingOf(column[1], mTypes.value(name.toCaseFolded()))});
+        columns.push_back({name, decodingOf(column[1], mTypes.value(name.toCaseFolded()))});
     }
     return scanOf({.files = files, .alike = alike, .hasRows = first.rows() > 0}, columns);
 }

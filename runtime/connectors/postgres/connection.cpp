@@ -2,8 +2,9 @@
 
 #include "runtime/connectors/connections/credentials.h"
 #include "runtime/connectors/connections/encryption.h"
+#include "runtime/connectors/postgres/copy_text.h"
 #include "runtime/platform/sockets.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 
 #include <QDeadlineTimer>
 #include <QElapsedTimer>
@@ -102,21 +103,6 @@ QByteArray connectionText(const Login& login) {
         text += key + "='" + QString(value).replace('\\', "\\\\").replace('\'', "\\'") + "' ";
     }
     return text.toUtf8();
-}
-
-/// In place.
-std::string_view unescaped(char* begin, const char* end) {
-    static constexpr std::string_view letters = "bfnrtv";
-    static constexpr std::string_view controls = "\b\f\n\r\t\v";
-    if (std::string_view(begin, end) == "\\N") {
-        return {};
-    }
-    char* to = begin;
-    for (const char* from = begin; from < end; ++from) {
-        const size_t letter = *from == '\\' ? letters.find(*++from) : std::string_view::npos;
-        *to++ = letter == std::string_view::npos ? *from : controls[letter];
-    }
-    return {begin, to};
 }
 
 } // namespace
@@ -408,14 +394,7 @@ bool Connection::nextCopied(RawRow& row) {
         }
         return false;
     }
-    bool escapes = false;
-    for (char *at = begin, *end = begin + size; at < end; ++at) {
-        escapes = escapes || *at == '\\';
-        if (*at == '\t' || *at == '\n') {
-            row.cells.push_back(std::exchange(escapes, false) ? unescaped(begin, at) : std::string_view(begin, at));
-            begin = at + 1;
-        }
-    }
+    splitCopyLine({begin, size_t(size)}, row.cells);
     return true;
 }
 
@@ -427,16 +406,6 @@ void Connection::copyIn(const QString& sql, const std::function<QByteArray()>& m
     }
     sent(PQputCopyEnd(connection_.get(), nullptr));
     lastResult();
-}
-
-void appendEscaped(QByteArray& line, const QByteArray& cell) {
-    for (const char byte : cell) {
-        const char letter = byte == '\\' ? '\\' : byte == '\t' ? 't' : byte == '\n' ? 'n' : byte == '\r' ? 'r' : '\0';
-        if (letter != '\0') {
-            line += '\\';
-        }
-        line += letter != '\0' ? letter : byte;
-    }
 }
 
 } // namespace millrace::database::postgres

@@ -81,7 +81,4 @@ private:
     bool copies_ = false;
 };
 
-/// Adds a cell to a line of COPY's text format.
-void appendEscaped(QByteArray& line, const QByteArray& cell);
-
 } // namespace millrace::database::postgres

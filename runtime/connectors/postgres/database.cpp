@@ -134,6 +134,7 @@ public:
         if (size[0] == "t" && version >= firstWithRanges) {
             relation.ranges = Relation::Ranges::ByPages;
             relation.order = {"{t}.ctid"};
+            relation.orderIsRowNumber = true;
             relation.pages = size[2].toLongLong();
             relation.rows = size[3].toLongLong();
         }
@@ -186,7 +187,7 @@ private:
         return plan::makeTable(schemaOf(fields),
                                {.operation = plan::ServerScan{std::make_shared<Relation>(std::move(relation))},
                                 .bulkBytes = std::max(bytes, unknownBytes),
-                                .origin = remoteStamp(Readable::Database, source.name)});
+                                .origin = remoteStamp(StampKind::Database, source.name)});
     }
 
     Login login_;

@@ -1,7 +1,5 @@
 #include "runtime/connectors/postgres/session.h"
 
-#include "runtime/query/evaluator/host.h"
-
 namespace millrace::database::postgres {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "runtime/connectors/postgres/transaction.h"
 
 #include "runtime/connectors/connections/access.h"
+#include "runtime/connectors/postgres/copy_text.h"
 #include "runtime/connectors/postgres/dialect.h"
 #include "runtime/query/engine/statement.h"
 

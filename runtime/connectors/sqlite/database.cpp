@@ -29,7 +29,7 @@ public:
         return std::make_unique<BufferedCursor>(Session::of(where_)->read(where_, path_, select));
     }
 
-    void prepare(const remote::Select& /*select*/) const override { Session::of(where_)->prepare(where_, path_); }
+    void prepare(const remote::Select& select) const override { Session::of(where_)->prepare(where_, path_, select); }
 
 private:
     DataSource where_;
@@ -90,7 +90,7 @@ private:
         const std::vector<Field> fields = Statement(source, file, "SELECT * FROM " + name.quoted()).fields();
         const auto relation = std::make_shared<Relation>(source, path_);
         relation->from = name.quoted();
-        relation->order = storedOrder(file, name, fields);
+        findStoredOrder(*relation, file, name, fields);
         if (relation->order.isEmpty()) {
             return {};
         }
@@ -99,35 +99,38 @@ private:
         }
         return plan::makeTable(schemaOf(fields), {.operation = plan::ServerScan{relation},
                                                   .bulkBytes = unknownBytes,
-                                                  .origin = remoteStamp(Readable::Database, source.name)});
+                                                  .origin = remoteStamp(StampKind::Database, source.name)});
     }
 
-    /// The row id, or the primary key of a table without one. Empty if SQL cannot name it, or if the key descends.
-    QStringList storedOrder(const std::shared_ptr<sqlite3>& file, const TableName& name,
-                            const std::vector<Field>& fields) const {
+    /// The row id, or the primary key of a table without one. It sets none if SQL cannot name that, or if the key
+    /// descends.
+    void findStoredOrder(Relation& relation, const std::shared_ptr<sqlite3>& file, const TableName& name,
+                         const std::vector<Field>& fields) const {
         Statement kind(source, file, "SELECT wr FROM pragma_table_list(?) WHERE type = 'table'");
         kind.bind({name.name});
         if (!kind.step()) {
-            return {};
+            return;
         }
         if (kind.text(0) == "0") {
             for (const QString id : {"rowid", "_rowid_", "oid"}) {
                 if (std::ranges::none_of(fields, [&](const Field& field) { return field.name.toLower() == id; })) {
-                    return {"{t}." + id};
+                    relation.order = {"{t}." + id};
+                    relation.orderIsRowNumber = true;
+                    break;
                 }
             }
-            return {};
+            return;
         }
         Statement keys(source, file, "SELECT name, coll, \"desc\" FROM pragma_index_xinfo(?) WHERE key ORDER BY seqno");
         keys.bind({name.name});
         QStringList order;
         while (keys.step()) {
             if (keys.text(2) != "0") {
-                return {};
+                return;
             }
             order << "{t}." + engine::quoteName(keys.text(0)) + " COLLATE " + engine::quoteName(keys.text(1));
         }
-        return order;
+        relation.order = order;
     }
 
     QString path_;

@@ -24,9 +24,15 @@ std::shared_ptr<sqlite3> Session::connection(const DataSource& source, const QSt
     return transaction_ ? connection_ : connect(source, path, false);
 }
 
-void Session::prepare(const DataSource& source, const QString& path) {
-    constexpr qint64 largestCopied = qint64(16) << 20;
+void Session::prepare(const DataSource& source, const QString& path, const remote::Select& select) {
     const std::scoped_lock lock(mutex_);
+    begin(source, path);
+    hasRead_ = hasRead_ || !select.checks.empty();
+    check(source, select.checks);
+}
+
+void Session::begin(const DataSource& source, const QString& path) {
+    constexpr qint64 largestCopied = qint64(16) << 20;
     if (isCopy_ || transaction_) {
         return;
     }
@@ -63,9 +69,8 @@ void Session::prepare(const DataSource& source, const QString& path) {
 std::shared_ptr<BufferedRows> Session::read(const DataSource& source, const QString& path,
                                             const remote::Select& select) {
     const std::scoped_lock lock(mutex_);
-    prepare(source, path);
+    prepare(source, path, select);
     hasRead_ = true;
-    check(source, select.checks);
     Statement statement(source, connection_, select.sql, Statement::Author::Folding);
     auto rows = std::make_shared<BufferedRows>([statement](RawRow& row) mutable { return statement.read(row); }, false);
     std::erase_if(results_, [](const auto& each) { return each.expired(); });

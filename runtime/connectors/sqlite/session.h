@@ -23,12 +23,14 @@ public:
     /// the session's own while that is in a transaction.
     std::shared_ptr<sqlite3> connection(const DataSource& source, const QString& path);
 
-    /// Does all the waiting that reading may need.
-    void prepare(const DataSource& source, const QString& path);
+    /// Does all the waiting that reading may need, and the statement's checks. They cannot be left to `read`, which the
+    /// engine never comes to under a filter that it knows to keep nothing.
+    void prepare(const DataSource& source, const QString& path, const remote::Select& select);
 
     std::shared_ptr<BufferedRows> read(const DataSource& source, const QString& path, const remote::Select& select);
 
 private:
+    void begin(const DataSource& source, const QString& path);
     void check(const DataSource& source, const std::vector<remote::TypeCheck>& checks);
     void release();
 

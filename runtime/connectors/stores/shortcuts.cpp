@@ -22,7 +22,7 @@ QString deltaFolderAt(const QString& path, const QDir& workspace) {
     if (!table.exists()) {
         throw Failure("There is no Delta table in '" + folder + "'.");
     }
-    delta::readingsOf(table);
+    delta::decodingsOf(table);
     return folder;
 }
 

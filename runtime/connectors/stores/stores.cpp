@@ -60,7 +60,7 @@ struct Level {
         const Shortcuts shortcuts(store.folder);
         const Shortcut* elsewhere = shortcuts.find(name);
         if (elsewhere) {
-            m::noteRead(stampOf(Readable::File, Shortcuts::pathIn(store.folder)));
+            m::noteRead(stampOf(StampKind::File, Shortcuts::pathIn(store.folder)));
         }
         return delta::readTable(elsewhere ? elsewhere->folder : folder, host.engine);
     }

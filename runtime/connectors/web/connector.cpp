@@ -133,7 +133,7 @@ Request signedIn(Request request, const QString& keyName, const DataSource& sour
 }
 
 /// A server may repeat any of these values in its answer, and a query may raise that as its error.
-void announce(const Request& request) {
+void noteSentValues(const Request& request) {
     if (const auto& onSend = connections::access().downloads->onSend) {
         for (const QByteArray& value : request.headers) {
             onSend(QString::fromUtf8(value));
@@ -171,7 +171,7 @@ std::shared_ptr<const Page> fetch(const Call& call, const DataSource& source) {
     for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
         body.seek(0);
         const Request sent = hasLeft ? request : signedIn(request, call.keyName, source);
-        announce(sent);
+        noteSentValues(sent);
         page->response = send(DataSource::web(request.url), sent, body);
         const int status = page->response.status;
         if (page->response.succeeded() || request.ownStatuses.contains(status)) {

@@ -3,7 +3,7 @@
 #include "runtime/connectors/connections/access.h"
 #include "runtime/connectors/web/connection_pool.h"
 #include "runtime/connectors/web/content_decoder.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/context/observer.h"
 
 #include <QElapsedTimer>

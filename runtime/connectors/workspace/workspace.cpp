@@ -1,12 +1,13 @@
 #include "runtime/connectors/workspace/workspace.h"
 
 #include "model/edits/query_edits.h"
+#include "model/save_file.h"
 #include "runtime/platform/files.h"
 #include "runtime/platform/permissions.h"
 
 #include <QDir>
 #include <QDirIterator>
-#include <QSaveFile>
+#include <QFile>
 
 #include <algorithm>
 #include <filesystem>
@@ -27,12 +28,12 @@ bool hasCommit(const QFileInfo& table) {
 }
 
 void hideFromGit(const QString& folder) {
-    QSaveFile file(folder + "/.gitignore");
-    if (QFile::exists(file.fileName())) {
+    const QString path = folder + "/.gitignore";
+    if (QFile::exists(path)) {
         return;
     }
-    if (!file.open(QIODevice::WriteOnly) || file.write("*\n") < 0 || !file.commit()) {
-        throw Failure("Cannot write the file: " + file.errorString(), {.file = file.fileName()});
+    if (const std::optional<QString> reason = trySaveFile(path, "*\n")) {
+        throw Failure("Cannot write the file: " + *reason, {.file = path});
     }
 }
 

@@ -23,13 +23,13 @@ public:
     explicit Checker(const Dataflow& dataflow) : dataflow_(dataflow) {}
 
     std::vector<Problem> run() {
-        const std::vector<Settings::Stray> strays = dataflow_.settings().strays(dataflow_.queries());
-        for (const Settings::Stray& stray : strays) {
-            problems_.push_back({Severity::Warning, stray.message, stray.location});
+        const std::vector<Settings::UnusedKey> unusedKeys = dataflow_.settings().unusedKeys(dataflow_.queries());
+        for (const Settings::UnusedKey& unused : unusedKeys) {
+            problems_.push_back({Severity::Warning, unused.message, unused.location});
         }
         for (const Query& query : dataflow_.queries()) {
             checkNames(query);
-            const QString missed = whyKeysAreMissed(*dataflow_.document(), strays, query);
+            const QString missed = whyKeysAreMissed(*dataflow_.document(), unusedKeys, query);
             for (const Destination& destination : query.destinations) {
                 if (destination.unsupported.isEmpty()) {
                     checkTable(query, destination);
@@ -71,7 +71,7 @@ private:
 
     void checkTable(const Query& query, const Destination& destination) {
         const std::optional<Address> address = addressOf(dataflow_, destination, query.name);
-        if (!address || destination.isFile || destination.isDatabase) {
+        if (!address || destination.kind != Destination::Kind::DeltaTable) {
             return;
         }
         try {

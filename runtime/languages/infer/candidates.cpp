@@ -7,14 +7,14 @@ namespace {
 
 using text::DateOrder;
 
-Form columnForm(const Evidence& column, const Reading& reading) {
+Form columnForm(const Evidence& column, const ParseRules& rules) {
     Form form = Form::Blank;
     for (auto cell = column.cells.begin(); cell != column.cells.end() && form < Form::Text; ++cell) {
-        form = unite(form, formOf(cell->value, reading));
+        form = unite(form, formOf(cell->value, rules));
     }
     const auto isText = [](const Cell& cell) { return cell.value.is(m::Kind::Text); };
     const bool mixed = !std::ranges::all_of(column.cells, isText);
-    return form == Form::Text && mixed && firstMisfit(column, form, reading) ? Form::Any : form;
+    return form == Form::Text && mixed && firstMisfit(column, form, rules) ? Form::Any : form;
 }
 
 /// How far apart the dates of a column lie, in one culture's order.
@@ -41,14 +41,14 @@ void dropScatteredDates(const Evidence& column, size_t position, std::vector<Can
     std::map<DateOrder, DateSpan> spans;
     int least = std::numeric_limits<int>::max();
     for (const Candidate& candidate : candidates) {
-        const text::Culture& culture = *candidate.reading.culture;
+        const text::Culture& culture = *candidate.rules.culture;
         if (isDated(candidate.forms[position])) {
             least = std::min(least, spans.try_emplace(culture.dates().order, column, culture).first->second.days);
         }
     }
     for (Candidate& candidate : candidates) {
         if (isDated(candidate.forms[position])) {
-            const DateSpan& span = spans.at(candidate.reading.culture->dates().order);
+            const DateSpan& span = spans.at(candidate.rules.culture->dates().order);
             if (span.days > 4 * least + year && !span.boundsMonths) {
                 candidate.forms[position] = Form::Text;
             }
@@ -79,7 +79,7 @@ std::vector<Candidate> candidatesFor(const std::vector<Evidence>& columns,
         const Evidence& column = columns[i];
         const bool isCode = !kindOfCode(column, delimiter.startsWith(',')).isEmpty();
         for (Candidate& candidate : candidates) {
-            const Form form = candidate.possible.emplace_back(columnForm(column, candidate.reading));
+            const Form form = candidate.possible.emplace_back(columnForm(column, candidate.rules));
             candidate.forms.push_back(isCode ? Form::Text : form);
         }
         if (!column.cells.empty() && hasShortYear(column.cells[0].value)) {
@@ -88,7 +88,7 @@ std::vector<Candidate> candidatesFor(const std::vector<Evidence>& columns,
         const bool decimalComma = delimiter.startsWith(';') && suggestsDecimalComma(column);
         for (Candidate& candidate : candidates) {
             const Form form = candidate.forms[i];
-            const text::Culture& culture = *candidate.reading.culture;
+            const text::Culture& culture = *candidate.rules.culture;
             candidate.typed += form != Form::Blank && form < Form::Text ? 1 : 0;
             candidate.native += isDated(form) && isNative(column, culture) ? 1 : 0;
             candidate.likely += decimalComma && isNumeric(form) && culture.numbers().point == "," ? 1 : 0;
@@ -103,9 +103,9 @@ std::string bytesOf(const Cell& cell) {
     return cell.value.is(m::Kind::Text) ? cell.value.text().toStdString() : std::string();
 }
 
-const Cell* firstMisfit(const Evidence& column, Form form, const Reading& reading) {
+const Cell* firstMisfit(const Evidence& column, Form form, const ParseRules& rules) {
     const auto found =
-        std::ranges::find_if(column.cells, [&](const Cell& cell) { return !fits(cell.value, form, reading); });
+        std::ranges::find_if(column.cells, [&](const Cell& cell) { return !fits(cell.value, form, rules); });
     return found == column.cells.end() ? nullptr : &*found;
 }
 

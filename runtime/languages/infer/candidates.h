@@ -6,7 +6,7 @@ namespace millrace::infer {
 
 /// The columns as one culture reads them.
 struct Candidate {
-    Reading reading;
+    ParseRules rules;
     std::vector<Form> possible; ///< What each column could be converted to.
     std::vector<Form> forms;    ///< The same, but text for codes, and for dates that are likelier in another order.
     int typed = 0;
@@ -24,6 +24,6 @@ std::vector<Candidate> candidatesFor(const std::vector<Evidence>& columns,
 /// Empty unless it is text.
 std::string bytesOf(const Cell& cell);
 
-const Cell* firstMisfit(const Evidence& column, Form form, const Reading& reading);
+const Cell* firstMisfit(const Evidence& column, Form form, const ParseRules& rules);
 
 } // namespace millrace::infer

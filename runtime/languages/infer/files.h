@@ -23,6 +23,8 @@ public:
     /// The table of one file, before any row is taken as the header.
     m::TableRef open(const sources::Import& import, const QString& path);
 
+    const std::shared_ptr<Engine>& engine() { return evaluator_.host().engine; }
+
 private:
     m::Value evaluate(const sources::Recipe& recipe);
 

@@ -37,31 +37,31 @@ Form momentForm(std::string_view text, const text::Culture& culture) {
 
 } // namespace
 
-Form formOf(std::string_view text, const Reading& reading) {
+Form formOf(std::string_view text, const ParseRules& rules) {
     text = text::withoutPadding(text);
     if (text.empty()) {
         return Form::Blank;
     }
-    if (reading.findsNumbers) {
+    if (rules.findsNumbers) {
         if (text::parseLogical(text)) {
             return Form::Logical;
         }
-        const Form form = text::formOfNumber(text, *reading.culture);
-        if (form != Form::Text && text::parseNumber(text, *reading.culture)) {
+        const Form form = text::formOfNumber(text, *rules.culture);
+        if (form != Form::Text && text::parseNumber(text, *rules.culture)) {
             return form;
         }
     } else if (text == "NaN" || text == "Infinity" || text == "-Infinity") {
         return Form::Number; // JSON can hold these only as texts.
     }
-    return momentForm(text, *reading.culture);
+    return momentForm(text, *rules.culture);
 }
 
-Form formOf(const m::Value& value, const Reading& reading) {
+Form formOf(const m::Value& value, const ParseRules& rules) {
     switch (value.kind()) {
     case m::Kind::Null:
         return Form::Blank;
     case m::Kind::Text:
-        return formOf(std::string_view(value.text().toStdString()), reading);
+        return formOf(std::string_view(value.text().toStdString()), rules);
     case m::Kind::Logical:
         return Form::Logical;
     case m::Kind::Number:
@@ -93,14 +93,14 @@ Form unite(Form left, Form right) {
     return Form::Text;
 }
 
-bool fits(std::string_view text, Form form, const Reading& reading) {
+bool fits(std::string_view text, Form form, const ParseRules& rules) {
     // Trying a date as a number first would double the time of a pass.
-    const bool quick = isDated(form) && unite(form, momentForm(text, *reading.culture)) == form;
-    return quick || unite(form, formOf(text, reading)) == form;
+    const bool quick = isDated(form) && unite(form, momentForm(text, *rules.culture)) == form;
+    return quick || unite(form, formOf(text, rules)) == form;
 }
 
-bool fits(const m::Value& value, Form form, const Reading& reading) {
-    const Form own = formOf(value, reading);
+bool fits(const m::Value& value, Form form, const ParseRules& rules) {
+    const Form own = formOf(value, rules);
     // Only a whole number is the same as text in every culture.
     const bool losesKind = form == Form::Text && !value.is(m::Kind::Text) && own > Form::Digits && own != Form::Text;
     return unite(form, own) == form && !losesKind;

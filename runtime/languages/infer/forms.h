@@ -10,19 +10,19 @@ namespace millrace::infer {
 using text::Form;
 
 /// How the text in cells is taken.
-struct Reading {
+struct ParseRules {
     const text::Culture* culture = nullptr;
     bool findsNumbers = true; ///< JSON has numbers and logicals of its own, so its texts can only be dates or times.
 };
 
-Form formOf(std::string_view text, const Reading& reading);
-Form formOf(const m::Value& value, const Reading& reading);
+Form formOf(std::string_view text, const ParseRules& rules);
+Form formOf(const m::Value& value, const ParseRules& rules);
 
 /// The narrowest form that the values of both fit.
 Form unite(Form left, Form right);
 
-bool fits(std::string_view text, Form form, const Reading& reading);
-bool fits(const m::Value& value, Form form, const Reading& reading);
+bool fits(std::string_view text, Form form, const ParseRules& rules);
+bool fits(const m::Value& value, Form form, const ParseRules& rules);
 
 /// Whether two cultures make the same number or moment of a text that fits the form.
 bool readAlike(std::string_view text, Form form, const text::Culture& one, const text::Culture& other);

@@ -20,8 +20,8 @@ QString shapeOf(QString text) {
 }
 
 /// What the cells of a row are, roughly and in any of the cultures.
-struct Outline {
-    Outline(const m::Row& row, const std::vector<const text::Culture*>& cultures) {
+struct RowSummary {
+    RowSummary(const m::Row& row, const std::vector<const text::Culture*>& cultures) {
         for (const m::Lazy& cell : row) {
             Form form = cell.error() ? Form::Any : Form::Text;
             for (auto culture = cultures.begin(); form == Form::Text && culture != cultures.end(); ++culture) {
@@ -56,12 +56,12 @@ struct Outline {
     bool numbersColumns = true; ///< Such as ",0,1,2", which pandas writes above columns without names.
 };
 
-using Rows = std::span<const Outline>;
+using Rows = std::span<const RowSummary>;
 
 /// The first few rows after the first that are not blank.
-std::vector<const Outline*> rowsBelow(Rows rows) {
+std::vector<const RowSummary*> rowsBelow(Rows rows) {
     constexpr size_t enough = 5;
-    std::vector<const Outline*> below;
+    std::vector<const RowSummary*> below;
     for (auto row = rows.begin() + 1; row != rows.end() && below.size() < enough; ++row) {
         if (row->filled > 0) {
             below.push_back(&*row);
@@ -72,7 +72,7 @@ std::vector<const Outline*> rowsBelow(Rows rows) {
 
 /// Whether a cell of the first row is not of the type of the one below it.
 bool differsInType(Rows rows) {
-    const std::vector<const Outline*> below = rowsBelow(rows);
+    const std::vector<const RowSummary*> below = rowsBelow(rows);
     for (size_t column = 0; !below.empty() && column < rows[0].forms.size(); ++column) {
         const Form above = rows[0].forms[column];
         const Form next = below[0]->forms[column];
@@ -87,10 +87,10 @@ bool differsInType(Rows rows) {
 /// Whether some column has codes of one shape in the rows below the first, and `test` holds for that and the first's.
 template <typename Test>
 bool hasCodesWhere(Rows rows, Test test) {
-    const std::vector<const Outline*> below = rowsBelow(rows);
+    const std::vector<const RowSummary*> below = rowsBelow(rows);
     for (qsizetype column = 0; !below.empty() && column < rows[0].shapes.size(); ++column) {
         const QString& shape = below[0]->shapes[column];
-        const auto hasShape = [&](const Outline* row) { return row->shapes[column] == shape; };
+        const auto hasShape = [&](const RowSummary* row) { return row->shapes[column] == shape; };
         if (!shape.isEmpty() && std::ranges::all_of(below, hasShape) && test(rows[0].shapes[column], shape)) {
             return true;
         }
@@ -105,8 +105,8 @@ bool standsOut(Rows rows) {
 
 /// Whether the first of these rows names the columns of the others.
 bool startsWithNames(Rows rows) {
-    const Outline& first = rows[0];
-    const std::vector<const Outline*> below = rowsBelow(rows);
+    const RowSummary& first = rows[0];
+    const std::vector<const RowSummary*> below = rowsBelow(rows);
     if (first.typed == 0) {
         return standsOut(rows) || !hasCodesWhere(rows, std::equal_to());
     }
@@ -115,7 +115,7 @@ bool startsWithNames(Rows rows) {
 }
 
 /// Whether it could be a header that names only the first columns. A title or a remark has one cell, or a colon.
-bool mayBeShortHeader(const Outline& row) {
+bool mayBeShortHeader(const RowSummary& row) {
     const auto isName = [](const QString& text) { return !text.isEmpty() && !text.contains(':') && text[0] != ' '; };
     return row.filled > 1 && std::ranges::all_of(row.texts.first(row.filled), isName);
 }
@@ -123,10 +123,10 @@ bool mayBeShortHeader(const Outline& row) {
 /// Whether the first of these rows is a title, a remark or a row of group names, above a table that is `width` wide.
 bool startsWithPreamble(Rows rows, int width) {
     constexpr size_t longestRemarks = 8;
-    const Outline& first = rows[0];
+    const RowSummary& first = rows[0];
     const Rows near = rows.first(std::min(rows.size() - 1, longestRemarks));
     const auto gap =
-        std::ranges::find_if(near, [&](const Outline& row) { return row.filled == 0 || row.filled >= width; });
+        std::ranges::find_if(near, [&](const RowSummary& row) { return row.filled == 0 || row.filled >= width; });
     // The column of a table's row labels often has no name.
     const bool lacksOnlyCorner = first.filled == width - 1 && first.forms[0] == Form::Blank;
     const bool namesGroups = rows.size() > 2 && first.filled < width && first.typed == 0 && rows[1].filled == width &&
@@ -138,12 +138,12 @@ bool startsWithPreamble(Rows rows, int width) {
 } // namespace
 
 int findHeaderRow(const std::vector<m::Row>& rows, const std::vector<const text::Culture*>& cultures) {
-    std::vector<Outline> outlines;
+    std::vector<RowSummary> summaries;
     int width = 0;
     for (size_t row = 0; row < std::min(rows.size(), rowsLookedAt); ++row) {
-        width = std::max(width, outlines.emplace_back(rows[row], cultures).filled);
+        width = std::max(width, summaries.emplace_back(rows[row], cultures).filled);
     }
-    const Rows all(outlines);
+    const Rows all(summaries);
     const auto skipWhile = [&](auto skips) {
         size_t row = 0;
         while (row < all.size() && skips(all.subspan(row))) {
@@ -157,11 +157,11 @@ int findHeaderRow(const std::vector<m::Row>& rows, const std::vector<const text:
     std::vector<size_t> places = {widest, first};
     if (widest > first && widest < all.size()) {
         const Rows rest = all.subspan(widest);
-        const std::vector<const Outline*> below = rowsBelow(rest);
-        const auto isLikeFirst = [&](const Outline& row) { return row.filled == all[first].filled; };
+        const std::vector<const RowSummary*> below = rowsBelow(rest);
+        const auto isLikeFirst = [&](const RowSummary& row) { return row.filled == all[first].filled; };
         const bool isStray = widest > first + 1 && mayBeShortHeader(all[first]) &&
                              std::ranges::all_of(all.subspan(first, widest - first), isLikeFirst) &&
-                             std::ranges::all_of(below, [&](const Outline* row) { return isLikeFirst(*row); });
+                             std::ranges::all_of(below, [&](const RowSummary* row) { return isLikeFirst(*row); });
         if (isStray) {
             places = {first};
         } else if (mayBeShortHeader(all[widest - 1]) && !(startsWithNames(rest) && standsOut(rest))) {

@@ -108,7 +108,8 @@ private:
                          "and %1 are left out.")
                      .arg(report->framed ? "the lines outside its frame" : "a count of rows")});
         } else {
-            import_.delimiter = choices_.delimiter ? *choices_.delimiter : sniffDelimiter(paths_[0], import_.encoding);
+            import_.delimiter =
+                choices_.delimiter ? *choices_.delimiter : sniffDelimiter(paths_[0], import_.encoding, files_.engine());
         }
         if (import_.positions.isEmpty()) {
             setQuotes(choices_.quotes.value_or(Quotes::Doubled));

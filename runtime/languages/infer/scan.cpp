@@ -3,8 +3,8 @@
 #include "runtime/connectors/csv/reader.h"
 #include "runtime/connectors/csv/scan.h"
 #include "runtime/platform/threads.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/text/code_pages.h"
 
 #include <future>
@@ -83,7 +83,8 @@ private:
 
     bool passesAsItIs(std::string_view text, const Probe& probe) const {
         return fits(text, probe.form, {probe.culture, findsNumbers_}) &&
-               (!probe.twin || readAlike(text, probe.form, *probe.culture, *probe.twin)) && isWithinDays(text, probe);
+               (!probe.otherCulture || readAlike(text, probe.form, *probe.culture, *probe.otherCulture)) &&
+               isWithinDays(text, probe);
     }
 
     static bool isWithinDays(std::string_view text, const Probe& probe) {
@@ -129,7 +130,7 @@ private:
     }
 
     /// The first field whose second line has as many delimiters as a row.
-    std::optional<Cell> findSwallower(const csv::FieldReader& reader, const csv::Dialect& dialect) const {
+    std::optional<Cell> findRunawayField(const csv::FieldReader& reader, const csv::Dialect& dialect) const {
         const size_t delimiters = table_.width() - 1;
         for (int column = 0; column < table_.width() && delimiters > 0; ++column) {
             const std::span<const std::string_view> fields = reader.column(column);
@@ -156,8 +157,8 @@ private:
             for (size_t row = 0; row < rows; ++row) {
                 noteIfBlank(reader, row, share.seen);
             }
-            if (!share.seen.swallower && !cutter->source().dialect.delimiters.empty()) {
-                share.seen.swallower = findSwallower(reader, cutter->source().dialect);
+            if (!share.seen.runawayField && !cutter->source().dialect.delimiters.empty()) {
+                share.seen.runawayField = findRunawayField(reader, cutter->source().dialect);
             }
             for (size_t i = 0; i < probes_.size(); ++i) {
                 if (columns_[i] < 0 || probes_[i].form >= Form::Text || share.seen.misfits[i]) {
@@ -196,7 +197,7 @@ private:
             for (size_t i = 0; i < probes_.size(); ++i) {
                 keepFirst(result.misfits[i], share.seen.misfits[i]);
             }
-            keepFirst(result.swallower, share.seen.swallower);
+            keepFirst(result.runawayField, share.seen.runawayField);
         }
         return result;
     }

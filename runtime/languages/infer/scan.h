@@ -28,12 +28,12 @@ using Substitutions = std::vector<std::pair<QString, QString>>;
 
 QString substituted(QString text, const Substitutions& substitutions);
 
-/// Looks for the first value of a column that does not fit a form, or that `twin` reads as another value.
+/// Looks for the first value of a column that does not fit a form, or that `otherCulture` reads as another value.
 struct Probe {
     QString column;
     Form form = Form::Blank;
     const text::Culture* culture = nullptr;
-    const text::Culture* twin = nullptr;
+    const text::Culture* otherCulture = nullptr;
     Substitutions substitutions;             ///< Made before the value is read.
     std::optional<std::pair<int, int>> days; ///< If set, a date must also lie between these.
 
@@ -44,10 +44,10 @@ struct ScanResult {
     std::vector<std::optional<Cell>> misfits; ///< One for each probe.
     qint64 rows = 0;
     qint64 blankRows = 0;
-    QStringList blanks;            ///< The texts that blank rows are made of.
-    std::optional<Cell> swallower; ///< A quoted field that seems to hold whole rows, as after a stray quote.
-    std::optional<Cell> error;     ///< The message of the first one.
-    bool errorLeads = false;       ///< A row's first value is an error, which a filter of blank rows would raise.
+    QStringList blanks;               ///< The texts that blank rows are made of.
+    std::optional<Cell> runawayField; ///< A quoted field that seems to hold whole rows, as after a stray quote.
+    std::optional<Cell> error;        ///< The message of the first one.
+    bool errorLeads = false;          ///< A row's first value is an error, which a filter of blank rows would raise.
 };
 
 /// Reads up to `limit` rows. All rows of delimited text are read on every core, and then `onBytes` is told how far.

@@ -4,8 +4,8 @@
 #include "runtime/languages/infer/headings.h"
 #include "runtime/languages/infer/typing.h"
 #include "runtime/languages/infer/wording.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
@@ -47,7 +47,7 @@ public:
             compareColumns(*first, 0, true);
         }
         import_.expectedColumns = folder_.expected();
-        conclude(typing());
+        applyTyping(typing());
         if (request_.depth == Depth::EveryRow || (sampledAll && import_.format != Format::Text)) {
             proposal_.checkedRows = seen_.rows - (import_.blanks.isEmpty() ? 0 : seen_.blankRows);
         }
@@ -163,7 +163,7 @@ private:
     }
 
     void tally(const ScanResult& result, qsizetype file) {
-        if (const std::optional<Cell>& cell = result.swallower) {
+        if (const std::optional<Cell>& cell = result.runawayField) {
             proposal_.findings.push_back({Severity::Doubt, Setting::Quotes,
                                           mention({cell->value, cell->row, nameOf(file)}) +
                                               " seems to hold further rows. Its quotes may be part of the values.",
@@ -181,7 +181,7 @@ private:
         seen_.errorLeads = seen_.errorLeads || result.errorLeads;
     }
 
-    void conclude(const Typing& typing) {
+    void applyTyping(const Typing& typing) {
         QStringList nameless;
         for (size_t i = 0; i < columns_.size(); ++i) {
             const Evidence& column = columns_[i];

@@ -1,9 +1,10 @@
 #include "runtime/languages/infer/text_file.h"
 
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/binary.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/text/code_pages.h"
+#include "runtime/values/text/decoding.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
@@ -36,7 +37,7 @@ QStringList linesToSniff(const QString& path, int encoding) {
 
 /// The sniffer gives up on rows of different lengths unless it is told what to do with them, and each way has files
 /// that it gets wrong.
-QStringList sniffed(const QStringList& lines) {
+QStringList sniffed(const QStringList& lines, const std::shared_ptr<Engine>& engine) {
     QTemporaryFile sample;
     if (!sample.open() || sample.write(lines.join('\n').toUtf8() + '\n') < 0 || !sample.flush()) {
         throw Failure("Could not write a temporary file: " + sample.errorString());
@@ -45,7 +46,7 @@ QStringList sniffed(const QStringList& lines) {
                           ", quote = '', escape = '', comment = '', all_varchar = true, compression = 'none', ";
     QStringList delimiters;
     for (const char* option : {"ignore_errors = true)", "null_padding = true)"}) {
-        delimiters << engine::Statement(m::host().engine).readTexts(sniff + option).at(0);
+        delimiters << engine::Statement(engine).readTexts(sniff + option).at(0);
     }
     return delimiters;
 }
@@ -53,13 +54,7 @@ QStringList sniffed(const QStringList& lines) {
 } // namespace
 
 int encodingOf(const QString& path, std::optional<int> chosen) {
-    static const std::map<QStringConverter::Encoding, int> codePages = {{QStringConverter::Utf8, text::utf8CodePage},
-                                                                        {QStringConverter::Utf16LE, 1200},
-                                                                        {QStringConverter::Utf16BE, 1201},
-                                                                        {QStringConverter::Utf32LE, 12000},
-                                                                        {QStringConverter::Utf32BE, 12001}};
-    const auto marked = QStringConverter::encodingForData(open(path)->read(4));
-    return marked ? codePages.at(*marked) : chosen.value_or(text::utf8CodePage);
+    return text::markedCodePage(open(path)->read(4)).value_or(chosen.value_or(text::utf8CodePage));
 }
 
 std::optional<Finding> checkEncoding(const QString& path, int encoding, bool wasChosen, Depth depth) {
@@ -146,7 +141,7 @@ void readLines(const QString& path, int encoding, const std::function<bool(const
     }
 }
 
-QString sniffDelimiter(const QString& path, int encoding) {
+QString sniffDelimiter(const QString& path, int encoding, const std::shared_ptr<Engine>& engine) {
     const QStringList lines = linesToSniff(path, encoding);
     if (lines.isEmpty()) {
         return ",";
@@ -154,7 +149,7 @@ QString sniffDelimiter(const QString& path, int encoding) {
     if (lines[0].size() == 5 && lines[0].startsWith("sep=")) {
         return lines[0].right(1);
     }
-    const QStringList candidates = sniffed(lines) << ",";
+    const QStringList candidates = sniffed(lines, engine) << ",";
     const auto linesWith = [&](const QString& mark) { return lines.filter(mark).size(); };
     const QString delimiter = *std::ranges::max_element(candidates, {}, linesWith);
     if (linesWith(delimiter) == 0) {

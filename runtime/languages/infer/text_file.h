@@ -2,6 +2,12 @@
 
 #include "runtime/languages/infer/proposal.h"
 
+#include <memory>
+
+namespace millrace {
+class Engine;
+}
+
 namespace millrace::infer {
 
 /// That of the file's byte order mark, else the chosen one, else UTF-8.
@@ -22,6 +28,6 @@ void refuseOtherFormats(const QString& path);
 /// Calls `take` with each line and its number from 1, until that returns false.
 void readLines(const QString& path, int encoding, const std::function<bool(const QString&, qint64)>& take);
 
-QString sniffDelimiter(const QString& path, int encoding);
+QString sniffDelimiter(const QString& path, int encoding, const std::shared_ptr<Engine>& engine);
 
 } // namespace millrace::infer

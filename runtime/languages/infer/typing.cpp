@@ -46,22 +46,21 @@ Finding ambiguity(const Evidence& column, const Cell& cell, Form form, const Cul
 }
 
 /// Says why a column that looks as if it had a type has none.
-std::optional<Finding> nearMiss(const Evidence& column, Form kept, const Reading& reading) {
+std::optional<Finding> nearMiss(const Evidence& column, Form kept, const ParseRules& rules) {
     std::map<Form, size_t> counts;
     for (const Cell& cell : column.cells) {
-        const Form form = formOf(cell.value, reading);
-        const bool lossy =
-            form == Form::Text && reading.findsNumbers && text::parseNumber(bytesOf(cell), *reading.culture);
+        const Form form = formOf(cell.value, rules);
+        const bool lossy = form == Form::Text && rules.findsNumbers && text::parseNumber(bytesOf(cell), *rules.culture);
         ++counts[isNumeric(form) || lossy ? Form::Number : form == Form::Date ? Form::DateTime : form];
     }
     const auto [usual, count] = *std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
     const Cell* misfit =
-        usual < Form::Text && 2 * count >= column.cells.size() ? firstMisfit(column, usual, reading) : nullptr;
+        usual < Form::Text && 2 * count >= column.cells.size() ? firstMisfit(column, usual, rules) : nullptr;
     if (!misfit) {
         return std::nullopt;
     }
     const bool lossy = usual == Form::Number &&
-                       (misfit->value.is(m::Kind::Number) || text::parseNumber(bytesOf(*misfit), *reading.culture));
+                       (misfit->value.is(m::Kind::Number) || text::parseNumber(bytesOf(*misfit), *rules.culture));
     return Finding{
         Severity::Note, Setting::Type,
         quoted(column.column) + (kept == Form::Text ? " stays text" : " gets no type") + ", because " +
@@ -94,7 +93,7 @@ const Cell* inWrongCentury(const Evidence& column, const Culture& culture) {
     return found == column.cells.end() ? nullptr : &*found;
 }
 
-Evidence respelt(Evidence column, const Substitutions& substitutions) {
+Evidence withSubstitutions(Evidence column, const Substitutions& substitutions) {
     for (Cell& cell : column.cells) {
         cell.value = substitutions.empty() ? cell.value : m::Value(substituted(cell.value.text(), substitutions));
     }
@@ -106,7 +105,7 @@ class ColumnTyper {
 public:
     ColumnTyper(const std::vector<Candidate>& candidates, size_t position, const Evidence& column,
                 const Substitutions& substitutions, Typing& typing)
-        : candidates_(candidates), best_(candidates[0]), culture_(*best_.reading.culture), position_(position),
+        : candidates_(candidates), best_(candidates[0]), culture_(*best_.rules.culture), position_(position),
           column_(column), substitutions_(substitutions), typing_(typing) {}
 
     void run(bool commasPartFields) {
@@ -154,7 +153,7 @@ private:
     bool takeChosenType() {
         const Form named = formOfType(*column_.chosenType);
         const Form form = named == Form::Percentage ? Form::Number : named;
-        const Cell* misfit = firstMisfit(column_, form, best_.reading);
+        const Cell* misfit = firstMisfit(column_, form, best_.rules);
         if (!misfit) {
             accept(*column_.chosenType, form);
             return true;
@@ -163,7 +162,7 @@ private:
             return false;
         }
         typing_.types.push_back({column_.column, *column_.chosenType});
-        const bool mayRound = form == Form::Money && !firstMisfit(column_, Form::Number, best_.reading);
+        const bool mayRound = form == Form::Money && !firstMisfit(column_, Form::Number, best_.rules);
         if (form < Form::Text && form != Form::Duration && !mayRound) {
             report(Severity::Doubt, Setting::Type,
                    "In " + quoted(column_.column) + ", " + mention(*misfit) + " is not plainly " + describe(form) +
@@ -182,10 +181,10 @@ private:
         if (const QString code = kindOfCode(column_, commasPartFields);
             !code.isEmpty() && std::ranges::any_of(candidates_, converts)) {
             report(Severity::Note, Setting::Type, staysText(" looks like " + code + "."));
-        } else if (const auto miss = nearMiss(column_, form, best_.reading)) {
+        } else if (const auto miss = nearMiss(column_, form, best_.rules)) {
             typing_.findings.push_back(*miss);
         } else if (other != candidates_.end()) {
-            const QString& name = other->reading.culture->name();
+            const QString& name = other->rules.culture->name();
             report(Severity::Note, Setting::Culture,
                    staysText(" is written as in " + name + ", and other columns as in " + culture_.name() + "."), name);
         }
@@ -196,7 +195,7 @@ private:
         const bool yearFirst = isDated(form) && culture_.dates().order == text::DateOrder::YearMonthDay;
         std::set<int> compared;
         for (const Candidate& other : candidates_) {
-            const Culture& rival = *other.reading.culture;
+            const Culture& rival = *other.rules.culture;
             const Form theirs = (yearFirst ? other.possible : other.forms)[position_];
             if ((yearFirst || other.fitsAsWellAs(best_)) && theirs < Form::Text &&
                 mayDiffer(column_, form, culture_, rival, commasPartFields) &&
@@ -259,10 +258,10 @@ Typing chooseTypes(const std::vector<Evidence>& columns, const std::vector<const
     std::vector<Substitutions> substitutions;
     std::vector<Evidence> mended;
     for (const Evidence& column : columns) {
-        mended.push_back(respelt(column, substitutions.emplace_back(substitutionsFor(column))));
+        mended.push_back(withSubstitutions(column, substitutions.emplace_back(substitutionsFor(column))));
     }
     const std::vector<Candidate> candidates = candidatesFor(mended, cultures, findsNumbers, delimiter);
-    Typing typing{candidates[0].reading.culture};
+    Typing typing{candidates[0].rules.culture};
     for (size_t i = 0; i < columns.size(); ++i) {
         ColumnTyper(candidates, i, mended[i], substitutions[i], typing).run(delimiter.startsWith(','));
     }

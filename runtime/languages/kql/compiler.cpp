@@ -3,8 +3,8 @@
 #include "runtime/languages/kql/columns.h"
 #include "runtime/languages/kql/library/library.h"
 #include "runtime/languages/kql/terms/infix.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 
 #include <QJsonDocument>
 #include <QScopedValueRollback>
@@ -12,7 +12,7 @@
 namespace millrace::kql {
 namespace {
 
-using Sees = Context::Sees;
+using Visible = Context::Visible;
 
 constexpr int mostListItems = 1'000'000;
 
@@ -69,8 +69,8 @@ Tabular Compiler::tabular(const Expression& expression, const Scope& scope) {
         found = at(expression, [&] { return invoked(*function, {"The function"}, {scope}); });
     }
     if (!std::holds_alternative<Tabular>(found)) {
-        throw Mistake("A table is needed here, and this is a single value. To see one, put print before it.",
-                      expression.at);
+        throw QueryError("A table is needed here, and this is a single value. To see one, put print before it.",
+                         expression.at);
     }
     return std::get<Tabular>(found);
 }
@@ -80,7 +80,7 @@ Term Compiler::scalar(const Expression& expression, const Context& context) {
     const Meaning found =
         name ? at(expression, [&] { return named(name->text, context, false); }) : meaning(expression, context);
     if (!std::holds_alternative<Term>(found)) {
-        throw Mistake("A single value is needed here. toscalar() takes one from a table.", expression.at);
+        throw QueryError("A single value is needed here. toscalar() takes one from a table.", expression.at);
     }
     return std::get<Term>(found);
 }
@@ -90,7 +90,7 @@ Meaning Compiler::meaning(const Expression& expression, const Context& context) 
     constexpr int maxSteps = 1'000'000;
     const QScopedValueRollback deeper(depth_, depth_ + 1);
     if (depth_ > maxDepth || ++steps_ > maxSteps) {
-        throw Mistake("The query is too large, with its functions written out.", expression.at);
+        throw QueryError("The query is too large, with its functions written out.", expression.at);
     }
     m::checkCancelled();
     return at(expression, [&]() -> Meaning {
@@ -114,9 +114,9 @@ Meaning Compiler::meaning(const Expression& expression, const Context& context) 
 }
 
 Meaning Compiler::named(const QString& name, const Context& context, bool mayBeTable) {
-    const m::Table* row = context.sees == Sees::Nothing ? nullptr : rowOf(context);
+    const m::Table* row = context.visible == Visible::Nothing ? nullptr : rowOf(context);
     if (const int position = row ? row->names()->find(name) : -1; position >= 0) {
-        if (context.sees == Sees::Group) {
+        if (context.visible == Visible::Group) {
             throw Failure("The column '" + name + "' must be inside an aggregate here, such as sum or max.");
         }
         return cellOf(*row, position);
@@ -154,13 +154,13 @@ Meaning Compiler::called(const Call& call, const Context& context) {
     }
     Context inner = context;
     if (function->family == Library::aggregates) {
-        if (context.sees != Sees::Group || !function->build) {
+        if (context.visible != Visible::Group || !function->build) {
             throw Failure(call.name + " is an aggregate. It belongs in summarize, outside any other aggregate" +
                           (function->build ? "." : " or expression."));
         }
-        inner.sees = Sees::Cells;
+        inner.visible = Visible::Cells;
     } else if (function->family == Library::windows &&
-               (!context.input || !context.input->ordered || context.sees == Sees::Group)) {
+               (!context.input || !context.input->ordered || context.visible == Visible::Group)) {
         throw Failure(call.name + " needs rows that are in order. Put sort or serialize before this step.");
     }
     if (function->build) {
@@ -211,8 +211,8 @@ Meaning Compiler::invoked(const Closure& function, const Call& call, const Conte
         Meaning argument = type ? Meaning(scalar(given, context)) : tabular(given, context.scope);
         if (const auto* term = std::get_if<Term>(&argument)) {
             if (!coerced(*term, *type) && !(term->isWhole() && type == Type::Int)) {
-                throw Mistake("'" + name + "' is a " + nameOf(*type) + ", and was given a " + nameOf(term->type) + ".",
-                              given.at);
+                throw QueryError(
+                    "'" + name + "' is a " + nameOf(*type) + ", and was given a " + nameOf(term->type) + ".", given.at);
             }
             argument = coerced(*term, *type).value_or(cast(*term, *type));
         }

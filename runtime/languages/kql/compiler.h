@@ -51,15 +51,15 @@ struct Named {
 
 /// Where an expression stands.
 struct Context {
-    enum class Sees : std::uint8_t { Nothing, Cells, Group };
+    enum class Visible : std::uint8_t { Nothing, Cells, Group };
 
     Scope scope;
     const Tabular* input = nullptr;
-    Sees sees = Sees::Nothing;
+    Visible visible = Visible::Nothing;
     const std::vector<Named>* earlier = nullptr; ///< Columns that the same operator has made so far.
 };
 
-/// Each function throws a Mistake. The syntax must outlive the compiler.
+/// Each function throws a QueryError. The syntax must outlive the compiler.
 class Compiler {
 public:
     explicit Compiler(Catalog& catalog) : catalog_(catalog) {}
@@ -107,13 +107,13 @@ template <typename Work>
 auto at(const Expression& expression, Work work) {
     try {
         return work();
-    } catch (const Mistake&) {
+    } catch (const QueryError&) {
         throw;
     } catch (const Failure& failure) {
         if (typeid(failure) != typeid(Failure)) {
             throw;
         }
-        throw Mistake(failure.toString(), expression.at);
+        throw QueryError(failure.toString(), expression.at);
     }
 }
 

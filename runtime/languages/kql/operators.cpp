@@ -4,7 +4,7 @@
 namespace millrace::kql {
 namespace {
 
-using Sees = Context::Sees;
+using Visible = Context::Visible;
 
 /// For project-away, project-keep and project-reorder.
 m::TableRef chosen(const Operator& step, const m::Table& table) {
@@ -32,7 +32,7 @@ m::TableRef renamed(const Operator& step, const m::Table& table) {
     for (const Item& item : step.items) {
         const auto* old = item.value->as<Name>();
         if (!old || item.names.size() != 1) {
-            throw Mistake("project-rename takes NewName = OldName.", item.value->at);
+            throw QueryError("project-rename takes NewName = OldName.", item.value->at);
         }
         columns[at(*item.value, [&] { return positionOf(table, old->text); })].name = item.names[0];
     }
@@ -79,7 +79,7 @@ Tabular Compiler::apply(const Operator& step, const Scope& scope) {
     input.ordered = input.ordered || op == "serialize";
     m::TableRef result;
     if (op == "where") {
-        const Term test = scalar(*step.arguments[0], {scope, &input, Sees::Cells});
+        const Term test = scalar(*step.arguments[0], {scope, &input, Visible::Cells});
         if (!coerced(test, Type::Bool)) {
             throw Failure("where needs a test that gives a bool, and this gives a " + nameOf(test.type) + ".");
         }
@@ -107,9 +107,9 @@ Columns Compiler::computed(const std::vector<Item>& items, const Tabular& input,
     Columns columns;
     for (const Item& item : items) {
         if (item.names.size() > 1) {
-            throw Mistake("This gives one column, so it takes one name.", item.value->at);
+            throw QueryError("This gives one column, so it takes one name.", item.value->at);
         }
-        const Term term = scalar(*item.value, {scope, &input, Sees::Cells, &columns});
+        const Term term = scalar(*item.value, {scope, &input, Visible::Cells, &columns});
         const QStringList taken = namesOf(columns);
         const QString inherited = inheritedName(*item.value);
         const bool isColumn = input.table->width() > 0 && !inherited.isEmpty();
@@ -134,7 +134,7 @@ m::TableRef Compiler::extended(const Operator& step, const Tabular& input, const
 m::TableRef Compiler::sorted(const Operator& step, const Tabular& input, const Scope& scope) {
     std::vector<plan::SortKey> keys;
     for (const Item& key : step.keys) {
-        const Term term = scalar(*key.value, {scope, &input, Sees::Cells});
+        const Term term = scalar(*key.value, {scope, &input, Visible::Cells});
         at(*key.value, [&] { return ordered(term); });
         // A plan's least values are null and then NaN.
         if (key.nullsFirst == key.descending) {

@@ -8,7 +8,7 @@
 namespace millrace::kql {
 namespace {
 
-using Sees = Context::Sees;
+using Visible = Context::Visible;
 
 bool isStar(const Expression& expression) {
     return expression.as<Name>() && expression.as<Name>()->text == "*";
@@ -54,7 +54,7 @@ m::TableRef Compiler::summarized(const Operator& step, const Tabular& input, con
     Columns values;
     for (const Item& item : distinct ? std::vector<Item>() : step.items) {
         const Columns added =
-            at(*item.value, [&] { return aggregated(item, {scope, &input, Sees::Group}, namesOf(keys)); });
+            at(*item.value, [&] { return aggregated(item, {scope, &input, Visible::Group}, namesOf(keys)); });
         for (qsizetype i = 0; i < std::ssize(added); ++i) {
             const QStringList taken = namesOf(keys) + namesOf(values);
             const QString implied = added[i].name.isEmpty() ? generatedName(taken) : freeName(added[i].name, taken);
@@ -94,7 +94,7 @@ Columns Compiler::aggregated(const Item& item, const Context& context, const QSt
     if (call->arguments.size() < function.least || (name == "percentile" && call->arguments.size() > 2)) {
         throw Failure("The function is " + function.signature + ".");
     }
-    const Context row{context.scope, context.input, Sees::Cells};
+    const Context row{context.scope, context.input, Visible::Cells};
     Columns given;
     for (const ExpressionPtr& argument : call->arguments) {
         for (const Named& each : isStar(*argument) ? columnsOf(*context.input->table)

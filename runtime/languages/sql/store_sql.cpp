@@ -6,7 +6,6 @@
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/engine_types.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
 
 namespace millrace {
@@ -91,7 +90,7 @@ public:
 private:
     engine::Statement statement_;
     std::vector<m::Column> columns_;
-    plan::Bridge unused_;
+    plan::StatementContext unused_;
     engine::Batch batch_;
     size_t position_ = 0;
 };
@@ -119,12 +118,12 @@ m::TableRef queryStore(const QString& storeFolder, const QString& sql) {
     QStringList items;
     std::vector<m::Column> columns;
     for (const QStringList& column : described) {
-        Reading reading = readingOf(column[1]);
-        reading.type = reading.isNested() ? "Text" : reading.type;
+        ColumnDecoding decoding = decodingOf(column[1]);
+        decoding.type = decoding.isNested() ? "Text" : decoding.type;
         aliases << "p" + QString::number(names.size());
-        items << reading.sqlFor(int(names.size()));
+        items << decoding.sqlFor(int(names.size()));
         names << column[0];
-        columns.push_back(reading.column());
+        columns.push_back(decoding.column());
     }
     const QString select = "SELECT " + items.join(", ") + " FROM " + result + " r(" + aliases.join(", ") + ")";
     const auto open = [tables, select, columns](m::Demand) -> m::RowCursor {

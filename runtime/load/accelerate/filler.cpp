@@ -54,6 +54,7 @@ struct Shared {
 
     const Shortcuts shortcuts;
     const Watcher& watcher;
+    const std::shared_ptr<Engine> engine;
     std::mutex mutex;
     std::atomic<qint64> used = 0;
 };
@@ -78,7 +79,7 @@ public:
 
     /// Reads the table's log, and frees the room of what is no longer needed.
     void prepare() {
-        table_ = delta::Snapshot::read(shortcut_.folder, m::host().engine);
+        table_ = delta::Snapshot::read(shortcut_.folder, shared_.engine);
         if (!table_.exists()) {
             throw Failure("There is no Delta table in '" + shortcut_.folder + "'.");
         }
@@ -172,15 +173,15 @@ private:
 
     /// Returns the rows of each file.
     std::vector<Segment::File> write(const QStringList& paths, const QString& file) const {
-        const auto statement = [] { return engine::Statement(m::host().engine); };
+        const auto statement = [this] { return engine::Statement(shared_.engine); };
         const QString alias = "draft_" + QUuid::createUuid().toString(QUuid::Id128);
         // Later formats unpack a block's whole dictionary of texts to read one row, which slows lookups.
         statement().start("ATTACH " + engine::quoteText(file) + " AS " + alias +
                           " (TYPE duckdb, STORAGE_VERSION 'v1.2.0')");
-        const auto detaching = qScopeGuard([&] { engine::detach(m::host().engine, alias); });
+        const auto detaching = qScopeGuard([&] { engine::detach(shared_.engine, alias); });
         {
             engine::Statement copying = statement();
-            const QString rows = delta::Scan(table_, paths, m::host().engine).select(copying);
+            const QString rows = delta::Scan(table_, paths, shared_.engine).select(copying);
             const QString position = QString("(ordinal >> %1)::INTEGER AS file").arg(delta::Scan::rowBits);
             copying.start("CREATE TABLE " + alias + ".t AS " + StoredForm(table_, paths).select(rows, position));
         }
@@ -225,14 +226,15 @@ private:
 };
 
 /// Runs a stage of each fill that has had no failure, on several threads.
-void runStage(std::vector<Fill>& fills, void (Fill::*stage)(), QMap<QString, QString>& failures) {
+void runStage(const m::Host& shared, std::vector<Fill>& fills, void (Fill::*stage)(),
+              QMap<QString, QString>& failures) {
     constexpr size_t atOnce = 3;
     const QMap<QString, QString> earlier = failures;
     std::mutex mutex;
     std::atomic<size_t> next = 0;
-    const auto work = [&, shared = m::host()] {
+    const auto work = [&] {
         m::Host host = shared;
-        const m::HostScope scope(host);
+        const m::ContextScope scope(host);
         for (size_t i = next++; i < fills.size() && !host.stop.stop_requested(); i = next++) {
             try {
                 if (!earlier.contains(fills[i].name())) {
@@ -257,12 +259,12 @@ void runStage(std::vector<Fill>& fills, void (Fill::*stage)(), QMap<QString, QSt
 QMap<QString, QString> fillCaches(const QString& database, const std::stop_token& stop, const Watcher& watcher) {
     const int memoryMb = 512 + (128 * platform::coreCount());
     m::Host host = m::standaloneHost(std::make_shared<Engine>(QString(), memoryMb), stop);
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     std::unique_ptr<platform::FileLock> lock;
     while (!(lock = platform::FileLock::attempt(lockOf(database)))) {
         m::pause(std::chrono::milliseconds(100));
     }
-    Shared shared{Shortcuts(database), watcher};
+    Shared shared{Shortcuts(database), watcher, host.engine};
     removeUnwanted(shared.shortcuts);
     std::vector<Fill> fills;
     for (const Shortcut& shortcut : shared.shortcuts.all()) {
@@ -271,11 +273,11 @@ QMap<QString, QString> fillCaches(const QString& database, const std::stop_token
         }
     }
     QMap<QString, QString> failures;
-    runStage(fills, &Fill::prepare, failures);
+    runStage(host, fills, &Fill::prepare, failures);
     while (shared.used > std::max<qint64>(shared.budget(), 0)) {
         std::ranges::max_element(fills, {}, &Fill::bytes)->dropOldestSegment();
     }
-    runStage(fills, &Fill::run, failures);
+    runStage(host, fills, &Fill::run, failures);
     removeUnwanted(Shortcuts(database));
     return failures;
 }

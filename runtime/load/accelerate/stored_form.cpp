@@ -12,28 +12,28 @@ StoredForm::StoredForm(const delta::Snapshot& table, const QStringList& paths) {
     std::ranges::transform(paths, std::back_inserter(nullCounts), [&](const QString& path) {
         return table.statisticsOf(path).value(u"nullCount").toObject();
     });
-    for (const Reading& reading : delta::readingsOf(table)) {
+    for (const ColumnDecoding& decoding : delta::decodingsOf(table)) {
         const int position = int(names.size());
-        QString value = reading.sqlFor(position);
+        QString value = decoding.sqlFor(position);
         Type type = Type::String;
-        if (reading.isNested()) {
+        if (decoding.isNested()) {
             type = Type::Dynamic;
-        } else if (reading.proven == m::PhysicalType::Text || reading.proven == m::PhysicalType::Binary) {
+        } else if (decoding.proven == m::PhysicalType::Text || decoding.proven == m::PhysicalType::Binary) {
             // A KQL string is never null. Replacing nulls unpacks a file's dictionary, which slows grouping.
             const QString column = delta::physicalName(table, table.fields[position].name);
             const auto hasNone = [&](const QJsonObject& counts) { return counts[column] == 0; };
-            value = reading.proven == m::PhysicalType::Text ? value : "to_base64(" + value + ")";
+            value = decoding.proven == m::PhysicalType::Text ? value : "to_base64(" + value + ")";
             value = std::ranges::all_of(nullCounts, hasNone) ? value : "coalesce(" + value + ", '')";
-        } else if (reading.proven == m::PhysicalType::Date) {
+        } else if (decoding.proven == m::PhysicalType::Date) {
             type = Type::DateTime;
             value = QString("(%1 - DATE '0001-01-01') * %2").arg(value).arg(kql::ticksPerDay);
-        } else if (reading.proven == m::PhysicalType::Time) {
+        } else if (decoding.proven == m::PhysicalType::Time) {
             type = Type::Timespan;
         } else {
-            type = reading.type == "Int8" || reading.type == "Int16" ? Type::Int : kql::typeOf(reading.column());
+            type = decoding.type == "Int8" || decoding.type == "Int16" ? Type::Int : kql::typeOf(decoding.column());
         }
         names << table.fields[position].name;
-        types.emplace_back(type, reading.proven.scale);
+        types.emplace_back(type, decoding.proven.scale);
         items << value + " AS p" + QString::number(position);
     }
 }

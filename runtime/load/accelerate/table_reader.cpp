@@ -3,7 +3,6 @@
 #include "runtime/load/accelerate/stored_form.h"
 #include "runtime/platform/files.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/planned_table.h"
 
 #include <QUuid>
@@ -13,21 +12,22 @@ namespace millrace::accelerate {
 /// Attached read-only when it is first needed, which a count never makes it.
 class TableReader::OpenSegment {
 public:
-    OpenSegment(QString file, QString published) : path(std::move(file)), stamp(std::move(published)) {}
+    OpenSegment(QString file, QString published, std::shared_ptr<Engine> engine)
+        : path(std::move(file)), stamp(std::move(published)), engine_(std::move(engine)) {}
     OpenSegment(const OpenSegment&) = delete;
     OpenSegment& operator=(const OpenSegment&) = delete;
 
     ~OpenSegment() {
-        if (engine_) {
+        if (attached_) {
             engine::detach(engine_, alias_);
         }
     }
 
     QString table() {
-        if (!engine_) {
-            engine::Statement(m::host().engine, {})
+        if (!attached_) {
+            engine::Statement(engine_, {})
                 .start("ATTACH " + engine::quoteText(path) + " AS " + alias_ + " (TYPE duckdb, READ_ONLY)");
-            engine_ = m::host().engine;
+            attached_ = true;
         }
         return alias_ + ".t";
     }
@@ -38,6 +38,7 @@ public:
 private:
     QString alias_ = "segment_" + QUuid::createUuid().toString(QUuid::Id128);
     std::shared_ptr<Engine> engine_;
+    bool attached_ = false;
 };
 
 /// One version of a table, with one state of its cache.
@@ -81,14 +82,14 @@ struct TableReader::View {
 
 void TableReader::begin(bool usesCaches) {
     usesCaches_ = usesCaches;
-    tally_ = {};
+    fileCounts_ = {};
     suspects_ = std::exchange(segmentsRead_, {});
 }
 
 m::TableRef TableReader::read(const QString& folder, const QString& cache) {
     const std::shared_ptr<const View> view = viewOf(newest(folder), usesCaches_ ? cache : QString());
-    tally_.files += view->table->order.size();
-    tally_.cachedFiles += view->table->order.size() - view->coverage.uncached.size();
+    fileCounts_.files += view->table->order.size();
+    fileCounts_.cachedFiles += view->table->order.size() - view->coverage.uncached.size();
     plan::EngineScan scan{[view](engine::Statement& statement) { return view->select(statement); }};
     qint64 rows = 0;
     for (size_t i = 0; i < view->segments.size(); ++i) {
@@ -125,7 +126,7 @@ std::shared_ptr<const delta::Snapshot> TableReader::newest(const QString& folder
     };
     Log& log = logs_[folder];
     if (log.stamp.isEmpty() || stampOf(log.table->version) != log.stamp || !stampOf(log.table->version + 1).isEmpty()) {
-        const auto table = std::make_shared<const delta::Snapshot>(delta::Snapshot::read(folder, m::host().engine));
+        const auto table = std::make_shared<const delta::Snapshot>(delta::Snapshot::read(folder, engine_));
         if (!table->exists()) {
             throw Failure("There is no Delta table in '" + folder + "'.");
         }
@@ -143,13 +144,13 @@ std::shared_ptr<const TableReader::View> TableReader::viewOf(const std::shared_p
     const QString stamp = cache.isEmpty() ? QString() : platform::changeStamp(Manifest::pathIn(cache));
     const Coverage coverage(*table, table->order, cache.isEmpty() ? Manifest() : Manifest::read(cache));
     View fresh{table, stamp, coverage, StoredForm(*table, coverage.uncached),
-               delta::Scan(*table, coverage.uncached, m::host().engine)};
+               delta::Scan(*table, coverage.uncached, engine_)};
     const auto open = view ? view->segments : decltype(view->segments)();
     for (const Coverage::Part& part : coverage.parts) {
         const QString path = cache + '/' + part.segment.name;
         const auto found = std::ranges::find(open, path, &OpenSegment::path);
-        fresh.segments.push_back(found != open.end() ? *found
-                                                     : std::make_shared<OpenSegment>(path, part.segment.stamp));
+        fresh.segments.push_back(
+            found != open.end() ? *found : std::make_shared<OpenSegment>(path, part.segment.stamp, engine_));
     }
     return view = std::make_shared<const View>(std::move(fresh));
 }

@@ -7,21 +7,23 @@ namespace millrace::accelerate {
 
 /// Reads Delta tables for KQL, each at its newest version: from the segments that hold its files, and from the files
 /// that none holds. Between queries it remembers logs and keeps segments open, but no rows.
-/// One thread uses it at a time, always with the same engine as its host's. Throws Failure.
+/// One thread uses it at a time. Throws Failure.
 class TableReader {
 public:
     /// The data files behind the tables read since `begin`.
-    struct Tally {
+    struct FileCounts {
         qint64 files = 0;
         qint64 cachedFiles = 0;
     };
+
+    explicit TableReader(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
     void begin(bool usesCaches);
 
     /// `cache` is the folder of its segments, or empty.
     m::TableRef read(const QString& folder, const QString& cache);
 
-    const Tally& tally() const { return tally_; }
+    const FileCounts& fileCounts() const { return fileCounts_; }
 
     /// Removes the segments that were read in the attempt before this one, so that they are filled anew.
     void dropSuspects();
@@ -40,10 +42,11 @@ private:
     std::shared_ptr<const delta::Snapshot> newest(const QString& folder);
     std::shared_ptr<const View> viewOf(const std::shared_ptr<const delta::Snapshot>& table, const QString& cache);
 
+    std::shared_ptr<Engine> engine_;
     QHash<QString, Log> logs_;
     QHash<std::pair<QString, QString>, std::shared_ptr<const View>> views_;
     bool usesCaches_ = true;
-    Tally tally_;
+    FileCounts fileCounts_;
     QStringList segmentsRead_;
     QStringList suspects_;
 };

@@ -5,6 +5,7 @@
 #include "runtime/connectors/delta/types.h"
 #include "runtime/connectors/registry.h"
 #include "runtime/load/destinations/database_columns.h"
+#include "runtime/load/destinations/error_rows.h"
 #include "runtime/load/destinations/target.h"
 #include "runtime/load/destinations/upsert.h"
 #include "runtime/query/engine/statement.h"
@@ -124,7 +125,7 @@ public:
 private:
     bool replaces() const { return destination_.method == UpdateMethod::Replace && destination_.upsertKeys.isEmpty(); }
     bool isDynamic() const { return replaces() && destination_.dynamicSchema; }
-    TableName errorsTable() const { return {{}, table_.schema, table_.name + "_errors"}; }
+    TableName errorsTable() const { return {{}, table_.schema, errorsTableOf(table_.name)}; }
     bool allowsAbsent() const { return isDynamic() || !destination_.mappings.empty(); }
 
     void checkName(const QString& name) const {

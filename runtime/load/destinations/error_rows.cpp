@@ -6,6 +6,7 @@
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/formats/plain_text.h"
 #include "runtime/values/named_types.h"
+#include <QFileInfo>
 
 namespace millrace {
 namespace {
@@ -60,6 +61,15 @@ m::TableRef errorRows(const m::Table& table) {
 
 qint64 countErrorRows(const m::Table& table) {
     return plan::countRows(*plan::filter(table, plan::hasError(table.width())));
+}
+
+QString errorsTableOf(const QString& table) {
+    return table + "_errors";
+}
+
+QString errorsFileOf(const QString& file) {
+    const QString suffix = QFileInfo(file).suffix();
+    return suffix.isEmpty() ? errorsTableOf(file) : errorsTableOf(file.chopped(suffix.size() + 1)) + '.' + suffix;
 }
 
 } // namespace millrace

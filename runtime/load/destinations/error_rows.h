@@ -13,4 +13,8 @@ m::TableRef errorRows(const m::Table& table);
 
 qint64 countErrorRows(const m::Table& table);
 
+/// Where a destination's rows with errors go: Sales_errors beside the table Sales, Sales_errors.csv beside Sales.csv.
+QString errorsTableOf(const QString& table);
+QString errorsFileOf(const QString& file);
+
 } // namespace millrace

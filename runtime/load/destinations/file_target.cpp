@@ -1,5 +1,6 @@
 #include "model/dataflow/query.h"
 #include "runtime/load/destinations/draft.h"
+#include "runtime/load/destinations/error_rows.h"
 #include "runtime/load/destinations/target.h"
 #include "runtime/load/destinations/workbook_file.h"
 #include "runtime/query/evaluator/arguments.h"
@@ -128,9 +129,7 @@ public:
     }
 
     std::unique_ptr<Target> forErrors(bool add) const override {
-        const QString extension = QFileInfo(path).suffix();
-        const QString errors =
-            QString(path).insert(path.size() - (extension.isEmpty() ? 0 : extension.size() + 1), "_errors");
+        const QString errors = errorsFileOf(path);
         const bool foreign = QFileInfo(errors).size() > 0 && (csv_ || !isWorkbook()) && !holdsErrorRows(errors, csv_);
         if (foreign && add) {
             throw Failure("The rows with errors would replace '" + errors +

@@ -7,6 +7,7 @@
 #include "runtime/load/destinations/table_target.h"
 #include "runtime/query/evaluator/evaluator.h"
 
+#include "model/overloaded.h"
 #include <QFileInfo>
 
 namespace millrace {
@@ -20,45 +21,36 @@ QString redirected(const QString& path, const QString& scratchStore) {
     return scratchStore + "/" + QString::number(qHash(place.path()), 16) + "/" + place.fileName();
 }
 
-/// The path of a file or of a Delta table, or else a table of a database.
-using Where = std::variant<QString, database::Position>;
+struct FilePlace {
+    QString path;
+};
 
-Where locate(m::Evaluator& evaluator, const Query& query, const Destination& destination) {
+struct DeltaPlace {
+    QString folder;
+};
+
+/// All the kinds of place that a query can load.
+using Place = std::variant<FilePlace, DeltaPlace, database::Position>;
+
+Place locate(m::Evaluator& evaluator, const Query& query, const Destination& destination) {
     const m::Value place = evaluator.member(destination.query);
-    if (destination.isFile) {
-        return destination.isDefault ? childPath(pathOfPlace(place), query.name + ".csv") : pathOfPlace(place);
+    if (destination.kind == Destination::Kind::File) {
+        const QString path = pathOfPlace(place);
+        return FilePlace{destination.isDefault ? childPath(path, query.name + ".csv") : path};
     }
     if (std::optional<database::Position> position = database::positionOf(place)) {
         position->table.name = destination.isDefault ? query.name : position->table.name;
         return *position;
     }
-    return destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt);
+    return DeltaPlace{destinationFolder(place, destination.isDefault ? std::optional(query.name) : std::nullopt)};
 }
 
-std::unique_ptr<Target> findTarget(m::Evaluator& evaluator, const Query& query, Destination destination,
-                                   const QString& scratchStore) {
-    if (!destination.unsupported.isEmpty()) {
-        throw Failure(destination.unsupported);
-    }
-    const Where where = locate(evaluator, query, destination);
-    if (destination.isFile) {
-        const m::Value format =
-            destination.formatQuery.isEmpty() ? m::Value() : evaluator.member(destination.formatQuery);
-        return fileTarget(redirected(std::get<QString>(where), scratchStore), destination, format);
-    }
+Destination withMappedKeys(Destination destination) {
     for (QString& key : destination.upsertKeys) {
         const auto mapping = std::ranges::find(destination.mappings, key, &ColumnMapping::source);
         key = mapping == destination.mappings.end() ? key : mapping->destination;
     }
-    destination.allowCreation = destination.allowCreation || !scratchStore.isEmpty();
-    if (const auto* position = std::get_if<database::Position>(&where)) {
-        return scratchStore.isEmpty()
-                   ? databaseTarget(*position, destination)
-                   : std::make_unique<TableTarget>(
-                         scratchStore + '/' + QString::number(qHash(query.name + '\n' + destination.query), 16),
-                         Destination());
-    }
-    return std::make_unique<TableTarget>(redirected(std::get<QString>(where), scratchStore), destination);
+    return destination;
 }
 
 /// By the names that the columns have in the destination.
@@ -87,19 +79,39 @@ bool passesUnchanged(const LoadInput& input, const std::vector<ColumnMapping>& m
 } // namespace
 
 Places placesOf(m::Evaluator& evaluator, const Query& query, const Destination& destination) {
-    const Where where = locate(evaluator, query, destination);
-    const auto* position = std::get_if<database::Position>(&where);
-    const QString place = position != nullptr ? position->place() : std::get<QString>(where);
-    if (!destination.isFile) {
-        return {place + '/', place + "_errors/"};
-    }
-    const QString suffix = QFileInfo(place).suffix();
-    return {place, QString(place).insert(place.size() - (suffix.isEmpty() ? 0 : suffix.size() + 1), "_errors")};
+    const auto ofTable = [](const QString& table) { return Places{table + '/', errorsTableOf(table) + '/'}; };
+    return std::visit(Overloaded{[](const FilePlace& file) { return Places{file.path, errorsFileOf(file.path)}; },
+                                 [&](const DeltaPlace& table) { return ofTable(table.folder); },
+                                 [&](const database::Position& table) { return ofTable(table.place()); }},
+                      locate(evaluator, query, destination));
 }
 
 Load::Load(m::Evaluator& evaluator, const Query& query, const Destination& destination, const QString& scratchStore)
-    : mappings_(destination.mappings), setsErrorsAside_(query.setsErrorsAside),
-      target_(findTarget(evaluator, query, destination, scratchStore)) {}
+    : mappings_(destination.mappings), setsErrorsAside_(query.setsErrorsAside) {
+    if (!destination.unsupported.isEmpty()) {
+        throw Failure(destination.unsupported);
+    }
+    Destination settings = withMappedKeys(destination);
+    settings.allowCreation = settings.allowCreation || !scratchStore.isEmpty();
+    const auto useTable = [&](const QString& folder, const Destination& rules) {
+        auto table = std::make_unique<TableTarget>(folder, rules, evaluator.host().engine);
+        table_ = table.get();
+        target_ = std::move(table);
+    };
+    const auto useFile = [&](const FilePlace& file) {
+        const m::Value format = settings.formatQuery.isEmpty() ? m::Value() : evaluator.member(settings.formatQuery);
+        target_ = fileTarget(redirected(file.path, scratchStore), settings, format);
+    };
+    const auto useDelta = [&](const DeltaPlace& table) { useTable(redirected(table.folder, scratchStore), settings); };
+    const auto useDatabase = [&](const database::Position& table) {
+        if (scratchStore.isEmpty()) {
+            target_ = databaseTarget(table, settings);
+        } else {
+            useTable(scratchStore + '/' + QString::number(qHash(query.name + '\n' + destination.query), 16), {});
+        }
+    };
+    std::visit(Overloaded{useFile, useDelta, useDatabase}, locate(evaluator, query, destination));
+}
 
 KnownTypes Load::knownTypes(const LoadInput& input) const {
     return typesOf(input, mappings_);

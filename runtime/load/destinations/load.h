@@ -8,6 +8,8 @@ namespace m {
 class Evaluator;
 }
 
+class TableTarget;
+
 /// What a query hands to its destinations.
 struct LoadInput {
     m::TableRef rows;
@@ -41,6 +43,8 @@ public:
 
     const Target& target() const { return *target_; }
     Target& target() { return *target_; }
+    /// The target if it is a Delta table, which alone can take rows a partition at a time. Otherwise null.
+    TableTarget* table() { return table_; }
     const std::vector<ColumnMapping>& mappings() const { return mappings_; }
     bool setsErrorsAside() const { return setsErrorsAside_; }
     KnownTypes knownTypes(const LoadInput& input) const;
@@ -51,6 +55,7 @@ private:
     std::vector<ColumnMapping> mappings_;
     bool setsErrorsAside_;
     std::unique_ptr<Target> target_;
+    TableTarget* table_ = nullptr;
     std::unique_ptr<Target> errors_;
     Fitted fitted_;
     std::optional<Target::FastCopy> fastCopy_;

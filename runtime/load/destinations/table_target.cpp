@@ -3,8 +3,9 @@
 #include "runtime/connectors/delta/checkpoint.h"
 #include "runtime/connectors/delta/cleanup.h"
 #include "runtime/connectors/delta/transactions.h"
+#include "runtime/load/destinations/error_rows.h"
 #include "runtime/load/destinations/upsert.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/platform/storage.h"
 
 namespace millrace {
 namespace {
@@ -49,7 +50,8 @@ QJsonObject statisticsOf(const plan::ExportedFile& file, const std::vector<delta
 
 } // namespace
 
-TableTarget::TableTarget(const QString& folder, Destination destination) : destination_(std::move(destination)) {
+TableTarget::TableTarget(const QString& folder, Destination destination, std::shared_ptr<Engine> engine)
+    : destination_(std::move(destination)), engine_(std::move(engine)) {
     path = folder;
     change_.mode = !destination_.upsertKeys.isEmpty()             ? Mode::Upsert
                    : destination_.method == UpdateMethod::Replace ? Mode::Replace
@@ -64,10 +66,11 @@ TableTarget::~TableTarget() {
     if (draft_) {
         draft_.reset();
         // Each goes only if it is empty.
+        const platform::Storage& storage = platform::storageOf(path);
         if (!base_.exists()) {
-            QDir().rmdir(delta::logFolder(path));
+            storage.remove(delta::logFolder(path));
         }
-        QDir().rmdir(path);
+        storage.remove(path);
     }
 }
 
@@ -101,15 +104,16 @@ TableTarget::Files TableTarget::writeFiles(const Fitted& fitted, const std::opti
     const QString prefix = draft().newPrefix();
     fastcopy::Written files;
     if (fastCopy && fastCopy->originals && fastCopy->originals->fields == fitted.fields) {
-        files = fastcopy::copyOriginals(*fastCopy->originals, path + "/" + prefix);
+        files = fastcopy::copyOriginals(*fastCopy->originals, path + "/" + prefix, engine_);
     } else if (fastCopy) {
-        files = fastcopy::exportCsv(*fitted.rows, fitted.fields, path + "/" + prefix);
+        files = fastcopy::exportCsv(*fitted.rows, fitted.fields, path + "/" + prefix, engine_);
     }
     return files ? *files : plan::exportTable(*fitted.rows, fitted.stored, path, prefix);
 }
 
 TableTarget::Files TableTarget::moveIn(Files files) {
     for (plan::ExportedFile& file : files) {
+        // The engine has written it to a local folder, which may be on another disk.
         QFile source(std::exchange(file.path, path + "/" + draft().newPrefix() + "0.parquet"));
         if (!source.rename(file.path)) {
             throw Failure("Could not write '" + file.path + "': " + source.errorString() + ".");
@@ -131,7 +135,7 @@ void TableTarget::take(const std::vector<delta::Field>& fields, std::vector<Tagg
         }
     }
     if (change_.mode == Mode::Upsert) {
-        refuseRepeatedKeys(loadedPaths(), destination_.upsertKeys);
+        refuseRepeatedKeys(loadedPaths(), destination_.upsertKeys, engine_);
     }
     planChange();
 }
@@ -158,12 +162,12 @@ void TableTarget::commit() {
     for (const delta::DataFile& file : change_.files) {
         draft().keep(file.name);
     }
-    platform::flushToDisk(delta::logFolder(path));
+    platform::storageOf(path).flush(delta::logFolder(path));
     if (!base_.exists()) {
-        platform::flushToDisk(QFileInfo(path).path());
+        platform::storageOf(path).flush(QFileInfo(path).path());
     }
     try {
-        keepUp();
+        checkpointIfDue();
     } catch (const Failure& failure) {
         warning = failure.toString();
     }
@@ -180,19 +184,19 @@ bool TableTarget::hasLoad() const {
 }
 
 std::unique_ptr<TableTarget> TableTarget::tableForErrors(bool add) const {
-    const QString folder = path + "_errors";
-    if (!add && !QFileInfo::exists(delta::logFolder(folder))) {
+    const QString folder = errorsTableOf(path);
+    if (!add && !platform::storageOf(folder).describe(delta::logFolder(folder))) {
         return nullptr;
     }
     auto errors = std::make_unique<TableTarget>(
-        folder, Destination{.method = replaces() ? UpdateMethod::Replace : UpdateMethod::Append});
+        folder, Destination{.method = replaces() ? UpdateMethod::Replace : UpdateMethod::Append}, engine_);
     errors->loadId = loadId;
     errors->holdsErrors_ = true;
     return add || replaces() || !errors->filesOfEarlierTry().isEmpty() ? std::move(errors) : nullptr;
 }
 
 delta::Snapshot TableTarget::snapshot() const {
-    return delta::Snapshot::read(path, m::host().engine);
+    return delta::Snapshot::read(path, engine_);
 }
 
 void TableTarget::readBase() {
@@ -226,7 +230,7 @@ void TableTarget::planChange() {
         change_.transaction = delta::transactionFor(base_, loadId.key, loadId.since);
     }
     if (change_.mode == Mode::Upsert) {
-        change_.rewritten = filesWithKeys(base_, loadedPaths(), destination_.upsertKeys);
+        change_.rewritten = filesWithKeys(base_, loadedPaths(), destination_.upsertKeys, engine_);
     } else if (change_.mode == Mode::Append && holdsErrors_ && !loadId.key.isEmpty()) {
         change_.rewritten = filesOfEarlierTry();
         base_.checkWritable(!change_.rewritten.isEmpty());
@@ -238,7 +242,7 @@ void TableTarget::planChange() {
         throw base_.refusal("has these rows already, from another try of the same run");
     }
     if (change_.mode == Mode::Upsert && !change_.rewritten.isEmpty()) {
-        const Fitted rest = rowsWithoutKeys(base_, change_.rewritten, loadedPaths(), destination_.upsertKeys);
+        const Fitted rest = rowsWithoutKeys(base_, change_.rewritten, loadedPaths(), destination_.upsertKeys, engine_);
         std::ranges::copy_if(writeFiles(rest, std::nullopt), std::back_inserter(pieces.emplace_back().files),
                              [](const auto& file) { return file.rows > 0; });
     }
@@ -251,11 +255,11 @@ void TableTarget::planChange() {
     }
 }
 
-void TableTarget::keepUp() {
+void TableTarget::checkpointIfDue() {
     if (delta::needsCheckpoint(base_)) {
         const delta::Snapshot newest = snapshot();
         newest.checkWritable(false);
-        delta::writeCheckpoint(newest, m::host().engine, draft().scratch());
+        delta::writeCheckpoint(newest, engine_, draft().scratch());
         delta::removeOldLog(newest);
     }
 }

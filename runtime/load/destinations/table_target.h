@@ -18,7 +18,7 @@ public:
     };
 
     /// Throws a Failure if the place cannot take this kind of load.
-    TableTarget(const QString& folder, Destination destination);
+    TableTarget(const QString& folder, Destination destination, std::shared_ptr<Engine> engine);
     ~TableTarget() override;
 
     Fitted fit(const m::Table& table, const KnownTypes& known) const override;
@@ -28,6 +28,7 @@ public:
     std::unique_ptr<Target> forErrors(bool add) const override { return tableForErrors(add); }
     std::unique_ptr<TableTarget> tableForErrors(bool add) const;
 
+    const std::shared_ptr<Engine>& engine() const { return engine_; }
     const delta::Snapshot& base() const { return base_; }
     const delta::Change& change() const { return change_; } ///< What `commit` is going to do.
     bool hasFixedSchema() const;
@@ -48,9 +49,10 @@ private:
     QStringList loadedPaths() const;
     QStringList filesOfEarlierTry() const;
     void planChange();
-    void keepUp();
+    void checkpointIfDue();
 
     Destination destination_;
+    std::shared_ptr<Engine> engine_;
     delta::Snapshot base_;
     delta::Change change_;
     bool buildsOnBase_ = false;

@@ -3,17 +3,12 @@
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/operations.h"
 
 #include <QUuid>
 
 namespace millrace {
 namespace {
-
-std::vector<QStringList> ask(const QString& sql) {
-    return engine::Statement(m::host().engine).readTexts(sql);
-}
 
 /// `form` for each key, which stands in it as %1.
 QString listed(const QStringList& keys, const QString& form, const QString& separator = ", ") {
@@ -34,14 +29,15 @@ void checkKeys(const m::Table& table, const QStringList& keys) {
     }
 }
 
-void refuseRepeatedKeys(const QStringList& newFiles, const QStringList& keys) {
+void refuseRepeatedKeys(const QStringList& newFiles, const QStringList& keys, const std::shared_ptr<Engine>& engine) {
     if (newFiles.isEmpty()) {
         return;
     }
     const QString grouped = listed(keys, "n.%1");
-    for (const QStringList& row : ask("SELECT count(*)::VARCHAR, " + listed(keys, "n.%1::VARCHAR") + " FROM " +
-                                      plan::readParquet(newFiles, true) + " n GROUP BY " + grouped +
-                                      " HAVING count(*) > 1 ORDER BY " + grouped + " LIMIT 1")) {
+    for (const QStringList& row :
+         engine::Statement(engine).readTexts("SELECT count(*)::VARCHAR, " + listed(keys, "n.%1::VARCHAR") + " FROM " +
+                                             plan::readParquet(newFiles, true) + " n GROUP BY " + grouped +
+                                             " HAVING count(*) > 1 ORDER BY " + grouped + " LIMIT 1")) {
         QStringList shown;
         for (qsizetype i = 0; i < keys.size(); ++i) {
             shown << keys[i] + " = " + (row[i + 1].isNull() ? "null" : row[i + 1]);
@@ -51,14 +47,15 @@ void refuseRepeatedKeys(const QStringList& newFiles, const QStringList& keys) {
     }
 }
 
-QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFiles, const QStringList& keys) {
+QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFiles, const QStringList& keys,
+                          const std::shared_ptr<Engine>& engine) {
     if (newFiles.isEmpty() || table.files.isEmpty()) {
         return {};
     }
     const QString origin = "file_" + QUuid::createUuid().toString(QUuid::Id128);
     QSet<QString> touched;
-    for (const QStringList& row :
-         ask("SELECT DISTINCT " + origin + " FROM read_parquet(" + engine::quoteFiles(table.dataFiles()) +
+    for (const QStringList& row : engine::Statement(engine).readTexts(
+             "SELECT DISTINCT " + origin + " FROM read_parquet(" + engine::quoteFiles(table.dataFiles()) +
              ", hive_partitioning = false, union_by_name = true, filename = '" + origin + "') o SEMI JOIN " +
              plan::readParquet(newFiles, true) + " n ON " + listed(keys, "o.%1 IS NOT DISTINCT FROM n.%1", " AND "))) {
         touched << QDir::cleanPath(row[0]);
@@ -69,7 +66,7 @@ QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFi
 }
 
 Fitted rowsWithoutKeys(delta::Snapshot table, const QStringList& paths, const QStringList& newFiles,
-                       const QStringList& keys) {
+                       const QStringList& keys, const std::shared_ptr<Engine>& engine) {
     // Values pass on as they are stored, which is also how `filesWithKeys` compares them.
     for (delta::Field& field : table.fields) {
         field.mType.clear();
@@ -77,11 +74,11 @@ Fitted rowsWithoutKeys(delta::Snapshot table, const QStringList& paths, const QS
     QStringList oldFiles;
     std::ranges::transform(paths, std::back_inserter(oldFiles),
                            [&](const QString& path) { return table.locate(path); });
-    const m::TableRef old = delta::readFiles(table, oldFiles, false, m::host().engine);
+    const m::TableRef old = delta::readFiles(table, oldFiles, false, engine);
     std::vector<int> positions;
     std::ranges::transform(keys, std::back_inserter(positions), [&](const QString& key) { return old->position(key); });
-    const m::TableRef rest = plan::join(*old, positions, *delta::readFiles(table, newFiles, true, m::host().engine),
-                                        positions, plan::JoinKind::LeftAnti);
+    const m::TableRef rest = plan::join(*old, positions, *delta::readFiles(table, newFiles, true, engine), positions,
+                                        plan::JoinKind::LeftAnti);
     KnownTypes known;
     for (const delta::Field& field : table.fields) {
         known.insert(field.name, field.type);

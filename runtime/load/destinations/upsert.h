@@ -10,12 +10,13 @@ namespace millrace {
 void checkKeys(const m::Table& table, const QStringList& keys);
 
 /// Throws a Failure that shows a key that two of the new rows share.
-void refuseRepeatedKeys(const QStringList& newFiles, const QStringList& keys);
+void refuseRepeatedKeys(const QStringList& newFiles, const QStringList& keys, const std::shared_ptr<Engine>& engine);
 
 /// As the log spells their paths.
-QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFiles, const QStringList& keys);
+QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFiles, const QStringList& keys,
+                          const std::shared_ptr<Engine>& engine);
 
 Fitted rowsWithoutKeys(delta::Snapshot table, const QStringList& paths, const QStringList& newFiles,
-                       const QStringList& keys);
+                       const QStringList& keys, const std::shared_ptr<Engine>& engine);
 
 } // namespace millrace

@@ -3,7 +3,6 @@
 #include "runtime/connectors/parquet/metadata.h"
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 
 #include <zlib.h>
 
@@ -44,7 +43,8 @@ QString asNumber(const QString& type) {
 
 /// For each file with rows: its position, its count, and for each column its least and its greatest value, if it is
 /// stored as numbers. Taking the first value of any other column makes the engine decode all of it.
-std::vector<QStringList> summarize(const QStringList& files, const std::vector<delta::Field>& fields) {
+std::vector<QStringList> summarize(const QStringList& files, const std::vector<delta::Field>& fields,
+                                   const std::shared_ptr<Engine>& engine) {
     QStringList aliases;
     QString items = "file_index::VARCHAR, count(*)::VARCHAR";
     for (const delta::Field& field : fields) {
@@ -55,9 +55,8 @@ std::vector<QStringList> summarize(const QStringList& files, const std::vector<d
                                 : ", " + form.arg("min(" + column + ")") + "::VARCHAR, " +
                                       form.arg("max(" + column + ")") + "::VARCHAR";
     }
-    return engine::Statement(m::host().engine)
-        .readTexts("SELECT " + items + " FROM " + plan::readParquet(files, true) + " f(" + aliases.join(", ") +
-                   ") GROUP BY file_index");
+    return engine::Statement(engine).readTexts("SELECT " + items + " FROM " + plan::readParquet(files, true) + " f(" +
+                                               aliases.join(", ") + ") GROUP BY file_index");
 }
 
 void compare(const QStringList& summary, const Metadata& metadata, const std::vector<delta::Field>& fields,
@@ -110,10 +109,11 @@ void checkPages(const QString& copy, const QString& original) {
     }
 }
 
-void checkValues(const QStringList& copies, const QStringList& originals, const std::vector<delta::Field>& fields) {
+void checkValues(const QStringList& copies, const QStringList& originals, const std::vector<delta::Field>& fields,
+                 const std::shared_ptr<Engine>& engine) {
     std::vector<QStringList> summaries(copies.size());
     try {
-        for (const QStringList& summary : summarize(copies, fields)) {
+        for (const QStringList& summary : summarize(copies, fields, engine)) {
             summaries.at(summary[0].toInt()) = summary;
         }
     } catch (const engine::Error& error) {
@@ -122,7 +122,7 @@ void checkValues(const QStringList& copies, const QStringList& originals, const 
         }
         // The engine does not always say which file it was.
         for (qsizetype i = 0; i < copies.size(); ++i) {
-            checkValues({copies[i]}, {originals[i]}, fields);
+            checkValues({copies[i]}, {originals[i]}, fields, engine);
         }
         throw;
     }

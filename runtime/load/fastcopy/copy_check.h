@@ -10,6 +10,7 @@ void checkPages(const QString& copy, const QString& original);
 
 /// Decodes every value, and holds the counts and the bounds of numbers, dates and timestamps against the
 /// footers'.
-void checkValues(const QStringList& copies, const QStringList& originals, const std::vector<delta::Field>& fields);
+void checkValues(const QStringList& copies, const QStringList& originals, const std::vector<delta::Field>& fields,
+                 const std::shared_ptr<Engine>& engine);
 
 } // namespace millrace::parquet

@@ -116,7 +116,7 @@ private:
         }
         engine::Chunk constantChunk(source.constantTypes);
         std::vector<Vector> constants = constantChunk.reset();
-        Bridge unused;
+        StatementContext unused;
         for (size_t i = 0; i < constants.size(); ++i) {
             for (size_t row = 0; row < engine::batchSize; ++row) {
                 writeValue(constants[i], row, source.constantTypes[i], source.constants[i], unused);

@@ -129,9 +129,9 @@ Staged stagedInputs(m::Evaluator& evaluator, const Dataflow& dataflow, const Que
     return staged;
 }
 
-class Judge {
+class EligibilityCheck {
 public:
-    Judge(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query)
+    EligibilityCheck(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query)
         : steps_(query.steps), staged_(stagedInputs(evaluator, dataflow, query)),
           result_(evaluator, dataflow, query.name, {}), verdicts_(steps_.size()) {
         for (const Step& step : steps_) {
@@ -208,8 +208,8 @@ bool isBig(const Node& node, const Dataflow& dataflow) {
     return rows ? *rows >= leastServerRows : node.bulkBytes >= dataflow.fastCopyThresholdMb() * megabyte;
 }
 
-bool isWanted(const m::Value& value, const Dataflow& dataflow, const Query& query) {
-    return dataflow.allowFastCopy() && m::host().folding != m::Folding::Never && value.is(m::Kind::Table) &&
+bool isWanted(const m::Evaluator& evaluator, const m::Value& value, const Dataflow& dataflow, const Query& query) {
+    return dataflow.allowFastCopy() && evaluator.host().folding != m::Folding::Never && value.is(m::Kind::Table) &&
            (query.requiresFastCopy || isBig(value.table().node(), dataflow));
 }
 
@@ -217,14 +217,14 @@ bool isWanted(const m::Value& value, const Dataflow& dataflow, const Query& quer
 
 bool applies(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
     const m::Value value = evaluator.member(query.name);
-    return isWanted(value, dataflow, query) && blockersOf(value.table(), {}).empty() &&
+    return isWanted(evaluator, value, dataflow, query) && blockersOf(value.table(), {}).empty() &&
            blockersOf(value.table(), stagedInputs(evaluator, dataflow, query)).empty();
 }
 
 std::optional<Blocker> onlyBlocker(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
     const m::Value value = evaluator.member(query.name);
     // What a server runs itself costs less than copying all of its rows would.
-    if (!isWanted(value, dataflow, query) || value.table().node().readsServer) {
+    if (!isWanted(evaluator, value, dataflow, query) || value.table().node().readsServer) {
         return std::nullopt;
     }
     const std::vector<Blocker> blockers = blockersOf(value.table(), {});
@@ -241,14 +241,14 @@ std::optional<qint64> serverRows(const Node& node) {
 }
 
 std::vector<Verdict> judgeSteps(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
-    return Judge(evaluator, dataflow, query).run();
+    return EligibilityCheck(evaluator, dataflow, query).run();
 }
 
 void require(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
     if (!dataflow.allowFastCopy()) {
         throw Failure("The query requires Fast Copy, which is turned off in Options > Scale.");
     }
-    const QScopedValueRollback forbidding(m::host().forbidsScans, true);
+    const QScopedValueRollback forbidding(evaluator.host().forbidsScans, true);
     const std::vector<Verdict> verdicts = judgeSteps(evaluator, dataflow, query);
     if (const auto red = std::ranges::find(verdicts, Light::Red, &Verdict::light); red != verdicts.end()) {
         const Step& step = query.steps[red - verdicts.begin()];

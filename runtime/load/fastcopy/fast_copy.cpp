@@ -28,7 +28,7 @@ parquet::Column columnFor(const QString& name, m::Proven physicalType) {
 }
 
 /// It is the copies that are checked, since the files themselves may still change.
-QStringList checkedCopies(const Originals& originals, const QString& prefix) {
+QStringList checkedCopies(const Originals& originals, const QString& prefix, const std::shared_ptr<Engine>& engine) {
     const QStringList& files = originals.files;
     // They wait for the disk, so this does not go by cores.
     constexpr qsizetype mostThreads = 8;
@@ -44,7 +44,7 @@ QStringList checkedCopies(const Originals& originals, const QString& prefix) {
             parquet::checkPages(copies.at(i), files[i]);
         }
     });
-    parquet::checkValues(copies, files, originals.fields);
+    parquet::checkValues(copies, files, originals.fields, engine);
     return copies;
 }
 
@@ -56,12 +56,13 @@ qint64 sizeOf(const QStringList& files) {
     return bytes;
 }
 
-plan::StagedTable stageOriginals(const m::Table& table, const Originals& originals, const QString& prefix) {
+plan::StagedTable stageOriginals(const m::Table& table, const Originals& originals, const QString& prefix,
+                                 const std::shared_ptr<Engine>& engine) {
     plan::StagedTable staged{table.schema(), *partsOf(table).front().source->node().as<plan::ParquetScan>()};
-    staged.scan.files = checkedCopies(originals, prefix);
+    staged.scan.files = checkedCopies(originals, prefix, engine);
     staged.scan.owner = {};
     staged.scan.alike = true;
-    for (const plan::ExportedFile& file : parquet::describe(staged.scan.files)) {
+    for (const plan::ExportedFile& file : parquet::describe(staged.scan.files, engine)) {
         staged.rows += file.rows;
         staged.bytes += file.bytes;
     }
@@ -90,9 +91,9 @@ std::optional<plan::StagedTable> stageCsv(const m::Table& table, const QString& 
 
 } // namespace
 
-std::optional<Originals> Originals::of(const m::Table& table) {
+std::optional<Originals> Originals::of(const m::Table& table, const std::shared_ptr<Engine>& engine) {
     const QStringList files = unchangedFiles(table);
-    Originals originals{files, files.isEmpty() ? std::vector<delta::Field>() : parquet::commonFields(files)};
+    Originals originals{files, files.isEmpty() ? std::vector<delta::Field>() : parquet::commonFields(files, engine)};
     // A file may say elsewhere than in its schema that a column holds other values, such as durations.
     const auto isAsStored = [](const delta::Field& field, const m::Column& column) {
         const auto mapping = delta::mappingOf(field.type);
@@ -102,13 +103,15 @@ std::optional<Originals> Originals::of(const m::Table& table) {
     return same ? std::optional(std::move(originals)) : std::nullopt;
 }
 
-std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const QString& prefix) {
-    const QStringList copies = checkedCopies(originals, prefix);
+std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const QString& prefix,
+                                              const std::shared_ptr<Engine>& engine) {
+    const QStringList copies = checkedCopies(originals, prefix, engine);
     std::ranges::for_each(copies, parquet::declareTimestampsUtc);
-    return parquet::describe(copies);
+    return parquet::describe(copies, engine);
 }
 
-Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields, const QString& prefix) {
+Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields, const QString& prefix,
+                  const std::shared_ptr<Engine>& engine) {
     CsvCopy copy{partsOf(table), {}, prefix};
     std::vector<m::Proven> physicalTypes;
     for (const delta::Field& field : fields) {
@@ -130,15 +133,16 @@ Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields
         plan::raiseFirstCellError(table);
         throw Failure("A source changed while it was being read. Refresh again.");
     }
-    return parquet::describe(piped.files);
+    return parquet::describe(piped.files, engine);
 }
 
-std::optional<plan::StagedTable> stage(const m::Table& table, const QString& prefix) {
+std::optional<plan::StagedTable> stage(const m::Table& table, const QString& prefix,
+                                       const std::shared_ptr<Engine>& engine) {
     if (!plan::hasPlainTypes(table)) {
         return std::nullopt;
     }
-    const std::optional<Originals> originals = Originals::of(table);
-    return originals ? stageOriginals(table, *originals, prefix) : stageCsv(table, prefix);
+    const std::optional<Originals> originals = Originals::of(table, engine);
+    return originals ? stageOriginals(table, *originals, prefix, engine) : stageCsv(table, prefix);
 }
 
 } // namespace millrace::fastcopy

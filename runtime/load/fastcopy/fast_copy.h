@@ -15,15 +15,18 @@ struct Originals {
     QStringList files;
     std::vector<delta::Field> fields;
 
-    static std::optional<Originals> of(const m::Table& table);
+    static std::optional<Originals> of(const m::Table& table, const std::shared_ptr<Engine>& engine);
 };
 
 /// Reads every value of the copies, and throws a Failure that names a file that is damaged.
-std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const QString& prefix);
+std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const QString& prefix,
+                                              const std::shared_ptr<Engine>& engine);
 
 /// Fails as `plan::exportTable` does.
-Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields, const QString& prefix);
+Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields, const QString& prefix,
+                  const std::shared_ptr<Engine>& engine);
 
-std::optional<plan::StagedTable> stage(const m::Table& table, const QString& prefix);
+std::optional<plan::StagedTable> stage(const m::Table& table, const QString& prefix,
+                                       const std::shared_ptr<Engine>& engine);
 
 } // namespace millrace::fastcopy

@@ -2,13 +2,12 @@
 
 #include "runtime/platform/storage.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 
 namespace millrace::parquet {
 namespace {
 
-std::vector<QStringList> ask(const QString& sql, const QStringList& files) {
-    return engine::Statement(m::host().engine).readTexts(sql.arg(engine::quoteFiles(files)));
+std::vector<QStringList> ask(const QString& sql, const QStringList& files, const std::shared_ptr<Engine>& engine) {
+    return engine::Statement(engine).readTexts(sql.arg(engine::quoteFiles(files)));
 }
 
 /// `stored` is the physical type, `read` the one that the engine takes it for, and `logical` its annotation.
@@ -28,11 +27,11 @@ QString deltaTypeOf(const QString& stored, const QString& read, const QString& l
 
 } // namespace
 
-std::vector<delta::Field> commonFields(const QStringList& files) {
+std::vector<delta::Field> commonFields(const QStringList& files, const std::shared_ptr<Engine>& engine) {
     const QString sql = "SELECT column_id::VARCHAR, name, type, duckdb_type, logical_type, repetition_type "
                         "FROM parquet_schema(%1)";
     std::vector<std::vector<delta::Field>> schemas;
-    for (const QStringList& element : ask(sql, files)) {
+    for (const QStringList& element : ask(sql, files, engine)) {
         if (element[0] == "0") {
             schemas.emplace_back();
             continue;
@@ -46,7 +45,7 @@ std::vector<delta::Field> commonFields(const QStringList& files) {
     return std::ranges::count(schemas, schemas.at(0)) == std::ssize(schemas) ? schemas[0] : std::vector<delta::Field>();
 }
 
-std::vector<plan::ExportedFile> describe(const QStringList& files) {
+std::vector<plan::ExportedFile> describe(const QStringList& files, const std::shared_ptr<Engine>& engine) {
     const QString sql = R"(
         SELECT file_name, path_in_schema, sum(num_values)::VARCHAR,
             CASE WHEN count(stats_null_count) = count(*) THEN sum(stats_null_count)::VARCHAR END,
@@ -65,7 +64,7 @@ std::vector<plan::ExportedFile> describe(const QStringList& files) {
         positions.insert(QFileInfo(path).fileName(), described.size());
         described.push_back({.path = path, .bytes = platform::sizeOf(path)});
     }
-    for (const QStringList& column : files.isEmpty() ? std::vector<QStringList>() : ask(sql, files)) {
+    for (const QStringList& column : files.isEmpty() ? std::vector<QStringList>() : ask(sql, files, engine)) {
         plan::ExportedFile& file = described[positions.value(QFileInfo(column[0]).fileName())];
         file.rows = column[2].toLongLong();
         file.statistics.insert(column[1], {{"null_count", column[3]}, {"min", column[4]}, {"max", column[5]}});

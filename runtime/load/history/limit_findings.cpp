@@ -24,7 +24,7 @@ LimitFindings limitFindings(const QString& workspace, const QString& dataflow) {
     }
     if (replayed) {
         findings.run = replayed->id;
-        findings.curve = WhatIf(RunStudy(replayed)).curve();
+        findings.curve = WhatIf(RunAnalysis(replayed)).curve();
         findings.evaluations = int(replayed->evaluations.size());
     }
     return findings;

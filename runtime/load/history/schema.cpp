@@ -16,6 +16,7 @@ namespace millrace::history {
 namespace {
 
 // AUTOINCREMENT never hands out an id twice, so an id can name the run's log. `revision` counts a run's updates.
+// `request` is a JSON object.
 constexpr auto runsTable = R"(
     CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -29,9 +30,14 @@ constexpr auto runsTable = R"(
         duration_ms REAL,
         cpu_ms REAL,
         concurrency_limit INTEGER,
-        error TEXT))";
+        error TEXT,
+        cores INTEGER NOT NULL DEFAULT 0,
+        engine_turns INTEGER NOT NULL DEFAULT 0,
+        request TEXT,
+        setup TEXT REFERENCES setups (hash)))";
 
-// `depends_on`, `waits` and `phases` are JSON arrays.
+// `depends_on`, `waits` and `phases` are JSON arrays, and `details` is an object.
+// An evaluation has the revision of its run at which it last changed.
 constexpr auto evaluationsTable = R"(
     CREATE TABLE evaluations (
         run INTEGER NOT NULL REFERENCES runs (id),
@@ -51,17 +57,18 @@ constexpr auto evaluationsTable = R"(
         bytes_written INTEGER NOT NULL,
         error TEXT,
         rows_set_aside INTEGER NOT NULL,
+        details TEXT,
+        revision INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (run, position)))";
 
-// `request`, `details` and a setup are JSON objects. Runs share a setup, which goes by the hash of its text.
-// An evaluation has the revision of its run at which it last changed.
-constexpr std::array stepsToVersion2{
-    "ALTER TABLE runs ADD cores INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE runs ADD engine_turns INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE runs ADD request TEXT",
-    "ALTER TABLE runs ADD setup TEXT REFERENCES setups (hash)",
-    "ALTER TABLE evaluations ADD details TEXT",
-    "ALTER TABLE evaluations ADD revision INTEGER NOT NULL DEFAULT 0",
+// The schema of the first release, which is the oldest that exists.
+constexpr int firstVersion = 3;
+constexpr std::array firstSchema{
+    runsTable,
+    evaluationsTable,
+    "CREATE INDEX runs_by_dataflow ON runs (dataflow, id)",
+    "CREATE INDEX runs_by_status ON runs (status)",
+    // A setup is a JSON object that runs share. It goes by the hash of its text.
     "CREATE TABLE setups (hash TEXT PRIMARY KEY, setup TEXT NOT NULL)",
     R"(CREATE TABLE samples (
         run INTEGER NOT NULL REFERENCES runs (id),
@@ -75,11 +82,7 @@ constexpr std::array stepsToVersion2{
         concurrency_limit INTEGER NOT NULL,
         duration_ms REAL NOT NULL,
         cpu_ms REAL NOT NULL))",
-    "PRAGMA user_version = 2",
-};
-
-// Both times are in ticks of 100 ns, and `started_on` counts from the year 1.
-constexpr std::array stepsToVersion3{
+    // Both times are in ticks of 100 ns, and `started_on` counts from the year 1.
     R"(CREATE TABLE queries (
         id INTEGER PRIMARY KEY,
         database_name TEXT NOT NULL,
@@ -89,7 +92,7 @@ constexpr std::array stepsToVersion3{
         state TEXT NOT NULL,
         failure_reason TEXT NOT NULL,
         row_count INTEGER NOT NULL))",
-    "PRAGMA user_version = 3",
+
 };
 
 // Runs and queries are redacted. Until a run succeeds, `sealed_parameters` has the values that it was given.
@@ -100,12 +103,9 @@ constexpr std::array stepsToVersion4{
     "PRAGMA user_version = 4",
 };
 
-void stepUpFrom(int version, Connection& connection) {
-    const std::array<std::span<const char* const>, 3> stepsFrom{stepsToVersion2, stepsToVersion3, stepsToVersion4};
-    for (; version < schemaVersion; ++version) {
-        for (const char* step : stepsFrom.at(version - 1)) {
-            connection.execute(step);
-        }
+void execute(Connection& connection, std::span<const char* const> statements) {
+    for (const char* statement : statements) {
+        connection.execute(statement);
     }
 }
 
@@ -125,14 +125,11 @@ qint64 lastLoggedRun(const QString& path) {
 void upgrade(Connection& connection) {
     connection.execute("PRAGMA secure_delete = ON");
     Transaction transaction(connection, Transaction::Mode::Write);
-    const int version = versionOf(connection);
-    if (version >= schemaVersion) {
+    if (versionOf(connection) != firstVersion) {
         return; // Another process has been first.
     }
-    stepUpFrom(version, connection);
-    if (version < 4) {
-        redactStoredSecrets(connection);
-    }
+    execute(connection, stepsToVersion4);
+    redactStoredSecrets(connection);
     transaction.commit();
     // The free pages and the write-ahead log still have what was there before.
     connection.execute("VACUUM");
@@ -142,11 +139,8 @@ void upgrade(Connection& connection) {
 void writeSchema(const QString& path) {
     Connection connection(path);
     Transaction transaction(connection, Transaction::Mode::Write);
-    connection.execute(runsTable);
-    connection.execute(evaluationsTable);
-    connection.execute("CREATE INDEX runs_by_dataflow ON runs (dataflow, id)");
-    connection.execute("CREATE INDEX runs_by_status ON runs (status)");
-    stepUpFrom(1, connection);
+    execute(connection, firstSchema);
+    execute(connection, stepsToVersion4);
     connection.execute("INSERT INTO sqlite_sequence VALUES ('runs', ?)", {lastLoggedRun(path)});
     transaction.commit();
     connection.execute("PRAGMA journal_mode = WAL");
@@ -174,7 +168,7 @@ void createHistoryFile(const QString& path) {
 }
 
 void upgradeSchema(Connection& connection) {
-    if (const int found = versionOf(connection); found > 0 && found < schemaVersion) {
+    if (versionOf(connection) == firstVersion) {
         upgrade(connection);
     }
     const int version = versionOf(connection);

@@ -33,7 +33,7 @@ m::Value Answer::table(bool nested) const {
 Preview Answer::preview(int most) const {
     constexpr int mostCells = 500'000;
     m::Host host = m::standaloneHost();
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     Preview shown = display(table(), most, mostCells);
     for (size_t row = 0; row < shown.rows.size(); ++row) {
         for (size_t i = 0; i < types.size(); ++i) {

@@ -61,7 +61,7 @@ bool mayBeDamage(const engine::Error& error) {
 } // namespace
 
 Session::Session(const QString& database)
-    : database_(requireKqlDatabase(database)), engine_(std::make_shared<Engine>()) {}
+    : database_(requireKqlDatabase(database)), engine_(std::make_shared<Engine>()), reader_(engine_) {}
 
 Answer Session::run(const QString& text, const std::stop_token& stop) {
     History history(QFileInfo(database_).absolutePath());
@@ -75,8 +75,8 @@ void Session::run(const QString& script, const std::vector<Piece>& pieces, const
         try {
             take(recorded(piece.text, history, stop));
         } catch (const Failure& failure) {
-            const auto* mistake = dynamic_cast<const Mistake*>(&failure);
-            throw Failure(failure.toString(), locate(script, piece.begin + (mistake ? mistake->at : 0)));
+            const auto* error = dynamic_cast<const QueryError*>(&failure);
+            throw Failure(failure.toString(), locate(script, piece.begin + (error ? error->at : 0)));
         }
     }
 }
@@ -89,7 +89,7 @@ Answer Session::recorded(const QString& text, History& history, const std::stop_
     timer.start();
     const std::scoped_lock lock(mutex_);
     m::Host host = hostFor(engine_, stop);
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     std::optional<Query> query;
     Answer result;
     std::exception_ptr failure;
@@ -123,15 +123,15 @@ Answer Session::answer(const Query& query, History& history) {
         Answer result{table->names()->list()};
         std::ranges::transform(table->schema().columns, std::back_inserter(result.types), typeOf);
         result.rows = rowsOf(*table, query.truncates ? mostRows + 1 : m::allRows);
-        result.files = reader_.tally().files;
-        result.cachedFiles = reader_.tally().cachedFiles;
+        result.files = reader_.fileCounts().files;
+        result.cachedFiles = reader_.fileCounts().cachedFiles;
         return result;
     };
     Answer result;
     try {
         result = attempt(true);
     } catch (const engine::Error& error) {
-        if (reader_.tally().cachedFiles == 0 || !mayBeDamage(error)) {
+        if (reader_.fileCounts().cachedFiles == 0 || !mayBeDamage(error)) {
             throw;
         }
         // If the files themselves answer, the fault was the cache's.
@@ -151,7 +151,7 @@ Answer Session::answer(const Query& query, History& history) {
 QStringList Session::columnsOf(const QString& text, const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     m::Host host = hostFor(engine_, stop);
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     try {
         if (const Query query = parse(text); !changesSomething(query)) {
             History history(QFileInfo(database_).absolutePath());
@@ -168,7 +168,7 @@ QStringList Session::columnsOf(const QString& text, const std::stop_token& stop)
 QMap<QString, accelerate::Progress> Session::progress(const Shortcuts& shortcuts, const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     m::Host host = hostFor(engine_, stop);
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     QMap<QString, accelerate::Progress> all;
     for (const Shortcut& shortcut : shortcuts.all()) {
         all[shortcut.name] = reader_.progressOf(shortcuts, shortcut);

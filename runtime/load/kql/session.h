@@ -21,7 +21,7 @@ public:
     /// Throws a Failure unless the folder is a KQL database's.
     explicit Session(const QString& database);
 
-    /// Runs one query or command, and records a query in the history. Throws Mistake, Failure or Cancelled.
+    /// Runs one query or command, and records a query in the history. Throws QueryError, Failure or Cancelled.
     Answer run(const QString& text, const std::stop_token& stop);
 
     /// The same for pieces of a script in turn, until one fails. A Failure has its line and column there.

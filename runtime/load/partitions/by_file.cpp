@@ -4,9 +4,9 @@
 #include "model/m/document.h"
 #include "runtime/platform/storage.h"
 #include "runtime/query/evaluator/host.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/rows.h"
-#include "runtime/query/tables/spine.h"
 #include "runtime/values/context/stamps.h"
 #include "runtime/values/m_text.h"
 
@@ -102,47 +102,47 @@ std::vector<Part> checkedParts(const m::Table& table, bool ordered) {
 
 } // namespace
 
-FileDivision::FileDivision(const m::Table& table, bool ordered) {
+FileDivision::FileDivision(const m::Table& table, const QString& folder, bool ordered) {
     QHash<QString, size_t> positions;
     std::int64_t number = 0;
     for (const auto& [file, rows] : checkedParts(table, ordered)) {
         const auto [quiet, origin] = setOriginAside(*rows, Reach::AllSteps);
         if (!positions.contains(file)) {
-            positions.insert(file, pieces_.size());
-            pieces_.push_back({.file = file});
+            positions.insert(file, partitions_.size());
+            partitions_.push_back({.file = file});
         }
-        Piece& piece = pieces_[positions[file]];
-        piece.size += platform::sizeOf(file);
+        SourcePartition& partition = partitions_[positions[file]];
+        partition.size += platform::sizeOf(file);
         if (!file.isEmpty()) {
-            piece.evidence +=
-                file + '\n' + rows->node().reads.value(keyOf(Readable::File, file)) + '\n' + constantsIn(*rows);
+            partition.changeStamp +=
+                file + '\n' + rows->node().reads.value(keyOf(StampKind::File, file)) + '\n' + constantsIn(*rows);
         }
         tables_[file].push_back(ordered ? withLastColumn(*quiet, constant(m::Value(number++))) : quiet);
         origin_.insert(origin);
     }
-    checkCount(std::ssize(pieces_));
-    label();
+    checkCount(std::ssize(partitions_));
+    label(folder);
 }
 
-void FileDivision::label() {
+void FileDivision::label(const QString& folder) {
     QHash<QString, int> uses{{remainderLabel, 1}};
-    for (const Piece& piece : pieces_) {
-        ++uses[QFileInfo(piece.file).fileName()];
+    for (const SourcePartition& partition : partitions_) {
+        ++uses[QFileInfo(partition.file).fileName()];
     }
-    for (Piece& piece : pieces_) {
-        const QString name = QFileInfo(piece.file).fileName();
-        const QString path = QDir(m::host().folder).relativeFilePath(piece.file);
-        piece.label = piece.file.isEmpty() ? remainderLabel
-                      : uses[name] == 1    ? name
-                      : path == name       ? "./" + name
-                                           : path;
+    for (SourcePartition& partition : partitions_) {
+        const QString name = QFileInfo(partition.file).fileName();
+        const QString path = QDir(folder).relativeFilePath(partition.file);
+        partition.label = partition.file.isEmpty() ? remainderLabel
+                          : uses[name] == 1        ? name
+                          : path == name           ? "./" + name
+                                                   : path;
     }
 }
 
-TableRef FileDivision::rowsOf(const Piece& piece) const {
-    const auto found = tables_.find(piece.file);
+TableRef FileDivision::rowsOf(const SourcePartition& partition) const {
+    const auto found = tables_.find(partition.file);
     if (found == tables_.end()) {
-        throw Failure("The file '" + piece.file + "' went while the refresh was running. Refresh again.");
+        throw Failure("The file '" + partition.file + "' went while the refresh was running. Refresh again.");
     }
     return found->second.size() == 1 ? found->second.front() : append(found->second);
 }

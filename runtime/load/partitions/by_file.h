@@ -1,26 +1,27 @@
 #pragma once
 
-#include "runtime/load/partitions/piece.h"
+#include "runtime/load/partitions/source_partition.h"
 
 namespace millrace::partitions {
 
 /// A query's plan, taken apart into one for each file that it combines. Its host must keep readings.
 class FileDivision {
 public:
-    /// With `ordered`, each piece gets a last column that puts the pieces' rows back in order.
+    /// Files of one name are labelled by their paths from `folder`.
+    /// With `ordered`, each partition gets a last column that puts the partitions' rows back in order.
     /// Throws a Failure that names the step that needs the rows of several files at once.
-    FileDivision(const m::Table& table, bool ordered);
+    FileDivision(const m::Table& table, const QString& folder, bool ordered);
 
-    const std::vector<Piece>& pieces() const { return pieces_; }
+    const std::vector<SourcePartition>& partitions() const { return partitions_; }
     const m::Stamps& origin() const { return origin_; }
 
-    /// The piece may be that of another evaluation of the query.
-    m::TableRef rowsOf(const Piece& piece) const;
+    /// The partition may be that of another evaluation of the query.
+    m::TableRef rowsOf(const SourcePartition& partition) const;
 
 private:
-    void label();
+    void label(const QString& folder);
 
-    std::vector<Piece> pieces_;
+    std::vector<SourcePartition> partitions_;
     std::map<QString, std::vector<m::TableRef>> tables_;
     m::Stamps origin_;
 };

@@ -1,26 +1,31 @@
 #pragma once
 
-#include "runtime/load/partitions/cut.h"
+#include "runtime/load/partitions/division_point.h"
 #include "runtime/load/partitions/keys.h"
-#include "runtime/load/partitions/piece.h"
+#include "runtime/load/partitions/source_partition.h"
+
+namespace millrace {
+class Engine;
+}
 
 namespace millrace::partitions {
 
-/// Reads only the keys and the bookmark. Gives the pieces in order, with the remainder last if it has rows.
-std::vector<Piece> survey(const Cut& cut, const Keys& keys);
+/// Reads only the keys and the bookmark. Gives the partitions in order, with the remainder last if it has rows.
+std::vector<SourcePartition> survey(const DivisionPoint& point, const Keys& keys);
 
 /// Adds the partitions that exist even without rows, labels them all and puts them in order.
-std::vector<Piece> completed(std::map<int, Piece> found, const Keys& keys);
+std::vector<SourcePartition> completed(std::map<int, SourcePartition> found, const Keys& keys);
 
-/// Whether it is cheaper for each wanted piece to filter the source than to read that once and split it.
-bool filteringPays(const Cut& cut, const Keys& keys, size_t wanted, size_t all);
+/// Whether it is cheaper for each wanted partition to filter the source than to read that once and split it.
+bool filteringPays(const DivisionPoint& point, const Keys& keys, size_t wanted, size_t all,
+                   const std::shared_ptr<Engine>& engine);
 
-m::TableRef filtered(const Cut& cut, const Keys& keys, int key);
+m::TableRef filtered(const DivisionPoint& point, const Keys& keys, int key);
 
 /// The rows with their keys as a last column. Only those of the `wanted` keys, if there are any.
-m::TableRef keyed(const Cut& cut, const Keys& keys, const QSet<int>& wanted);
+m::TableRef keyed(const DivisionPoint& point, const Keys& keys, const QSet<int>& wanted);
 
 /// The ranges of a span that has just been measured, with a guess at their sizes. It reads nothing.
-std::vector<Piece> evenRanges(const Keys& keys, const Span& span);
+std::vector<SourcePartition> evenRanges(const Keys& keys, const Span& span);
 
 } // namespace millrace::partitions

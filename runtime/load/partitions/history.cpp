@@ -4,10 +4,10 @@
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/load/destinations/table_target.h"
 #include "runtime/load/partitions/by_key.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/rows.h"
 
+#include "runtime/values/context/context.h"
 #include <QJsonDocument>
 
 namespace millrace::partitions {
@@ -39,15 +39,15 @@ TableRef rowsAfter(const TableTarget& replaced) {
     for (const QString& path : replaced.change().kept) {
         files << replaced.base().locate(path);
     }
-    return rowsIn(files, replaced.change().fields);
+    return rowsIn(files, replaced.change().fields, replaced.engine());
 }
 
 /// By period. Empty if the rows lack the column.
 std::map<int, qint64> countByPeriod(const TableRef& rows, const Partitioning& partitioning, const QString& column) {
     std::map<int, qint64> counts;
     if (const int position = rows->names()->find(column); position >= 0) {
-        for (const Piece& piece : survey({rows, 0, {cell(position)}}, Keys(partitioning))) {
-            counts[piece.key] = piece.size;
+        for (const SourcePartition& partition : survey({rows, 0, {cell(position)}}, Keys(partitioning))) {
+            counts[partition.key] = partition.size;
         }
     }
     counts.erase(remainderKey);
@@ -102,8 +102,9 @@ std::vector<MergedPeriod> mergePeriods(const std::vector<ChangedPeriod>& periods
     return merged;
 }
 
-TableRef rowsIn(const QStringList& files, const std::vector<delta::Field>& fields) {
-    return delta::readFiles({.fields = fields}, files, false, m::host().engine);
+TableRef rowsIn(const QStringList& files, const std::vector<delta::Field>& fields,
+                const std::shared_ptr<Engine>& engine) {
+    return delta::readFiles({.fields = fields}, files, false, engine);
 }
 
 QString destinationName(const QString& column, const std::vector<ColumnMapping>& mappings) {
@@ -112,13 +113,14 @@ QString destinationName(const QString& column, const std::vector<ColumnMapping>&
 }
 
 void refuseLossOfHistory(const TableTarget& target, const std::vector<ColumnMapping>& mappings) {
-    const Holdings holdings = target.replaces() ? Holdings::of(target.base()) : Holdings();
-    // Only incremental refresh remembers periods by a mark, and in the first release it left no other sign.
+    const TablePartitions held = target.replaces() ? TablePartitions::of(target.base()) : TablePartitions();
+    // Only incremental refresh remembers periods by a fingerprint, and in the first release it left no other sign.
     const auto isIncremental = [](const Stored& stored) {
-        return stored.state.historyEnd.isValid() || (!stored.state.mark.isEmpty() && stored.state.key != remainderKey);
+        return stored.state.historyEnd.isValid() ||
+               (!stored.state.fingerprint.isEmpty() && stored.state.key != remainderKey);
     };
-    const auto first = std::ranges::find_if(holdings.partitions, isIncremental);
-    if (first == holdings.partitions.end()) {
+    const auto first = std::ranges::find_if(held.partitions, isIncremental);
+    if (first == held.partitions.end()) {
         return;
     }
     const Partitioning division =
@@ -128,9 +130,9 @@ void refuseLossOfHistory(const TableTarget& target, const std::vector<ColumnMapp
     const int oldestLoaded = loaded.empty() ? std::numeric_limits<int>::max() : loaded.begin()->first;
     qint64 lost = 0;
     QStringList periods;
-    for (const Stored& stored : holdings.partitions) {
+    for (const Stored& stored : held.partitions) {
         const int key = stored.state.key;
-        if (key != remainderKey && (key < oldestLoaded || firstDay(division.period, key) < holdings.historyEnd) &&
+        if (key != remainderKey && (key < oldestLoaded || firstDay(division.period, key) < held.historyEnd) &&
             loaded[key] < stored.rows) {
             lost += stored.rows - loaded[key];
             periods << stored.state.label;

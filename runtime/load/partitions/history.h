@@ -30,7 +30,8 @@ std::vector<MergedPeriod> mergePeriods(const std::vector<ChangedPeriod>& periods
                                        const std::optional<QStringList>& keys, const Retention& retention);
 
 /// The rows of data files that a table has or is about to take, in these columns.
-m::TableRef rowsIn(const QStringList& files, const std::vector<delta::Field>& fields);
+m::TableRef rowsIn(const QStringList& files, const std::vector<delta::Field>& fields,
+                   const std::shared_ptr<Engine>& engine);
 
 /// The name that a query's column has in its destination.
 QString destinationName(const QString& column, const std::vector<ColumnMapping>& mappings);

@@ -2,7 +2,7 @@
 #include "runtime/load/partitions/by_key.h"
 #include "runtime/load/partitions/formulas.h"
 #include "runtime/load/partitions/table_load.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 
 /// How a load of incremental refresh keeps a table's history.
 namespace millrace::partitions {
@@ -17,12 +17,12 @@ QStringList pathsOf(const TableTarget::Files& files) {
 } // namespace
 
 void TableLoad::adoptForeign(const Partitioning& partitioning, const Retention& retention, const QString& scratch) {
-    if (holdings_.foreign.isEmpty()) {
+    if (partitions_.foreign.isEmpty()) {
         return;
     }
     const delta::Snapshot& base = target_->base();
     const QString column = destinationName(partitioning.column, load_.mappings());
-    const m::TableRef old = storedRows(filesOf({.paths = holdings_.foreign}));
+    const m::TableRef old = storedRows(filesOf({.paths = partitions_.foreign}));
     if (old->names()->find(column) < 0) {
         throw base.refusal("has no column '" + column + "', by which to tell its rows that are older than the window");
     }
@@ -32,7 +32,7 @@ void TableLoad::adoptForeign(const Partitioning& partitioning, const Retention& 
     const Fitted rows = fitColumns(*rowsWhere(*old, keys.formula(date, old->schema()), stays), base.fields, {});
     for (const auto& [key, files] : plan::exportSplit(*keyed({rows.rows, 0, date}, keys, {}), rows.stored,
                                                       scratch + "/" + QString::number(qHash(target_->path)))) {
-        Stored& stored = holdings_.partitions[keys.label(key)];
+        Stored& stored = partitions_.partitions[keys.label(key)];
         stored.state = {
             .label = keys.label(key), .key = key, .scheme = keys.scheme(), .historyEnd = retention.historyEnd};
         stored.adopted = pathsOf(files);
@@ -47,16 +47,16 @@ RowComparison TableLoad::comparison(const Outcome& outcome, const QStringList& s
         current << pathsOf(files);
     }
     QStringList previous;
-    for (const Stored& stored : holdings_.partitions) {
+    for (const Stored& stored : partitions_.partitions) {
         previous << filesOf(stored);
         if (outcome.kept.contains(stored.state.label) && !retention.isHistory(stored.state.key) &&
             !files_.contains(stored.state.label)) {
             current << filesOf(stored);
         }
     }
-    return {rowsIn(storedFiles, fields_),
-            rowsIn(current, fields_),
-            rowsIn(previous, fields_),
+    return {rowsIn(storedFiles, fields_, target_->engine()),
+            rowsIn(current, fields_, target_->engine()),
+            rowsIn(previous, fields_, target_->engine()),
             destinationName(retention.settings.column, load_.mappings()),
             destinationName(retention.settings.bookmark, load_.mappings()),
             retention.settings.bucket,
@@ -67,12 +67,13 @@ std::map<QString, Written> TableLoad::mergeHistory(Outcome& outcome) {
     const Retention& retention = outcome.retention.value();
     std::vector<ChangedPeriod> periods;
     QStringList storedFiles;
-    for (const Stored& stored : holdings_.partitions) {
+    for (const Stored& stored : partitions_.partitions) {
         const auto loaded = files_.find(stored.state.label);
         const qint64 count = loaded == files_.end() ? 0 : countOf(loaded->second).rows;
         if (outcome.merged.contains(stored.state.label)) {
             periods.push_back({&stored, storedRows(filesOf(stored)),
-                               count > 0 ? rowsIn(pathsOf(loaded->second), fields_) : nullptr, count});
+                               count > 0 ? rowsIn(pathsOf(loaded->second), fields_, target_->engine()) : nullptr,
+                               count});
             storedFiles << filesOf(stored);
         }
     }
@@ -94,7 +95,7 @@ std::map<QString, Written> TableLoad::mergeHistory(Outcome& outcome) {
         const State& old = periods[i].stored->state;
         if (outcome.kept.remove(old.label)) {
             outcome.loaded.push_back(
-                {old.label, old.key, old.scheme, {}, {}, old.logic, seenNothing, retention.historyEnd});
+                {old.label, old.key, old.scheme, {}, {}, old.queryDigest, comparedWithNothing, retention.historyEnd});
         }
         TableTarget::Files& files = files_[old.label];
         if (!merged[i].takesLoaded) {
@@ -104,7 +105,7 @@ std::map<QString, Written> TableLoad::mergeHistory(Outcome& outcome) {
         if (countOf(kept).rows > 0) {
             std::ranges::copy(kept, std::back_inserter(files));
             State& state = *std::ranges::find(outcome.loaded, old.label, &State::label);
-            state.logic = retention.isOutdated(old) && old.logic.isEmpty() ? "unknown" : old.logic;
+            state.queryDigest = retention.isOutdated(old) && old.queryDigest.isEmpty() ? "unknown" : old.queryDigest;
         }
     }
     return dropped;
@@ -114,7 +115,7 @@ std::map<QString, Written> TableLoad::mergeHistory(Outcome& outcome) {
 void TableLoad::warnOfOutdated(const Outcome& outcome) const {
     const Retention& retention = outcome.retention.value();
     std::vector<State> states = outcome.loaded;
-    for (const Stored& stored : holdings_.partitions) {
+    for (const Stored& stored : partitions_.partitions) {
         if (outcome.kept.contains(stored.state.label)) {
             states.push_back(stored.state);
         }
@@ -123,8 +124,8 @@ void TableLoad::warnOfOutdated(const Outcome& outcome) const {
     QStringList reloadable;
     QStringList onlyHere;
     for (const State& state : states) {
-        if (retention.isOutdated(state) && (state.seen != seenNothing || retention.edited)) {
-            (state.seen == seenNothing ? onlyHere : reloadable) << state.label;
+        if (retention.isOutdated(state) && (state.compared != comparedWithNothing || retention.edited)) {
+            (state.compared == comparedWithNothing ? onlyHere : reloadable) << state.label;
         }
     }
     if (!reloadable.isEmpty()) {

@@ -1,7 +1,7 @@
 #include "runtime/load/partitions/keys.h"
 
 #include "runtime/load/partitions/formulas.h"
-#include "runtime/load/partitions/piece.h"
+#include "runtime/load/partitions/source_partition.h"
 #include "runtime/query/tables/rows.h"
 
 #include <QJsonDocument>

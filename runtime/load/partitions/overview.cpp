@@ -9,32 +9,32 @@
 namespace millrace::partitions {
 namespace {
 
-std::vector<Tally> countByFile(const m::Table& table) {
-    const FileDivision files(table, false);
-    std::vector<Tally> tallies;
-    for (const Piece& piece : files.pieces()) {
-        tallies.push_back({piece.label, plan::countRows(*files.rowsOf(piece))});
+std::vector<RowCount> countByFile(const m::Table& table, const QString& folder) {
+    const FileDivision files(table, folder, false);
+    std::vector<RowCount> counts;
+    for (const SourcePartition& partition : files.partitions()) {
+        counts.push_back({partition.label, plan::countRows(*files.rowsOf(partition))});
     }
-    return tallies;
+    return counts;
 }
 
-std::vector<Tally> countByKey(const m::Table& table, const Query& query, m::Evaluator& evaluator) {
+std::vector<RowCount> countByKey(const m::Table& table, const Query& query, m::Evaluator& evaluator) {
     const Partitioning& partitioning = query.partitioning.value();
-    Cut cut = Cut::of(table, query, evaluator, Cut::Passing::Projections);
-    cut.bookmark = nullptr;
-    cut.checksum = nullptr;
-    checkFilters(cut, partitioning);
+    DivisionPoint point = DivisionPoint::of(table, query, evaluator, DivisionPoint::StepsAbove::Projections);
+    point.bookmark = nullptr;
+    point.checksum = nullptr;
+    checkFilters(point, partitioning);
     const Keys keys(partitioning,
-                    partitioning.by == Partitioning::By::Range ? spanOf(*cut.table, cut.inputs[0]) : Span());
+                    partitioning.by == Partitioning::By::Range ? spanOf(*point.table, point.inputs[0]) : Span());
     const auto [first, last] = query.incremental ? query.incremental->window(QDate::currentDate())
                                                  : std::pair(0, std::numeric_limits<int>::max());
-    std::vector<Tally> tallies;
-    for (const Piece& piece : survey(cut, keys)) {
-        tallies.push_back(
-            {piece.label, piece.size, piece.key != remainderKey && (piece.key < first || piece.key > last)});
+    std::vector<RowCount> counts;
+    for (const SourcePartition& partition : survey(point, keys)) {
+        counts.push_back({partition.label, partition.size,
+                          partition.key != remainderKey && (partition.key < first || partition.key > last)});
     }
-    checkCount(std::ssize(tallies));
-    return tallies;
+    checkCount(std::ssize(counts));
+    return counts;
 }
 
 } // namespace
@@ -58,27 +58,28 @@ KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, m::Host ho
     });
 }
 
-std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, m::Host host) {
+std::vector<RowCount> countPartitions(const Dataflow& dataflow, const Query& query, m::Host host) {
     m::Readings readings;
     host.readings = &readings;
     m::Evaluator evaluator(dataflow.document(), host);
     return m::failOnError([&] {
         const m::Value value = evaluator.member(query.name);
-        return query.partitioning.value().by == Partitioning::By::File ? countByFile(value.table())
+        return query.partitioning.value().by == Partitioning::By::File ? countByFile(value.table(), host.folder)
                                                                        : countByKey(value.table(), query, evaluator);
     });
 }
 
 std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, m::Host host) {
-    if (query.destinations.empty() || query.destinations.front().isFile || query.destinations.front().isDatabase) {
+    if (query.destinations.empty() || query.destinations.front().kind != Destination::Kind::DeltaTable) {
         return {};
     }
     host.seeksDestination = true;
     m::Evaluator evaluator(dataflow.document(), host);
-    const Holdings holdings = m::failOnError([&] {
-        return Holdings::of(TableLoad(Load(evaluator, query, query.destinations.front(), {})).target().base());
+    const TablePartitions held = m::failOnError([&] {
+        Load load(evaluator, query, query.destinations.front(), {});
+        return load.table() != nullptr ? TablePartitions::of(load.table()->base()) : TablePartitions();
     });
-    std::vector<Stored> stored(holdings.partitions.begin(), holdings.partitions.end());
+    std::vector<Stored> stored(held.partitions.begin(), held.partitions.end());
     std::ranges::stable_sort(stored, {}, [](const Stored& each) { return unsigned(each.state.key); });
     return stored;
 }

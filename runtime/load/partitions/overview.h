@@ -9,7 +9,7 @@
 /// What the window shows of a query's partitions. These write nothing, and throw a Failure or Cancelled.
 namespace millrace::partitions {
 
-struct Tally {
+struct RowCount {
     QString label;
     qint64 rows = 0;
     bool frozen = false; ///< Outside the window of an incremental refresh.
@@ -24,7 +24,7 @@ struct KeyColumns {
 KeyColumns keyColumnsOf(const Dataflow& dataflow, const Query& query, m::Host host);
 
 /// Reads the source as it is now.
-std::vector<Tally> countPartitions(const Dataflow& dataflow, const Query& query, m::Host host);
+std::vector<RowCount> countPartitions(const Dataflow& dataflow, const Query& query, m::Host host);
 
 /// What the query's first destination holds, in order, if it is a table.
 std::vector<Stored> storedPartitions(const Dataflow& dataflow, const Query& query, m::Host host);

@@ -2,12 +2,9 @@
 
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/engine/statement.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/remote/relation.h"
-#include "runtime/query/tables/spine.h"
-
-#include <QRegularExpression>
+#include "runtime/query/tables/lineage.h"
 
 namespace millrace::partitions {
 namespace {
@@ -104,7 +101,7 @@ TableRef narrowed(const m::Table& table, const ScalarPtr& column, const Bounds& 
     return changed ? changed : &table;
 }
 
-double spreadOf(const m::Table& table, const ScalarPtr& column) {
+double spreadOf(const m::Table& table, const ScalarPtr& column, const std::shared_ptr<Engine>& engine) {
     std::map<int, QStringList> files;
     const auto collect = [&](Node::Operation& operation, int position, Proven type) {
         const ParquetScan* scan = prunable(operation, position, type);
@@ -124,7 +121,7 @@ double spreadOf(const m::Table& table, const ScalarPtr& column) {
                       ") WHERE column_id = " + QString::number(position);
     }
     const QString share =
-        engine::Statement(m::host().engine)
+        engine::Statement(engine)
             .readTexts(
                 "SELECT (sum(n * coalesce((high - low) / nullif(extent, 0), 1)) / sum(n))::VARCHAR FROM (SELECT *, "
                 "max(high) OVER () - min(low) OVER () AS extent FROM (" +

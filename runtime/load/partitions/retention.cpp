@@ -8,12 +8,12 @@ namespace millrace::partitions {
 Retention::Retention(const Dataflow& saved, const Query& query, QDate today)
     : settings(query.incremental.value()), rowKeys(saved.settings().rowKeys(query.name)),
       window(settings.window(today)), historyEnd(firstDay(settings.bucket, window.first)),
-      logic(logicOf(saved, query)) {}
+      queryDigest(queryDigestOf(saved, query)) {}
 
-void Retention::takeIn(const Holdings& table) {
+void Retention::takeIn(const TablePartitions& table) {
     historyEnd = std::max(historyEnd, table.historyEnd);
-    const auto isCurrent = [this](const Stored& stored) { return stored.state.logic == logic; };
-    const auto isKnown = [](const Stored& stored) { return !stored.state.logic.isEmpty(); };
+    const auto isCurrent = [this](const Stored& stored) { return stored.state.queryDigest == queryDigest; };
+    const auto isKnown = [](const Stored& stored) { return !stored.state.queryDigest.isEmpty(); };
     edited =
         edited || (std::ranges::any_of(table.partitions, isKnown) && std::ranges::none_of(table.partitions, isCurrent));
 }

@@ -11,19 +11,21 @@ struct Retention {
     Retention(const Dataflow& saved, const Query& query, QDate today);
 
     /// What has left the window once stays history, even if the window is then made longer.
-    void takeIn(const Holdings& table);
+    void takeIn(const TablePartitions& table);
 
     bool isInWindow(int key) const;
     bool isHistory(int key) const;
 
     /// Whether an earlier version of the query made the rows.
-    bool isOutdated(const State& state) const { return state.logic.isEmpty() ? edited : state.logic != logic; }
+    bool isOutdated(const State& state) const {
+        return state.queryDigest.isEmpty() ? edited : state.queryDigest != queryDigest;
+    }
 
     Incremental settings;
     std::optional<QStringList> rowKeys; ///< As Settings::rowKeys.
     std::pair<int, int> window;
     QDate historyEnd;
-    QString logic;
+    QString queryDigest;
     bool edited = false;         ///< Since the last refresh.
     bool hasGivenValues = false; ///< The run gives parameters values of its own, and so may read another source.
 };

@@ -14,10 +14,10 @@ namespace {
 /// Whether each thing is as it was.
 bool stillHold(const m::Stamps& stamps) {
     return std::all_of(stamps.keyValueBegin(), stamps.keyValueEnd(), [](const auto& entry) {
-        const std::optional<Readable> kind = kindOf(entry.first);
+        const std::optional<StampKind> kind = kindOf(entry.first);
         const QString name = entry.first.section(':', 1);
-        return kind && kind != Readable::Unrepeatable &&
-               (kind == Readable::Table ? delta::presentStamp(name) : presentStamp(*kind, name)) == entry.second;
+        return kind && kind != StampKind::Unrepeatable &&
+               (kind == StampKind::Table ? delta::presentStamp(name) : presentStamp(*kind, name)) == entry.second;
     });
 }
 
@@ -29,7 +29,7 @@ QString digest(const QStringList& texts) {
 class Chooser {
 public:
     explicit Chooser(const Selection& selection) : selection_(selection), retention_(selection.retention) {
-        for (const Holdings* table : selection.tables) {
+        for (const TablePartitions* table : selection.tables) {
             hasForeign_ = hasForeign_ || !table->foreign.isEmpty();
             for (const Stored& stored : table->partitions) {
                 held_.insert(stored.state.label, stored.state.key);
@@ -37,25 +37,25 @@ public:
         }
     }
 
-    std::vector<Task> run(std::vector<Piece> pieces, bool all) {
+    std::vector<Task> run(std::vector<SourcePartition> partitions, bool all) {
         std::vector<Task> tasks;
         QMap<QString, int> gone = held_;
         std::vector<Task> unwanted;
         QStringList names;
-        for (Piece& piece : pieces) {
-            const bool remembered = !selection_.signature.isEmpty() && !piece.evidence.isEmpty();
-            Task task{.mark = remembered ? digest({selection_.signature, piece.evidence}) : QString()};
-            task.piece = std::move(piece);
-            task.seen = retention_ ? digest({retention_->logic, task.piece.members}) : QString();
+        for (SourcePartition& partition : partitions) {
+            const bool remembered = !selection_.signature.isEmpty() && !partition.changeStamp.isEmpty();
+            Task task{.fingerprint = remembered ? digest({selection_.signature, partition.changeStamp}) : QString()};
+            task.source = std::move(partition);
+            task.compared = retention_ ? digest({retention_->queryDigest, task.source.rowsStamp}) : QString();
             task.loads = loads(task);
-            task.merges = task.loads && isHistory(task.piece.key) && selection_.chosen.isEmpty() && !selection_.full;
-            names << nameOf(task.piece.label);
-            (gone.remove(task.piece.label) > 0 || task.loads || all ? tasks : unwanted).push_back(std::move(task));
+            task.merges = task.loads && isHistory(task.source.key) && selection_.chosen.isEmpty() && !selection_.full;
+            names << nameOf(task.source.label);
+            (gone.remove(task.source.label) > 0 || task.loads || all ? tasks : unwanted).push_back(std::move(task));
         }
         for (const auto [label, key] : gone.asKeyValueRange()) {
             names << nameOf(label);
             if (selection_.chosen.isEmpty() ? isOutsideWindow(key) || isHistory(key) : !isChosen(label)) {
-                Task task{.piece = {label, key}, .loads = false, .seen = seenNothing};
+                Task task{.source = {label, key}, .loads = false, .compared = comparedWithNothing};
                 task.merges = selection_.chosen.isEmpty() && isHistory(key) && differsFromTables(task);
                 tasks.push_back(std::move(task));
             }
@@ -64,7 +64,7 @@ public:
             compareUnconcluded(tasks, unwanted);
         }
         checkChosen(names);
-        std::ranges::stable_sort(tasks, {}, [](const Task& task) { return unsigned(task.piece.key); });
+        std::ranges::stable_sort(tasks, {}, [](const Task& task) { return unsigned(task.source.key); });
         checkCount(std::ssize(tasks));
         return tasks;
     }
@@ -79,7 +79,7 @@ private:
 
     void compareUnconcluded(std::vector<Task>& tasks, const std::vector<Task>& unwanted) const {
         const auto isUnconcluded = [this](const Task& task) {
-            return !task.loads && task.piece.size > 0 && task.piece.key > retention_->window.second;
+            return !task.loads && task.source.size > 0 && task.source.key > retention_->window.second;
         };
         std::ranges::copy_if(unwanted, std::back_inserter(tasks), isUnconcluded);
         for (Task& task : tasks) {
@@ -90,29 +90,29 @@ private:
 
     /// Whether rows have come to an old period or left it, or the query has changed, since a table took it.
     bool differsFromTables(const Task& task) const {
-        return std::ranges::any_of(selection_.tables, [&](const Holdings* table) {
-            const auto stored = table->partitions.find(task.piece.label);
+        return std::ranges::any_of(selection_.tables, [&](const TablePartitions* table) {
+            const auto stored = table->partitions.find(task.source.label);
             if (stored == table->partitions.end()) {
-                return task.piece.size > 0;
+                return task.source.size > 0;
             }
-            return stored->state.seen.isEmpty() ? stored->rows != task.piece.size || retention_->edited
-                                                : stored->state.seen != task.seen;
+            return stored->state.compared.isEmpty() ? stored->rows != task.source.size || retention_->edited
+                                                    : stored->state.compared != task.compared;
         });
     }
 
     bool loads(const Task& task) {
         if (!selection_.chosen.isEmpty()) {
-            return isChosen(task.piece.label);
+            return isChosen(task.source.label);
         }
-        if (isOutsideWindow(task.piece.key)) {
-            const bool isPast = task.piece.key < retention_->window.first;
+        if (isOutsideWindow(task.source.key)) {
+            const bool isPast = task.source.key < retention_->window.first;
             return isPast ? selection_.full || differsFromTables(task)
-                          : selection_.full && held_.contains(task.piece.label);
+                          : selection_.full && held_.contains(task.source.label);
         }
-        return selection_.full || hasForeign_ || task.mark.isEmpty() ||
-               !std::ranges::all_of(selection_.tables, [&](const Holdings* table) {
-                   const State state = table->partitions.value(task.piece.label).state;
-                   return state.mark == task.mark && holds(state.reads);
+        return selection_.full || hasForeign_ || task.fingerprint.isEmpty() ||
+               !std::ranges::all_of(selection_.tables, [&](const TablePartitions* table) {
+                   const State state = table->partitions.value(task.source.label).state;
+                   return state.fingerprint == task.fingerprint && holds(state.reads);
                });
     }
 
@@ -143,11 +143,11 @@ private:
 
 } // namespace
 
-std::vector<Task> Selection::tasks(std::vector<Piece> pieces, bool all) const {
-    return Chooser(*this).run(std::move(pieces), all);
+std::vector<Task> Selection::tasks(std::vector<SourcePartition> partitions, bool all) const {
+    return Chooser(*this).run(std::move(partitions), all);
 }
 
-QString logicOf(const Dataflow& dataflow, const Query& query) {
+QString queryDigestOf(const Dataflow& dataflow, const Query& query) {
     QStringList parts{dataflow.culture()};
     QStringList used(query.name);
     for (qsizetype next = 0; next < used.size(); ++next) {
@@ -165,7 +165,7 @@ QString logicOf(const Dataflow& dataflow, const Query& query) {
 }
 
 QString signatureOf(const Dataflow& dataflow, const Query& query, const m::Table& table, const m::Stamps& reads) {
-    const QStringList parts{MILLRACE_VERSION, logicOf(dataflow, query), m::typeText(table.type().type()),
+    const QStringList parts{MILLRACE_VERSION, queryDigestOf(dataflow, query), m::typeText(table.type().type()),
                             query.setsErrorsAside ? "aside" : "fail",
                             query.incremental.value_or(Incremental()).bookmark};
     return digest(parts + reads.keys() + reads.values());

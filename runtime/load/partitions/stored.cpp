@@ -24,18 +24,18 @@ QJsonObject State::tags(int files) const {
                       {"scheme", scheme},
                       {"key", key},
                       {"files", files},
-                      {"mark", mark},
+                      {"mark", fingerprint},
                       {"reads", stamps}};
     if (historyEnd.isValid()) {
-        state["logic"] = logic;
-        state["seen"] = seen;
+        state["logic"] = queryDigest;
+        state["seen"] = compared;
         state["historyEnd"] = historyEnd.toString(Qt::ISODate);
     }
     return {{labelTag, label}, {stateTag, QString::fromUtf8(QJsonDocument(state).toJson(QJsonDocument::Compact))}};
 }
 
-Holdings Holdings::of(const delta::Snapshot& table, const std::optional<QString>& scheme) {
-    Holdings holdings;
+TablePartitions TablePartitions::of(const delta::Snapshot& table, const std::optional<QString>& scheme) {
+    TablePartitions held;
     for (const QString& path : table.order) {
         const QJsonObject file = table.files[path];
         const QJsonObject json = objectIn(file["tags"][stateTag]);
@@ -47,27 +47,27 @@ Holdings Holdings::of(const delta::Snapshot& table, const std::optional<QString>
                     json["logic"].toString(),
                     json["seen"].toString(),
                     QDate::fromString(json["historyEnd"].toString(), Qt::ISODate)};
-        holdings.historyEnd = std::max(holdings.historyEnd, state.historyEnd);
+        held.historyEnd = std::max(held.historyEnd, state.historyEnd);
         if (json["formatVersion"] != formatVersion || state.scheme != scheme.value_or(state.scheme)) {
-            holdings.foreign << path;
+            held.foreign << path;
             continue;
         }
         for (const QString& name : json["reads"].toObject().keys()) {
             state.reads.insert(name, json["reads"][name].toString());
         }
-        Stored& stored = holdings.partitions[state.label];
+        Stored& stored = held.partitions[state.label];
         stored.paths << path;
         stored.rows += objectIn(file["stats"]).value("numRecords").toInteger();
         stored.bytes += file["size"].toInteger();
         stored.loadedAt = QDateTime::fromMSecsSinceEpoch(file["modificationTime"].toInteger());
         // Another writer may have removed one of its files.
         if (stored.paths.size() != json["files"].toInt()) {
-            state.mark.clear();
-            state.seen.clear();
+            state.fingerprint.clear();
+            state.compared.clear();
         }
         stored.state = std::move(state);
     }
-    return holdings;
+    return held;
 }
 
 } // namespace millrace::partitions

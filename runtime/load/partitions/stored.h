@@ -12,19 +12,21 @@ struct State {
     QString label;
     int key = 0;
     QString scheme;
-    QString mark;    ///< A digest of the query and of the partition's source. Empty if it always has to be reloaded.
+    QString
+        fingerprint; ///< A digest of the query and of the partition's source. Empty if it always has to be reloaded.
     m::Stamps reads; ///< What else was read to make it.
 
     /// The rest is kept by incremental refresh, and is empty where it is not known.
-    QString logic;    ///< A digest of the version of the query that made the rows.
-    QString seen;     ///< A digest of the query and of Piece::members, when the period was last compared with them.
+    QString queryDigest; ///< A digest of the version of the query that made the rows.
+    /// A digest of the query and of SourcePartition::rowsStamp, when the period was last compared with them.
+    QString compared;
     QDate historyEnd; ///< Earlier rows had left the window, so the source need not have them.
 
     QJsonObject tags(int files) const;
 };
 
-/// What `seen` is for a period of which the source had no rows.
-inline const QString seenNothing = "nothing";
+/// What `compared` is for a period of which the source had no rows.
+inline const QString comparedWithNothing = "nothing";
 
 struct Stored {
     State state;
@@ -35,13 +37,13 @@ struct Stored {
     QStringList adopted; ///< Files outside the table, with those of its rows that stand in foreign files.
 };
 
-struct Holdings {
+struct TablePartitions {
     QMap<QString, Stored> partitions; ///< By label.
     QStringList foreign;              ///< The paths of files that belong to none of them.
     QDate historyEnd;                 ///< The latest that any file records.
 
     /// With a `scheme`, the partitions of any other count as foreign.
-    static Holdings of(const delta::Snapshot& table, const std::optional<QString>& scheme = {});
+    static TablePartitions of(const delta::Snapshot& table, const std::optional<QString>& scheme = {});
 };
 
 } // namespace millrace::partitions

@@ -2,11 +2,10 @@
 
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/load/destinations/error_rows.h"
-#include "runtime/platform/files.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/platform/storage.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
-#include "runtime/query/tables/spine.h"
 
 namespace millrace::partitions {
 namespace {
@@ -16,7 +15,8 @@ using Tagged = TableTarget::Tagged;
 
 Tagged tagged(Files files, const State& state, bool replaces) {
     // A partition without rows keeps one empty file, if that is what remembers it.
-    const bool isRemembered = !state.mark.isEmpty() || (!state.seen.isEmpty() && state.seen != seenNothing);
+    const bool isRemembered =
+        !state.fingerprint.isEmpty() || (!state.compared.isEmpty() && state.compared != comparedWithNothing);
     const bool keepsEmpty = isRemembered && files.size() == 1;
     std::erase_if(files, [&](const plan::ExportedFile& file) { return file.rows == 0 && !keepsEmpty; });
     return {files, replaces ? state.tags(int(files.size())) : QJsonObject()};
@@ -32,9 +32,9 @@ std::vector<Tagged> taggedAll(const std::map<QString, Files>& files, const Outco
     return all;
 }
 
-QSet<QString> pathsOf(const Holdings& holdings, const QSet<QString>& labels) {
+QSet<QString> pathsOf(const TablePartitions& held, const QSet<QString>& labels) {
     QSet<QString> paths;
-    for (const Stored& stored : holdings.partitions) {
+    for (const Stored& stored : held.partitions) {
         if (labels.contains(stored.state.label)) {
             paths += QSet(stored.paths.begin(), stored.paths.end());
         }
@@ -53,13 +53,13 @@ Written countOf(const Files& files) {
     return written;
 }
 
-TableLoad::TableLoad(Load load) : load_(std::move(load)), target_(&dynamic_cast<TableTarget&>(load_.target())) {}
+TableLoad::TableLoad(Load load) : load_(std::move(load)), target_(load_.table()) {}
 
 bool TableLoad::isTyped(const m::Table& rows) const {
     return !hasUntypedColumns(*mapColumns(rows, load_.mappings()));
 }
 
-void TableLoad::settle(const LoadInput& input, bool keepsRows) {
+void TableLoad::chooseColumns(const LoadInput& input, bool keepsRows) {
     known_ = load_.knownTypes(input);
     const m::TableRef rows = mapColumns(*input.rows, load_.mappings());
     fields_ = keepsRows && !target_->hasFixedSchema() ? fieldsFor(*rows, known_, target_->base().fields)
@@ -99,7 +99,8 @@ Written TableLoad::adopt(const QString& label, Files files) {
         files = target_->moveIn(std::move(files));
     }
     for (const plan::ExportedFile& file : files) {
-        platform::flushToDisk(file.path); // Now, while other partitions compute, and not all at the commit.
+        platform::storageOf(file.path).flush(
+            file.path); // Now, while other partitions compute, and not all at the commit.
     }
     const Written written = countOf(files);
     const std::scoped_lock lock(mutex_);
@@ -123,7 +124,7 @@ QStringList TableLoad::filesOf(const Stored& stored) const {
 }
 
 m::TableRef TableLoad::storedRows(const QStringList& files) const {
-    return delta::readFiles(target_->base(), files, false, m::host().engine);
+    return delta::readFiles(target_->base(), files, false, target_->engine());
 }
 
 void TableLoad::checkNothingIsDropped() const {
@@ -153,8 +154,9 @@ void TableLoad::prepareErrors(const Outcome& outcome) {
         const std::vector<delta::Field>& old = errors_->base().fields;
         const bool alike = errorFields_.empty() || errorFields_ == old;
         errors_->take(alike ? old : errorFields_, taggedAll(errorFiles_, outcome, errors_->replaces()),
-                      alike && errors_->replaces() ? std::optional(pathsOf(Holdings::of(errors_->base()), outcome.kept))
-                                                   : std::nullopt);
+                      alike && errors_->replaces()
+                          ? std::optional(pathsOf(TablePartitions::of(errors_->base()), outcome.kept))
+                          : std::nullopt);
     }
 }
 
@@ -166,15 +168,16 @@ std::map<QString, Written> TableLoad::prepare(Outcome outcome) {
         warnOfOutdated(outcome);
     }
     std::vector<Tagged> files = taggedAll(files_, outcome, target_->replaces());
-    const bool buildsOnBase = target_->replaces() && (!pathsOf(holdings_, outcome.kept).isEmpty() || outcome.retention);
-    for (const Stored& stored : holdings_.partitions) {
+    const bool buildsOnBase =
+        target_->replaces() && (!pathsOf(partitions_, outcome.kept).isEmpty() || outcome.retention);
+    for (const Stored& stored : partitions_.partitions) {
         const bool staysAsItIs = fields_ == target_->base().fields && stored.adopted.isEmpty();
         if (!staysAsItIs && outcome.kept.remove(stored.state.label)) {
             files.push_back(tagged(rewritten(*storedRows(filesOf(stored))), stored.state, true));
         }
     }
     target_->take(fields_, std::move(files),
-                  buildsOnBase ? std::optional(pathsOf(holdings_, outcome.kept)) : std::nullopt);
+                  buildsOnBase ? std::optional(pathsOf(partitions_, outcome.kept)) : std::nullopt);
     if (!outcome.retention) {
         refuseLossOfHistory(*target_, load_.mappings());
     }

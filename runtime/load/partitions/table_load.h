@@ -35,18 +35,18 @@ public:
     const TableTarget& target() const { return *target_; }
 
     /// Reads the partitions that the table holds of this scheme.
-    void look(const QString& scheme) { holdings_ = Holdings::of(target_->base(), scheme); }
+    void readPartitions(const QString& scheme) { partitions_ = TablePartitions::of(target_->base(), scheme); }
 
     /// Counts the rows of foreign files among the periods that the refresh keeps, since the source may have lost them.
     void adoptForeign(const Partitioning& partitioning, const Retention& retention, const QString& scratch);
 
-    const Holdings& holdings() const { return holdings_; }
+    const TablePartitions& partitions() const { return partitions_; }
 
     /// Whether the types of its columns follow from those of the query alone.
     bool isTyped(const m::Table& rows) const;
 
     /// Chooses the columns, from the query or from all rows that will be written. Throws a Failure if they do not fit.
-    void settle(const LoadInput& input, bool keepsRows);
+    void chooseColumns(const LoadInput& input, bool keepsRows);
 
     /// Several threads may be in these two at once.
     Written write(const QString& label, const LoadInput& input);
@@ -74,7 +74,7 @@ private:
 
     Load load_;
     TableTarget* target_;
-    Holdings holdings_;
+    TablePartitions partitions_;
     KnownTypes known_;
     std::vector<delta::Field> fields_;
 

@@ -77,7 +77,7 @@ auto withValue(const PreviewSubject& subject, const Previewer& previewer, const 
         return m::failOnError([&] { return read(m::stepValue(evaluator, at->dataflow, at->query, at->step)); });
     }
     m::Host host = m::standaloneHost(previewer.engine(), stop);
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     return m::failOnError([&] {
         const auto* query = std::get_if<StoreQuery>(&subject);
         return read(query ? queryStore(query->store, query->sql)

@@ -47,7 +47,7 @@ std::optional<BlockingStep> at(const plan::Node& node, BlockingStep::Path path, 
 } // namespace
 
 std::optional<BlockingStep> findBlockingStep(m::Evaluator& evaluator, const Dataflow& dataflow, const Query& query) {
-    if (m::host().folding == m::Folding::Never) {
+    if (evaluator.host().folding == m::Folding::Never) {
         return std::nullopt;
     }
     if (const plan::Node* node = firstUnfolded(evaluator.member(query.name).table())) {

@@ -79,7 +79,7 @@ private:
             query.load = std::move(ended.divided);
             divide(job);
         } else {
-            conclude(job, ended.status);
+            endJob(job, ended.status);
             apply(scheduler_.finish(job, isGood(ended.status)));
         }
         jobs_[job].thread.join();
@@ -106,26 +106,26 @@ private:
         run_.journal.add(records);
         query.unfinished = int(query.partitions.size());
         if (query.unfinished == 0) {
-            settle(job, true);
+            endQuery(job, true);
             query.load.reset();
         }
         apply(scheduler_.divide(job, expectedMs));
     }
 
-    void conclude(int job, Status status) {
+    void endJob(int job, Status status) {
         jobs_[job].status = status;
         QueryState& query = queries_[jobs_[job].query];
         if (query.partitions.empty()) {
-            settle(job, isGood(status));
+            endQuery(job, isGood(status));
         } else if (--query.unfinished == 0) {
             query.load.reset();
-            settle(jobs_[job].query,
-                   std::ranges::all_of(query.partitions, [this](int each) { return isGood(jobs_[each].status); }));
+            endQuery(jobs_[job].query,
+                     std::ranges::all_of(query.partitions, [this](int each) { return isGood(jobs_[each].status); }));
             revokeUnlessCommitted(query);
         }
     }
 
-    void settle(int query, bool succeeded) {
+    void endQuery(int query, bool succeeded) {
         queries_[query].succeeded = succeeded;
         if (succeeded) {
             run_.writes.noteCommitted(query);
@@ -176,7 +176,7 @@ private:
                                     "It reads \"" + run_.jobs[jobs_[cause].query].query + "\", which did not succeed.");
             } else {
                 run_.journal.finish(job, Status::Cancelled);
-                conclude(job, Status::Cancelled);
+                endJob(job, Status::Cancelled);
             }
         }
         noteDependencyWaits();

@@ -14,7 +14,7 @@
 #include "runtime/load/staging/staging.h"
 #include "runtime/query/duckdb/execution.h"
 #include "runtime/query/evaluator/host.h"
-#include "runtime/query/tables/spine.h"
+#include "runtime/query/tables/lineage.h"
 
 #include <QCryptographicHash>
 #include <QScopeGuard>
@@ -84,6 +84,7 @@ private:
         if (query_.requiresFastCopy) {
             fastcopy::require(evaluator, run_.dataflow, query_);
         }
+        m::Host& host = evaluator.host();
         const m::Value value = evaluator.member(query_.name);
         if (!value.is(m::Kind::Table)) {
             run_.journal.usesEngine(job_, EngineUsed::RowWise);
@@ -95,13 +96,13 @@ private:
             if (value.isScalar() && !value.isAnnotated()) {
                 opened_.checkWhole();
                 run_.staging.keep(query_.name,
-                                  {value, m::keepsReadings() ? m::host().readings->stamps() : m::Stamps()});
+                                  {value, host.readings != nullptr ? host.readings->stamps() : m::Stamps()});
             }
             return;
         }
         LoadInput input{&value.table()};
         input.fastCopy = fastcopy::applies(evaluator, run_.dataflow, query_);
-        m::host().readsInRanges = input.fastCopy;
+        host.readsInRanges = input.fastCopy;
         run_.journal.usesEngine(job_, input.fastCopy ? EngineUsed::FastCopy : plan::engineUsed(*input.rows));
         const std::optional<BlockingStep> blockingStep = findBlockingStep(evaluator, run_.dataflow, query_);
         run_.journal.detail(job_, [&](EvaluationDetails& details) {
@@ -113,12 +114,12 @@ private:
         // Fast Copy loads a destination directly, unless another query reads this one.
         const bool stages =
             query_.staged && !value.isAnnotated() && (!input.fastCopy || loads.empty() || isRead(run_, job_));
-        input.originals = loads.empty() ? std::nullopt : fastcopy::Originals::of(*input.rows);
+        input.originals = loads.empty() ? std::nullopt : fastcopy::Originals::of(*input.rows, host.engine);
         if (query_.staged && !stages) {
             run_.staging.discard(query_.name);
         }
         if (stages || (readsAgain && !input.originals)) {
-            stage(input, stages);
+            stage(input, stages, host.readings);
         }
         if (!loads.empty()) {
             load(input, loads);
@@ -126,14 +127,15 @@ private:
     }
 
     /// From here on the rows come from the copy, so that the source is read once.
-    void stage(LoadInput& input, bool publishes) {
+    void stage(LoadInput& input, bool publishes, m::Readings* readings) {
         run_.journal.phase(job_, "stage");
         const plan::Traced source = plan::setOriginAside(*input.rows, plan::Reach::RowLocalSteps);
-        std::optional<plan::StagedTable> copy = run_.staging.copy(job_, *source.table, input.fastCopy);
+        std::optional<plan::StagedTable> copy =
+            run_.staging.copy(job_, *source.table, input.fastCopy, run_.host.engine);
         if (!copy) {
             return publishes ? run_.staging.discard(query_.name) : void();
         }
-        if (m::Readings* readings = m::host().readings) {
+        if (readings != nullptr) {
             copy->origin = source.origin;
             copy->origin.insert(readings->takeListingsOf(source.origin));
             copy->otherReads = readings->stamps();
@@ -157,7 +159,7 @@ private:
         }
         for (Load& each : loads) {
             each.write();
-            if (const auto* table = dynamic_cast<const TableTarget*>(&each.target())) {
+            if (const TableTarget* table = each.table()) {
                 partitions::refuseLossOfHistory(*table, each.mappings());
             }
         }

@@ -9,9 +9,9 @@
 namespace millrace {
 
 // An evaluator makes its host the current one for life, on the thread that makes it and on the one that ends it.
-Workshop::Workshop(const RunContext& run, int job, const std::stop_token& stop,
-                   std::shared_ptr<m::SourceAccess> access) {
-    const QScopedValueRollback ownHost(m::currentHost);
+PooledEvaluator::PooledEvaluator(const RunContext& run, int job, const std::stop_token& stop,
+                                 std::shared_ptr<m::SourceAccess> access) {
+
     const QScopedValueRollback ownContext(m::currentContext);
     const m::SiteScope ownSite;
     m::Host host = run.host;
@@ -23,27 +23,33 @@ Workshop::Workshop(const RunContext& run, int job, const std::stop_token& stop,
     readStaged(run, job, *evaluator_);
 }
 
-Workshop::~Workshop() {
-    const m::HostScope host(*host_);
+PooledEvaluator::~PooledEvaluator() {
+    const m::ContextScope host(*host_);
     const m::SiteScope ownSite;
-    plan = {};
+    plan_ = {};
     evaluator_.reset();
 }
 
-void Workshop::enter(m::Observer& observer, const std::function<void()>& work) {
-    const m::HostScope host(*host_);
+void PooledEvaluator::enter(m::Observer& observer, const std::function<void()>& work) {
+    const m::ContextScope host(*host_);
     const m::SiteScope site{m::Site()};
     const QScopedValueRollback observing(host_->observer, &observer);
     m::failOnError(work);
 }
 
-WorkshopPool::WorkshopPool(const RunContext& run, int job, std::stop_token stop)
+void PooledEvaluator::setPlan(Plan made) {
+    made.listings = readings_.takeListingsOf(made.origin);
+    made.readFirst = readings_.stamps();
+    plan_ = std::move(made);
+}
+
+EvaluatorPool::EvaluatorPool(const RunContext& run, int job, std::stop_token stop)
     : run_(run), job_(job), stop_(std::move(stop)), access_(run.host.access->forQuery()) {}
 
-std::shared_ptr<Workshop> WorkshopPool::borrow(m::Observer& observer) {
+std::shared_ptr<PooledEvaluator> EvaluatorPool::borrow(m::Observer& observer) {
     std::unique_lock lock(mutex_);
     if (free_.empty() && std::ssize(all_) < most_) {
-        free_.push_back(all_.emplace_back(std::make_unique<Workshop>(run_, job_, stop_, access_)).get());
+        free_.push_back(all_.emplace_back(std::make_unique<PooledEvaluator>(run_, job_, stop_, access_)).get());
     }
     if (free_.empty()) {
         observer.waitsForEngine(true);
@@ -52,20 +58,20 @@ std::shared_ptr<Workshop> WorkshopPool::borrow(m::Observer& observer) {
         }
         observer.waitsForEngine(false);
     }
-    Workshop* lent = free_.back();
+    PooledEvaluator* lent = free_.back();
     free_.pop_back();
-    return {lent, [this](Workshop* workshop) {
+    return {lent, [this](PooledEvaluator* evaluator) {
                 const std::scoped_lock held(mutex_);
-                free_.push_back(workshop);
+                free_.push_back(evaluator);
                 returned_.notify_one();
             }};
 }
 
-m::Stamps WorkshopPool::readings() {
+m::Stamps EvaluatorPool::readings() {
     const std::scoped_lock lock(mutex_);
     m::Readings all;
-    for (const std::unique_ptr<Workshop>& workshop : all_) {
-        all.add(workshop->readings().stamps());
+    for (const std::unique_ptr<PooledEvaluator>& evaluator : all_) {
+        all.add(evaluator->readings().stamps());
     }
     return all.stamps();
 }

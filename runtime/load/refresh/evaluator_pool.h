@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/load/partitions/by_file.h"
-#include "runtime/load/partitions/cut.h"
+#include "runtime/load/partitions/division_point.h"
 #include "runtime/load/refresh/evaluation.h"
 #include "runtime/query/evaluator/evaluator.h"
 
@@ -10,12 +10,13 @@
 namespace millrace {
 
 /// An evaluator that the partitions of one query take turns at, each on its own thread, with the plan that it has made.
-class Workshop {
+class PooledEvaluator {
 public:
-    Workshop(const RunContext& run, int job, const std::stop_token& stop, std::shared_ptr<m::SourceAccess> access);
-    Workshop(const Workshop&) = delete;
-    Workshop& operator=(const Workshop&) = delete;
-    ~Workshop();
+    PooledEvaluator(const RunContext& run, int job, const std::stop_token& stop,
+                    std::shared_ptr<m::SourceAccess> access);
+    PooledEvaluator(const PooledEvaluator&) = delete;
+    PooledEvaluator& operator=(const PooledEvaluator&) = delete;
+    ~PooledEvaluator();
 
     /// Runs `work` as its evaluation, and throws an M error as a Failure.
     void enter(m::Observer& observer, const std::function<void()>& work);
@@ -30,25 +31,30 @@ public:
         m::Stamps listings;  ///< That led to the origin.
         m::Stamps readFirst; ///< What else was read to make the plan.
         std::optional<partitions::FileDivision> files;
-        std::optional<partitions::Cut> cut;
+        std::optional<partitions::DivisionPoint> point;
     };
-    Plan plan;
+
+    /// Its table is null until a plan has been set.
+    const Plan& plan() const { return plan_; }
+    /// Adds `listings` and `readFirst`.
+    void setPlan(Plan made);
 
 private:
     m::Readings readings_;
     std::unique_ptr<m::Evaluator> evaluator_;
     m::Host* host_ = nullptr;
+    Plan plan_;
 };
 
-/// Lends workshops, and makes another when all are in use. Each that is made evaluates the query anew.
-class WorkshopPool {
+/// Lends evaluators, and makes another when all are in use. Each that is made evaluates the query anew.
+class EvaluatorPool {
 public:
-    WorkshopPool(const RunContext& run, int job, std::stop_token stop);
+    EvaluatorPool(const RunContext& run, int job, std::stop_token stop);
 
     void limitTo(int most) { most_ = most; }
 
     /// Waits if there are as many as there may be. Throws Cancelled.
-    std::shared_ptr<Workshop> borrow(m::Observer& observer);
+    std::shared_ptr<PooledEvaluator> borrow(m::Observer& observer);
 
     /// All that any of them has read.
     m::Stamps readings();
@@ -61,8 +67,8 @@ private:
     int most_ = std::numeric_limits<int>::max();
     std::mutex mutex_;
     std::condition_variable_any returned_;
-    std::vector<std::unique_ptr<Workshop>> all_;
-    std::vector<Workshop*> free_;
+    std::vector<std::unique_ptr<PooledEvaluator>> all_;
+    std::vector<PooledEvaluator*> free_;
 };
 
 } // namespace millrace

@@ -40,9 +40,11 @@ Staging::~Staging() {
     QDir().rmdir(folder_); // Only if it is empty.
 }
 
-std::optional<plan::StagedTable> Staging::copy(int job, const m::Table& table, bool fastCopy) const {
+std::optional<plan::StagedTable> Staging::copy(int job, const m::Table& table, bool fastCopy,
+                                               const std::shared_ptr<Engine>& engine) const {
     platform::createFolder(copyFolder(job));
-    std::optional<plan::StagedTable> staged = fastCopy ? fastcopy::stage(table, copyFolder(job) + "/") : std::nullopt;
+    std::optional<plan::StagedTable> staged =
+        fastCopy ? fastcopy::stage(table, copyFolder(job) + "/", engine) : std::nullopt;
     return staged ? staged : plan::stageTable(table, copyFolder(job) + "/0.parquet");
 }
 

@@ -8,6 +8,7 @@
 namespace millrace {
 
 class Dataflow;
+class Engine;
 
 /// The staged queries of one run, which must hold the dataflow's lock. Any thread may use it.
 class Staging {
@@ -19,7 +20,8 @@ public:
     ~Staging();
 
     /// A copy that goes when the run does. Empty if the table has more in it than a file can hold.
-    std::optional<plan::StagedTable> copy(int job, const m::Table& table, bool fastCopy) const;
+    std::optional<plan::StagedTable> copy(int job, const m::Table& table, bool fastCopy,
+                                          const std::shared_ptr<Engine>& engine) const;
 
     /// Moves a copy that was made elsewhere to where `copy` puts the job's.
     plan::StagedTable adopt(int job, plan::StagedTable copy) const;

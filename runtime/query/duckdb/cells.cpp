@@ -158,18 +158,18 @@ m::Int128 digitsOrError(const Value& value, Proven type) {
 
 } // namespace
 
-qint64 Bridge::keep(Value value) {
+qint64 StatementContext::keep(Value value) {
     const std::scoped_lock lock(mutex_);
     kept_.push_back(std::move(value));
     return std::ssize(kept_) - 1;
 }
 
-Value Bridge::kept(qint64 number) {
+Value StatementContext::kept(qint64 number) {
     const std::scoped_lock lock(mutex_);
     return kept_.at(number);
 }
 
-QSemaphoreReleaser Bridge::enter() {
+QSemaphoreReleaser StatementContext::enter() {
     turn.acquire();
     QSemaphoreReleaser releaser(turn);
     if (closed) {
@@ -211,7 +211,7 @@ bool isNested(std::string_view encoded) {
     return Kind(encoded[0]) > Kind::Text;
 }
 
-Value readValue(const engine::Vector& vector, size_t row, Proven type, Bridge& bridge) {
+Value readValue(const engine::Vector& vector, size_t row, Proven type, StatementContext& context) {
     if (vector.isNull(row)) {
         return {};
     }
@@ -238,7 +238,7 @@ Value readValue(const engine::Vector& vector, size_t row, Proven type, Bridge& b
         return m::makeBinary(QByteArrayView(vector.bytes(row)).toByteArray());
     default:
         const std::string_view bytes = vector.bytes(row);
-        return isNested(bytes) ? bridge.kept(Decoder(bytes.substr(1)).take<qint64>()) : Decoder(bytes).takeValue();
+        return isNested(bytes) ? context.kept(Decoder(bytes.substr(1)).take<qint64>()) : Decoder(bytes).takeValue();
     }
 }
 
@@ -252,7 +252,7 @@ void checkStorable(const Value& value, Proven type) {
     m::checkWholeText(value);
 }
 
-void writeValue(engine::Vector& vector, size_t row, Proven type, const Value& value, Bridge& bridge) {
+void writeValue(engine::Vector& vector, size_t row, Proven type, const Value& value, StatementContext& context) {
     if (value.isNull()) {
         return vector.setNull(row);
     }
@@ -283,7 +283,7 @@ void writeValue(engine::Vector& vector, size_t row, Proven type, const Value& va
             encoder.putValue(value);
         } else {
             encoder.put(value.kind());
-            encoder.put(bridge.keep(value));
+            encoder.put(context.keep(value));
         }
         return copyBytes(vector, row, encoder.bytes);
     }
@@ -296,11 +296,11 @@ void writeError(engine::Vector& vector, size_t row, const m::Error& error) {
     copyBytes(vector, row, encode(error));
 }
 
-m::Lazy CellPlace::read(std::span<const engine::Vector> vectors, size_t row, Bridge& bridge) const {
+m::Lazy CellPlace::read(std::span<const engine::Vector> vectors, size_t row, StatementContext& context) const {
     if (error >= 0 && !vectors[error].isNull(row)) {
         return m::Lazy::failed(decodeError(vectors[error].bytes(row)));
     }
-    return readValue(vectors[value], row, type, bridge);
+    return readValue(vectors[value], row, type, context);
 }
 
 } // namespace millrace::plan

@@ -15,7 +15,7 @@
 namespace millrace::plan {
 
 /// What one statement shares with the evaluator.
-class Bridge {
+class StatementContext {
 public:
     qint64 keep(m::Value value);
     m::Value kept(qint64 number);
@@ -39,11 +39,11 @@ m::Error decodeError(std::string_view bytes);
 /// The first byte of an encoded value is its kind.
 bool isNested(std::string_view encoded);
 
-m::Value readValue(const engine::Vector& vector, size_t row, Proven type, Bridge& bridge);
+m::Value readValue(const engine::Vector& vector, size_t row, Proven type, StatementContext& context);
 
 /// Both raise an error for a value that the physical type cannot hold.
 void checkStorable(const m::Value& value, Proven type);
-void writeValue(engine::Vector& vector, size_t row, Proven type, const m::Value& value, Bridge& bridge);
+void writeValue(engine::Vector& vector, size_t row, Proven type, const m::Value& value, StatementContext& context);
 void writeError(engine::Vector& vector, size_t row, const m::Error& error);
 
 /// Where a column's values and errors are among the vectors of a batch.
@@ -52,7 +52,7 @@ struct CellPlace {
     int value = -1;
     int error = -1; ///< -1 if it has none.
 
-    m::Lazy read(std::span<const engine::Vector> vectors, size_t row, Bridge& bridge) const;
+    m::Lazy read(std::span<const engine::Vector> vectors, size_t row, StatementContext& context) const;
 };
 
 } // namespace millrace::plan

@@ -14,29 +14,29 @@ QString unless(const QString& condition, const QString& message, const QString& 
     return "CASE WHEN " + condition + " THEN error(" + message + ") ELSE " + value + " END";
 }
 
-Reading timeFrom(const QString& ticks) {
+ColumnDecoding timeFrom(const QString& ticks) {
     return {"Time", Time,
             unless(ticks + " NOT BETWEEN 0 AND " + QString::number(m::ticksPerDay),
                    "'A time of day lies outside 00:00 to 24:00.'", ticks)};
 }
 
-Reading dateTimeFrom(const QString& ticks, const QString& tooFar) {
+ColumnDecoding dateTimeFrom(const QString& ticks, const QString& tooFar) {
     const QString message = "'The timestamp ' || %1::VARCHAR || ' lies far outside the years 1 to 9999.'";
     return {"DateTime", DateTime, unless(tooFar, message, ticks), {}, tooFar};
 }
 
 } // namespace
 
-m::Column Reading::column() const {
+m::Column ColumnDecoding::column() const {
     return {m::nullableType(m::namedType(type + ".Type")), proven};
 }
 
-QString Reading::sqlFor(int position) const {
+QString ColumnDecoding::sqlFor(int position) const {
     return QString(sql).replace("%1", "p" + QString::number(position));
 }
 
-Reading readingOf(const QString& type) {
-    static const QHash<QString, Reading> plain = {
+ColumnDecoding decodingOf(const QString& type) {
+    static const QHash<QString, ColumnDecoding> plain = {
         {"BOOLEAN", {"Logical", Logical, "%1"}},
         {"TINYINT", {"Int8", Integer, "%1::BIGINT"}},
         {"SMALLINT", {"Int16", Integer, "%1::BIGINT"}},
@@ -80,11 +80,11 @@ Reading readingOf(const QString& type) {
     // Further from the present, its ticks would overflow.
     return type.startsWith("TIMESTAMP")
                ? dateTimeFrom(plan::ticksOfTimestamp("%1"), "%1 NOT BETWEEN '20000-01-01 (BC)' AND '20000-01-01'")
-               : Reading{"Text", Text, "%1::VARCHAR"};
+               : ColumnDecoding{"Text", Text, "%1::VARCHAR"};
 }
 
-Reading readingOf(const QString& type, const QString& mType) {
-    Reading reading = readingOf(type);
+ColumnDecoding decodingOf(const QString& type, const QString& mType) {
+    ColumnDecoding decoding = decodingOf(type);
     if (mType == "time" && type == "VARCHAR") {
         return {"Time", Time,
                 unless(R"(NOT regexp_full_match(%1, '([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,7})?|24:00:00'))",
@@ -93,11 +93,11 @@ Reading readingOf(const QString& type, const QString& mType) {
     if (mType == "duration" && type == "BIGINT") {
         return {"Duration", Duration, "%1"};
     }
-    if (mType == "datetimezone" && reading.proven == DateTime) {
-        reading.type = "DateTimeZone";
-        reading.finish = [](const m::Value& moment) -> m::Value { return m::DateTimeZone{moment.dateTime(), 0}; };
+    if (mType == "datetimezone" && decoding.proven == DateTime) {
+        decoding.type = "DateTimeZone";
+        decoding.finish = [](const m::Value& moment) -> m::Value { return m::DateTimeZone{moment.dateTime(), 0}; };
     }
-    return reading;
+    return decoding;
 }
 
 QString decimalTypeOf(int precision, int scale) {

@@ -5,7 +5,7 @@
 namespace millrace {
 
 /// How a column of one of the engine's types becomes a column of M.
-struct Reading {
+struct ColumnDecoding {
     QString type; ///< The library's name, without ".Type".
     m::Proven proven;
     QString sql; ///< With %1 for the column.
@@ -24,10 +24,10 @@ struct Reading {
 };
 
 /// For a type as DESCRIBE spells it. One that M has no match for is read as text.
-Reading readingOf(const QString& type);
+ColumnDecoding decodingOf(const QString& type);
 
 /// The same for a column that Millrace has stored with a `delta::Field::mType`, which may be empty.
-Reading readingOf(const QString& type, const QString& mType);
+ColumnDecoding decodingOf(const QString& type, const QString& mType);
 
 /// "Currency" or "Decimal".
 QString decimalTypeOf(int precision, int scale);

@@ -47,7 +47,7 @@ public:
         row.clear();
         row.reserve(places_.size());
         for (const CellPlace& place : places_) {
-            row.push_back(place.read(batch_.columns, position_, *query_.bridge()));
+            row.push_back(place.read(batch_.columns, position_, *query_.context()));
         }
         ++position_;
         return true;
@@ -78,7 +78,7 @@ std::int64_t countFolded(const m::Table& table) {
             : QString("arg_min(%1, %2) FILTER (%1 IS NOT NULL)").arg(relation.fault, ordinal(relation));
     query.start(query.complete(query.select(relation, {"count(*)", fault}, false)), table.node().bulkBytes);
     const engine::Batch batch = query.fetch();
-    return CellPlace{PhysicalType::Integer, 0, 1}.read(batch.columns, 0, *query.bridge()).get().integer();
+    return CellPlace{PhysicalType::Integer, 0, 1}.read(batch.columns, 0, *query.context()).get().integer();
 }
 
 QString foldedSql(const m::Table& table) {

@@ -44,25 +44,25 @@ bool isNative(const Scalar& scalar) {
            pattern(scalar);
 }
 
-engine::Kernel makeKernel(ScalarPtr scalar, std::vector<CellPlace> inputs, std::shared_ptr<Bridge> bridge) {
-    return [scalar = std::move(scalar), inputs = std::move(inputs), bridge = std::move(bridge), &host = m::host()](
+engine::Kernel makeKernel(ScalarPtr scalar, std::vector<CellPlace> inputs, std::shared_ptr<StatementContext> context) {
+    return [scalar = std::move(scalar), inputs = std::move(inputs), context = std::move(context), &host = m::host()](
                std::span<const engine::Vector> arguments, size_t rows, engine::Vector values, engine::Vector errors) {
-        const m::HostScope hostScope(host);
+        const m::ContextScope hostScope(host);
         const m::SiteScope siteScope;
         QSemaphoreReleaser turn;
         std::vector<m::Lazy> cells(inputs.size());
         errors.setAllNull();
         for (size_t row = 0; row < rows; ++row) {
             for (size_t i = 0; i < inputs.size(); ++i) {
-                cells[i] = inputs[i].read(arguments, row, *bridge);
+                cells[i] = inputs[i].read(arguments, row, *context);
                 // A nested value is the evaluator's, and may still be lazy.
                 if (inputs[i].type == PhysicalType::Opaque && !turn.semaphore() && !cells[i].error() &&
                     !cells[i].get().isScalar()) {
-                    turn = bridge->enter();
+                    turn = context->enter();
                 }
             }
             try {
-                writeValue(values, row, scalar->proven, interpret(*scalar, cells, {}), *bridge);
+                writeValue(values, row, scalar->proven, interpret(*scalar, cells, {}), *context);
             } catch (const m::Error& error) {
                 values.setNull(row);
                 writeError(errors, row, error);
@@ -267,7 +267,7 @@ private:
         QStringList arguments;
         const ScalarPtr body = extract(scalar, inputs, arguments);
         const QString both =
-            query_.keep(over_, query_.addKernel(makeKernel(body, inputs, query_.bridge()), scalar->proven, arguments));
+            query_.keep(over_, query_.addKernel(makeKernel(body, inputs, query_.context()), scalar->proven, arguments));
         return {both + ".v", {}, {both + ".e"}};
     }
 

@@ -14,8 +14,8 @@ Query::Query() : statement_(host_.engine, host_.stop) {}
 
 // Engine threads that wait for their turn have to be let go before the statement can end.
 Query::~Query() {
-    bridge_->closed = true;
-    bridge_->turn.release();
+    context_->closed = true;
+    context_->turn.release();
 }
 
 QString Query::keep(Relation& relation, const QString& sql) {
@@ -92,8 +92,8 @@ QString Query::addFeed(const std::shared_ptr<engine::Feed>& feed) {
 
 template <typename Work>
 auto Query::insideEngine(Work work) {
-    bridge_->turn.release();
-    const auto leave = qScopeGuard([this] { bridge_->turn.acquire(); });
+    context_->turn.release();
+    const auto leave = qScopeGuard([this] { context_->turn.acquire(); });
     return work();
 }
 

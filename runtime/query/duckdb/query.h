@@ -79,7 +79,7 @@ public:
     QString addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments);
     QString addFeed(const std::shared_ptr<engine::Feed>& feed);
     engine::Statement& statement() { return statement_; }
-    const std::shared_ptr<Bridge>& bridge() const { return bridge_; }
+    const std::shared_ptr<StatementContext>& context() const { return context_; }
 
     /// `bulkBytes` decides whether it waits for a turn in the engine.
     void start(const QString& sql, qint64 bulkBytes);
@@ -90,7 +90,7 @@ private:
     auto insideEngine(Work work);
 
     m::Host& host_ = m::host();
-    std::shared_ptr<Bridge> bridge_ = std::make_shared<Bridge>();
+    std::shared_ptr<StatementContext> context_ = std::make_shared<StatementContext>();
     std::vector<std::shared_ptr<RowFeed>> rowFeeds_;
     std::vector<std::shared_ptr<ServerFeed>> serverFeeds_;
     engine::Statement statement_;

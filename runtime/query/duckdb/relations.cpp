@@ -28,7 +28,7 @@ public:
         : query_(query), table_(table), demand_(demand) {}
 
     Relation feed() const {
-        const auto rows = std::make_shared<RowFeed>(&table_, demand_, query_.bridge(), namer());
+        const auto rows = std::make_shared<RowFeed>(&table_, demand_, query_.context(), namer());
         Relation fed = scanOf(rows);
         const auto* held = table_.node().as<Rows>();
         fed.fault = held ? QString() : rows->columns[1].name;
@@ -44,14 +44,14 @@ public:
     Relation operator()(const Rows&) const { return feed(); }
 
     Relation operator()(const Generated& generated) const {
-        return generated.feed ? unorderedScanOf(generated.feed(query_.bridge(), namer()), [](int) { return false; })
+        return generated.feed ? unorderedScanOf(generated.feed(query_.context(), namer()), [](int) { return false; })
                               : feed();
     }
 
     Relation operator()(const ServerScan&) const { return fromServer(); }
 
     Relation fromServer() const {
-        const auto rows = std::make_shared<ServerFeed>(&table_, demand_, query_.bridge(), namer());
+        const auto rows = std::make_shared<ServerFeed>(&table_, demand_, query_.context(), namer());
         return unorderedScanOf(rows, [&](int column) { return rows->mayFail(column); });
     }
 

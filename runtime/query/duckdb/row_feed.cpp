@@ -11,8 +11,9 @@ constexpr int firstCellColumn = 2;
 
 } // namespace
 
-RowFeed::RowFeed(TableRef table, Demand demand, std::shared_ptr<Bridge> bridge, const std::function<QString()>& newName)
-    : table_(std::move(table)), demand_(demand), bridge_(std::move(bridge)) {
+RowFeed::RowFeed(TableRef table, Demand demand, std::shared_ptr<StatementContext> context,
+                 const std::function<QString()>& newName)
+    : table_(std::move(table)), demand_(demand), context_(std::move(context)) {
     constexpr qint64 bytesPerRow = 50;
     columns = {{newName(), PhysicalType::Integer}, {newName(), PhysicalType::Binary}};
     for (const m::Column& column : table_->schema().columns) {
@@ -45,8 +46,8 @@ engine::Feed::Reader RowFeed::open(const std::vector<int>& wanted) {
 }
 
 size_t RowFeed::read(const std::vector<int>& wanted, std::span<engine::Vector> vectors) {
-    const QSemaphoreReleaser turn = bridge_->enter();
-    const m::HostScope host(host_);
+    const QSemaphoreReleaser turn = context_->enter();
+    const m::ContextScope host(host_);
     const m::SiteScope site(table_->node().site);
     size_t rows = 0;
     for (; rows < engine::batchSize && row_; ++rows) {
@@ -71,7 +72,7 @@ void RowFeed::write(int column, engine::Vector& vector, size_t row) {
     if ((column - firstCellColumn) % 2 == 1) {
         return error ? writeError(vector, row, *error) : vector.setNull(row);
     }
-    writeValue(vector, row, columns[column].type, error ? m::Value() : cell.get(), *bridge_);
+    writeValue(vector, row, columns[column].type, error ? m::Value() : cell.get(), *context_);
 }
 
 } // namespace millrace::plan

@@ -11,7 +11,8 @@ namespace millrace::plan {
 /// the rows, and then a value and an error for each column of the table.
 class RowFeed final : public engine::Feed {
 public:
-    RowFeed(TableRef table, Demand demand, std::shared_ptr<Bridge> bridge, const std::function<QString()>& newName);
+    RowFeed(TableRef table, Demand demand, std::shared_ptr<StatementContext> context,
+            const std::function<QString()>& newName);
 
     /// Gets the first row on the caller's thread, so that a slow source waits outside the engine.
     void prime();
@@ -25,7 +26,7 @@ private:
 
     TableRef table_;
     Demand demand_;
-    std::shared_ptr<Bridge> bridge_;
+    std::shared_ptr<StatementContext> context_;
     m::Host& host_ = m::host();
     RowCursor next_;
     std::optional<Row> row_;

@@ -17,7 +17,7 @@ using remote::Type;
 struct ServerFeed::Shared {
     m::TableRef table;
     Demand demand;
-    std::shared_ptr<Bridge> bridge;
+    std::shared_ptr<StatementContext> context;
     Selection selection;
     m::Host& host = m::host();
 
@@ -43,7 +43,7 @@ public:
     }
 
     size_t read(std::span<engine::Vector> vectors) {
-        const m::HostScope host(shared_->host);
+        const m::ContextScope host(shared_->host);
         const m::SiteScope site(shared_->table->node().site);
         for (const Output& output : outputs_) {
             if (output.errors >= 0) {
@@ -102,7 +102,7 @@ private:
             }
         }
         if (output.values >= 0) {
-            writeValue(vectors[output.values], row, output.type.proven(), value, *shared_->bridge);
+            writeValue(vectors[output.values], row, output.type.proven(), value, *shared_->context);
         }
     }
 
@@ -174,9 +174,9 @@ private:
     bool ended_ = false;
 };
 
-ServerFeed::ServerFeed(m::TableRef table, Demand demand, std::shared_ptr<Bridge> bridge,
+ServerFeed::ServerFeed(m::TableRef table, Demand demand, std::shared_ptr<StatementContext> context,
                        const std::function<QString()>& newName)
-    : shared_(new Shared{table, demand, std::move(bridge), Selection::of(*table, true).value()}) {
+    : shared_(new Shared{table, demand, std::move(context), Selection::of(*table, true).value()}) {
     constexpr qint64 rangesPerCore = 16;
     const Selection& rows = shared_->selection;
     columns = {{newName(), PhysicalType::Integer}};
@@ -204,7 +204,7 @@ void ServerFeed::reserve() {
 }
 
 engine::Feed::Reader ServerFeed::open(const std::vector<int>& wanted) {
-    const m::HostScope host(shared_->host);
+    const m::ContextScope host(shared_->host);
     return [scan = std::make_shared<Scan>(shared_, wanted)](std::span<engine::Vector> vectors) {
         return scan->read(vectors);
     };

@@ -10,7 +10,8 @@ namespace millrace::plan {
 /// that the statement reads, and for order only if it reads the ordinal.
 class ServerFeed final : public engine::Feed {
 public:
-    ServerFeed(TableRef table, Demand demand, std::shared_ptr<Bridge> bridge, const std::function<QString()>& newName);
+    ServerFeed(TableRef table, Demand demand, std::shared_ptr<StatementContext> context,
+               const std::function<QString()>& newName);
 
     bool mayFail(int column) const;
     QString sql() const;

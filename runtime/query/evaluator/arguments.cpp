@@ -1,5 +1,6 @@
 #include "runtime/query/evaluator/arguments.h"
 
+#include "runtime/values/function.h"
 #include "runtime/values/list.h"
 #include "runtime/values/text/code_pages.h"
 
@@ -67,6 +68,12 @@ int codePageOf(const Value& encoding) {
         throw expressionError("The value is not a valid TextEncoding.", encoding);
     }
     return int(encoding.integer());
+}
+
+const Value& splitByNothing() {
+    static const Value whole =
+        makePureFunction(Signature::of({"line"}), [](Arguments a) { return makeList(std::vector<Lazy>{a[0]}); });
+    return whole;
 }
 
 } // namespace millrace::m

@@ -36,4 +36,7 @@ MissingField missingFieldOf(const Value& value);
 /// The code page that an `encoding` argument names. Null means UTF-8.
 int codePageOf(const Value& encoding);
 
+/// What Splitter.SplitByNothing gives. It is always the same function, so that it can be recognised.
+const Value& splitByNothing();
+
 } // namespace millrace::m

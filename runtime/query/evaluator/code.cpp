@@ -1,6 +1,6 @@
 #include "runtime/query/evaluator/code.h"
 
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/operators/operators.h"
 
 namespace millrace::m {

@@ -389,12 +389,12 @@ Code Compiler::node(const syntax::Binary& binary, Site site) {
             right = compile(binary.right), site](const Frame& frame) {
         Value first = left(frame);
         currentSite = site;
-        if (lazy && settles(op, first)) {
+        if (lazy && leftDecides(op, first)) {
             return first;
         }
         const Value second = right(frame);
         currentSite = site;
-        return lazy ? conclude(op, first, second) : apply(op, first, second);
+        return lazy ? applyWithRight(op, first, second) : apply(op, first, second);
     };
 }
 

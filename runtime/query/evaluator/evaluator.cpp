@@ -117,7 +117,7 @@ struct Evaluator::State {
     // Destroyed from the last: values go while the host and the code that they point to are still there.
     syntax::DocumentPtr document;
     Host host;
-    HostScope scope{host};
+    ContextScope scope{host};
     SiteScope outerSite{Site()};
     std::vector<std::unique_ptr<Unit>> units;
     std::map<QString, std::map<QStringList, Fragment>> fragments;

@@ -54,26 +54,12 @@ struct Host : Context {
     QString resolve(const QString& path) const;
 };
 
-inline constinit thread_local Host* currentHost = nullptr;
-
 /// The host of the evaluation that this thread is working for. It is for the code that runs plans, which a lazy value
 /// starts long after any call that could have passed it. A library function is given the host, and other code is given
 /// the part of it that it needs.
 inline Host& host() {
-    return *currentHost;
+    return static_cast<Host&>(*currentContext);
 }
-
-class HostScope {
-public:
-    explicit HostScope(Host& host) : context_(host), saved_(std::exchange(currentHost, &host)) {}
-    HostScope(const HostScope&) = delete;
-    HostScope& operator=(const HostScope&) = delete;
-    ~HostScope() { currentHost = saved_; }
-
-private:
-    ContextScope context_;
-    Host* saved_;
-};
 
 /// Waits for a place among the engine's heavy statements, and holds it until the result is dropped.
 [[nodiscard]] std::shared_ptr<void> takeEngineTurn(const Host& host);

@@ -12,7 +12,7 @@ void runOnThreads(int threads, const std::function<void(const std::stop_token& s
     std::stop_source stop;
     std::exception_ptr failure;
     const auto member = [&, &owner = host(), site = currentSite] {
-        const HostScope scope(owner);
+        const ContextScope scope(owner);
         const SiteScope place(site);
         try {
             work(stop.get_token());

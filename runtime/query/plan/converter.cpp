@@ -1,6 +1,6 @@
 #include "runtime/query/plan/converter.h"
 
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/conversion/lossless.h"
 #include "runtime/values/m_text.h"
 #include "runtime/values/text/parse.h"

@@ -63,7 +63,13 @@ Proven binary(Op op, const std::vector<ScalarPtr>& operands) {
     }
 }
 
-Proven declaredResult(m::ResultType result, Proven first) {
+/// Whether a `precision` argument is sure to be null or Precision.Double.
+bool isDoublePrecision(const Scalar& precision) {
+    const m::Value* known = knownValue(precision);
+    return known && (known->isNull() || (known->is(m::Kind::Number) && known->real() == 0));
+}
+
+Proven declaredResult(m::ResultType result, Proven first, const std::vector<ScalarPtr>& arguments) {
     switch (result) {
     case m::ResultType::Integer:
         return Integer;
@@ -73,6 +79,10 @@ Proven declaredResult(m::ResultType result, Proven first) {
         return {Decimal, currencyScale};
     case m::ResultType::SameIfDouble:
         return first == Double ? first : Opaque;
+    case m::ResultType::IntegerIfExact:
+        return first == Double || first == Opaque ? Double : Integer;
+    case m::ResultType::SameIfDoublePrecision:
+        return first == Double && (arguments.size() < 3 || isDoublePrecision(*arguments[2])) ? first : Opaque;
     case m::ResultType::SameIfMoment:
         return first == Date || first == DateTime ? first : Opaque;
     default:
@@ -89,7 +99,7 @@ Proven called(const m::Value& callee, const std::vector<ScalarPtr>& arguments) {
         return converter->target == m::Target::Any ? first : converter->result();
     }
     const Proven declared = Proven::of(callee.function().signature().result.primitive);
-    return declared == Opaque ? declaredResult(callee.function().traits().result, first) : declared;
+    return declared == Opaque ? declaredResult(callee.function().traits().result, first, arguments) : declared;
 }
 
 Proven aggregated(Scalar::Aggregate aggregate, const std::vector<ScalarPtr>& operands) {

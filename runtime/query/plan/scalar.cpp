@@ -100,7 +100,7 @@ m::Value interpret(const Scalar& scalar, std::span<const m::Lazy> cells, const m
                 if (!m::isShortCircuit(binary.op)) {
                     return m::apply(binary.op, left, operand(1));
                 }
-                return m::settles(binary.op, left) ? left : m::conclude(binary.op, left, operand(1));
+                return m::leftDecides(binary.op, left) ? left : m::applyWithRight(binary.op, left, operand(1));
             },
             [&](Scalar::Assert assertion) -> Value { return m::assertType(operand(0), assertion.type); },
             [&](Scalar::If) { return operand(operand(0).logical() ? 1 : 2); },

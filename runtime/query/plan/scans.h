@@ -16,7 +16,7 @@ class Relation;
 /// The leaves of a plan, where its rows come from.
 namespace millrace::plan {
 
-class Bridge;
+class StatementContext;
 class TextSource;
 struct ParquetDecoding;
 
@@ -46,7 +46,7 @@ struct Generated {
 
     /// If set, gives the engine the same rows faster: an ordinal, and for each column its values and one that is never
     /// read.
-    std::function<std::shared_ptr<engine::Feed>(const std::shared_ptr<Bridge>&,
+    std::function<std::shared_ptr<engine::Feed>(const std::shared_ptr<StatementContext>&,
                                                 const std::function<QString()>& newName)>
         feed;
 

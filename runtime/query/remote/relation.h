@@ -57,6 +57,7 @@ public:
     std::vector<Term> columns;
     QStringList order; ///< What its rows are stored by, if that is known. With pages, this is a row's address.
 
+    bool orderIsRowNumber = false; ///< It is one value that needs no collation, so that `min` keeps its order.
     Decoder decode = fromSqlText;
     Ranges ranges = Ranges::NotInThisDatabase;
     qint64 pages = 0;

@@ -81,7 +81,7 @@ private:
             }
         }
         for (const QString& key : relation.order) {
-            rows.order.push_back({withAlias(key, alias), false, false, relation.order.size() == 1});
+            rows.order.push_back({withAlias(key, alias), false, false, relation.orderIsRowNumber});
         }
         if (relation.ranges == Relation::Ranges::ByPages) {
             rows.address = rows.order.at(0).sql;

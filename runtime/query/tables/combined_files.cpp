@@ -1,8 +1,8 @@
-#include "runtime/query/evaluator/host.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/rows.h"
-#include "runtime/query/tables/spine.h"
+#include "runtime/values/context/context.h"
 
 namespace millrace::plan {
 namespace {

@@ -5,17 +5,17 @@
 
 namespace millrace {
 
-m::TableRef finished(const m::Table& table, const std::vector<Reading>& readings) {
-    if (std::ranges::none_of(readings, [](const Reading& reading) { return bool(reading.finish); })) {
+m::TableRef finished(const m::Table& table, const std::vector<ColumnDecoding>& decodings) {
+    if (std::ranges::none_of(decodings, [](const ColumnDecoding& decoding) { return bool(decoding.finish); })) {
         return &table;
     }
     std::vector<plan::Output> outputs = plan::outputsOf(table);
     for (int i = 0; i < table.width(); ++i) {
-        const auto finish = [each = readings[i].finish](m::Arguments cell) {
+        const auto finish = [each = decodings[i].finish](m::Arguments cell) {
             return cell[0].isNull() ? cell[0] : each(cell[0]);
         };
-        if (readings[i].finish) {
-            const auto make = readings[i].isNested() ? m::makeFunction : m::makePureFunction;
+        if (decodings[i].finish) {
+            const auto make = decodings[i].isNested() ? m::makeFunction : m::makePureFunction;
             outputs[i].value = plan::call(make(m::Signature::of({"value"}), finish), {plan::cell(i)});
         }
     }

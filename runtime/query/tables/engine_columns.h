@@ -5,7 +5,7 @@
 namespace millrace {
 
 /// Finishes in M the values that SQL cannot make.
-/// `table` has a column for each reading, as its SQL gives it.
-m::TableRef finished(const m::Table& table, const std::vector<Reading>& readings);
+/// `table` has a column for each decoding, as its SQL gives it.
+m::TableRef finished(const m::Table& table, const std::vector<ColumnDecoding>& decodings);
 
 } // namespace millrace

@@ -3,8 +3,8 @@
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/plan/text_source.h"
 #include "runtime/query/remote/reading.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/planned_table.h"
-#include "runtime/query/tables/spine.h"
 #include "runtime/values/context/context.h"
 
 namespace millrace::plan {

@@ -16,7 +16,7 @@ class Observer;
 class Readings;
 
 /// What any value may need of the evaluation that it belongs to. Lazy values are computed long after the call that made
-/// them, so this is found through the thread.
+/// them, so this is found through the thread. It is always part of a Host, which higher layers know more of.
 struct Context {
     const text::Culture* culture = nullptr;
     std::stop_token stop;

@@ -46,7 +46,7 @@ Stamps Readings::takeOnlyFile() {
     if (files.size() != 1) {
         return {};
     }
-    const QString key = keyOf(Readable::File, files.front());
+    const QString key = keyOf(StampKind::File, files.front());
     return {{key, stamps_.take(key)}};
 }
 
@@ -58,13 +58,13 @@ void noteRead(const Stamps& stamps) {
 
 void noteHeader(const QStringList& names) {
     if (keepsReadings()) {
-        noteRead(stampOf(Readable::Header, names.join('\n')));
+        noteRead(stampOf(StampKind::Header, names.join('\n')));
     }
 }
 
 void noteUnrepeatable() {
     if (keepsReadings()) {
-        noteRead(stampOf(Readable::Unrepeatable, {}));
+        noteRead(stampOf(StampKind::Unrepeatable, {}));
     }
 }
 

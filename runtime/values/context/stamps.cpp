@@ -31,34 +31,34 @@ QString listingStamp(const QString& folder, bool recursive) {
 
 } // namespace
 
-QString keyOf(Readable kind, const QString& name) {
+QString keyOf(StampKind kind, const QString& name) {
     return kinds[int(kind)] + ':' + name;
 }
 
-m::Stamps stampOf(Readable kind, const QString& name) {
+m::Stamps stampOf(StampKind kind, const QString& name) {
     return m::keepsReadings() ? m::Stamps{{keyOf(kind, name), presentStamp(kind, name)}} : m::Stamps();
 }
 
-m::Stamps remoteStamp(Readable kind, const QString& name, const QString& version) {
+m::Stamps remoteStamp(StampKind kind, const QString& name, const QString& version) {
     return m::keepsReadings() ? m::Stamps{{keyOf(kind, name), "remote " + version}} : m::Stamps();
 }
 
-std::optional<Readable> kindOf(const QString& key) {
+std::optional<StampKind> kindOf(const QString& key) {
     const qsizetype kind = kinds.indexOf(key.section(':', 0, 0));
-    return kind < 0 ? std::nullopt : std::optional(Readable(kind));
+    return kind < 0 ? std::nullopt : std::optional(StampKind(kind));
 }
 
-QString presentStamp(Readable kind, const QString& name) {
-    if (kind == Readable::Folder || kind == Readable::Tree) {
-        return listingStamp(name, kind == Readable::Tree);
+QString presentStamp(StampKind kind, const QString& name) {
+    if (kind == StampKind::Folder || kind == StampKind::Tree) {
+        return listingStamp(name, kind == StampKind::Tree);
     }
-    return kind == Readable::File ? platform::storageOf(name).version(name) : QString();
+    return kind == StampKind::File ? platform::storageOf(name).version(name) : QString();
 }
 
 QStringList filesIn(const m::Stamps& stamps) {
     QStringList files;
     for (const QString& key : stamps.keys()) {
-        if (key.startsWith(keyOf(Readable::File, {}))) {
+        if (key.startsWith(keyOf(StampKind::File, {}))) {
             files << key.section(':', 1);
         }
     }
@@ -67,15 +67,15 @@ QStringList filesIn(const m::Stamps& stamps) {
 
 m::Stamps withoutHeaders(m::Stamps stamps) {
     stamps.removeIf(
-        [](const m::Stamps::iterator& entry) { return entry.key().startsWith(keyOf(Readable::Header, {})); });
+        [](const m::Stamps::iterator& entry) { return entry.key().startsWith(keyOf(StampKind::Header, {})); });
     return stamps;
 }
 
 bool listsAnyOf(const QString& key, const m::Stamps& files) {
-    if (!key.startsWith(keyOf(Readable::Folder, {})) && !key.startsWith(keyOf(Readable::Tree, {}))) {
+    if (!key.startsWith(keyOf(StampKind::Folder, {})) && !key.startsWith(keyOf(StampKind::Tree, {}))) {
         return false;
     }
-    const QString inside = keyOf(Readable::File, key.section(':', 1) + '/');
+    const QString inside = keyOf(StampKind::File, key.section(':', 1) + '/');
     const auto first = files.lowerBound(inside);
     return first != files.end() && first.key().startsWith(inside);
 }

@@ -6,22 +6,22 @@
 
 namespace millrace {
 
-/// A Tree is a folder with all below it. A Table is the folder of a Delta table.
-enum class Readable : std::uint8_t { File, Folder, Tree, Table, Header, Unrepeatable, Database };
+/// What was read. A Tree is a folder with all below it. A Table is the folder of a Delta table.
+enum class StampKind : std::uint8_t { File, Folder, Tree, Table, Header, Unrepeatable, Database };
 
-QString keyOf(Readable kind, const QString& name);
+QString keyOf(StampKind kind, const QString& name);
 
 /// Take it before reading, so that a change meanwhile shows later. Empty unless the evaluation keeps readings.
-m::Stamps stampOf(Readable kind, const QString& name);
+m::Stamps stampOf(StampKind kind, const QString& name);
 
 /// The same for something on a server. It never counts as still holding, since only the server could tell.
-m::Stamps remoteStamp(Readable kind, const QString& name, const QString& version = {});
+m::Stamps remoteStamp(StampKind kind, const QString& name, const QString& version = {});
 
 /// Empty for a key that `keyOf` did not make.
-std::optional<Readable> kindOf(const QString& key);
+std::optional<StampKind> kindOf(const QString& key);
 
 /// What the stamp of a file, a folder or a tree is at present. Other kinds have none here.
-QString presentStamp(Readable kind, const QString& name);
+QString presentStamp(StampKind kind, const QString& name);
 
 /// The paths of the files among them.
 QStringList filesIn(const m::Stamps& stamps);

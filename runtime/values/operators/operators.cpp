@@ -165,12 +165,12 @@ bool isShortCircuit(Op op) {
     return op == Op::And || op == Op::Or || op == Op::Coalesce;
 }
 
-bool settles(Op op, const Value& left) {
+bool leftDecides(Op op, const Value& left) {
     return !left.isNull() && (op == Op::Coalesce || left.logical() == (op == Op::Or));
 }
 
-Value conclude(Op op, const Value& left, const Value& right) {
-    if (op == Op::Coalesce || settles(op, right)) {
+Value applyWithRight(Op op, const Value& left, const Value& right) {
+    if (op == Op::Coalesce || leftDecides(op, right)) {
         return right;
     }
     return left.isNull() ? left : right;

@@ -12,11 +12,11 @@ Value apply(syntax::UnaryOperator op, const Value& operand);
 /// For the operators that evaluate both sides, so not `and`, `or` and `??`.
 Value apply(syntax::BinaryOperator op, const Value& left, const Value& right);
 
-/// Whether `left` alone settles `and`, `or` or `??`, and is its result.
-bool settles(syntax::BinaryOperator op, const Value& left);
+/// Whether `left` alone decides `and`, `or` or `??`, and is its result.
+bool leftDecides(syntax::BinaryOperator op, const Value& left);
 
-/// The result of one of those that `left` did not settle.
-Value conclude(syntax::BinaryOperator op, const Value& left, const Value& right);
+/// The result of one of those that `left` did not decide.
+Value applyWithRight(syntax::BinaryOperator op, const Value& left, const Value& right);
 
 bool isShortCircuit(syntax::BinaryOperator op);
 

@@ -51,6 +51,11 @@ QByteArray charsetOf(int codePage) {
                                     : (codePage < 874 ? "cp" : "windows-") + QByteArray::number(codePage);
 }
 
+std::optional<int> markedCodePage(const QByteArray& bytes) {
+    const std::optional<ByteOrderMark> mark = markOf(bytes);
+    return mark ? std::optional(mark->codePage) : std::nullopt;
+}
+
 size_t firstInvalid(std::string_view text) {
     if (QByteArrayView(text).isValidUtf8()) {
         return npos;

@@ -5,6 +5,7 @@
 #include <QIODevice>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 struct UConverter;
@@ -14,6 +15,9 @@ namespace millrace::text {
 
 /// The name by which ICU and Qt know a Windows code page, if they do.
 QByteArray charsetOf(int codePage);
+
+/// The code page that a byte order mark shows, if the bytes start with one.
+std::optional<int> markedCodePage(const QByteArray& bytes);
 
 /// The offset of the first byte that is not UTF-8, or npos.
 size_t firstInvalid(std::string_view text);

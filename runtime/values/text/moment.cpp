@@ -37,7 +37,7 @@ public:
                 return std::nullopt;
             }
         }
-        return conclude();
+        return assemble();
     }
 
 private:
@@ -283,7 +283,7 @@ private:
                                        : dateOfThreeNumbers();
     }
 
-    std::optional<Moment> conclude() const {
+    std::optional<Moment> assemble() const {
         const bool hasDate = !numerals_.empty() || year_ != 0 || month_ != 0 || day_ != 0;
         if (faulty_ || dangling_ || (!hasDate && !hasTime_) || (clock_.halfOfDay >= 0 && !hasTime_)) {
             return std::nullopt;

@@ -64,16 +64,16 @@ std::vector<double> timeFrames(ui::TimelineView& view) {
 
 QJsonArray timelineFrames() {
     ui::applyTheme(ui::Theme::Light);
-    const ui::StudyPtr study = test::studyOf(test::partitionedRun(1000, 99));
+    const ui::AnalysisPtr analysis = test::analysisOf(test::partitionedRun(1000, 99));
     QJsonArray figures;
     for (const auto& [what, grouping, squeezed] : {std::tuple("by query", ui::Grouping::ByQuery, false),
                                                    {"by query, all rows fitted", ui::Grouping::ByQuery, true},
                                                    {"by slot", ui::Grouping::BySlot, false}}) {
         ui::TimelineView view;
         view.resize(1200, 700);
-        view.setTimeline(ui::layOut(study, grouping));
+        view.setTimeline(ui::layOut(analysis, grouping));
         view.setSqueezed(squeezed);
-        view.select(study->size() / 2);
+        view.select(analysis->size() / 2);
         view.show();
         for (const QDeadlineTimer settling(300); !settling.hasExpired();) {
             QApplication::processEvents();

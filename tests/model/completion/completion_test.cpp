@@ -1,4 +1,4 @@
-#include "model/completion/mistakes.h"
+#include "model/completion/diagnostics.h"
 #include "model/completion/signature.h"
 #include "model/completion/suggestions.h"
 #include "tests/model/dataflow/in_memory.h"
@@ -191,19 +191,19 @@ void CompletionTest::mistakesAreFound_data() {
 void CompletionTest::mistakesAreFound() {
     QFETCH(QString, marked);
     QStringList found;
-    for (const Mistake& mistake : findMistakes(marked, names, library)) {
-        found << marked.mid(mistake.span.begin, mistake.span.length()) + ": " + mistake.message;
+    for (const Diagnostic& diagnostic : findDiagnostics(marked, names, library)) {
+        found << marked.mid(diagnostic.span.begin, diagnostic.span.length()) + ": " + diagnostic.message;
     }
     QTEST(found.join('\n'), "expected");
 }
 
 void CompletionTest::anyNameWillDoUntilTheNamesAreKnown() {
-    QVERIFY(findMistakes("Unknown + 1", std::nullopt, library).empty());
+    QVERIFY(findDiagnostics("Unknown + 1", std::nullopt, library).empty());
     for (const auto& [marked, underlined] : {std::pair("let\r\n  A = \"é😀\" & |,\r\n  B = 1\r\nin A", ","),
                                              {"f(1, Unknown |", "Unknown"},
                                              {"1 + |\"open", "\"open"}}) {
         const auto [text, offset] = split(marked);
-        const std::vector<Mistake> found = findMistakes(text, std::nullopt, library);
+        const std::vector<Diagnostic> found = findDiagnostics(text, std::nullopt, library);
         QCOMPARE(found.size(), 1);
         QCOMPARE(found.front().offset, offset);
         QCOMPARE(text.mid(found.front().span.begin, found.front().span.length()), underlined);
@@ -246,8 +246,8 @@ void CompletionTest::anyTextAndCaretWillDo() {
             const std::optional<Signature> signature = signatureAt(text, caret, names, library);
             QVERIFY2(!signature || liesIn(signature->parameter, signature->help.declaration), qUtf8Printable(text));
         }
-        for (const Mistake& mistake : findMistakes(text, names, library)) {
-            QVERIFY2(liesIn(mistake.span, text) && mistake.offset <= text.size(), qUtf8Printable(text));
+        for (const Diagnostic& diagnostic : findDiagnostics(text, names, library)) {
+            QVERIFY2(liesIn(diagnostic.span, text) && diagnostic.offset <= text.size(), qUtf8Printable(text));
         }
     }
 }

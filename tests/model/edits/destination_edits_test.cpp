@@ -69,7 +69,7 @@ void DestinationEditsTest::everyChoiceReadsBackAndCanBeRemoved() {
     for (DestinationChoice choice : choices) {
         sent = withDestination(sent, "A", choice);
         choice.settings.query = "A_DataDestination";
-        choice.settings.isFile = !choice.address.value_or(Address()).file.isEmpty();
+        choice.settings.kind = choice.address.value_or(Address()).destinationKind();
         choice.settings.formatQuery = choice.csv ? "A_DestinationFormat" : "";
         QVERIFY2(choiceOf(sent, sent.query("A")) == choice, sent.files().mashup);
         QCOMPARE(sent.queries().size(), choice.csv ? 3U : 2U);

@@ -53,9 +53,9 @@ private slots:
     void marksTheParameterAndTheMistake() {
         const auto signature = kql::signatureAt("T | extend bin(f(1, 2), ", 24, {}, library).value();
         QCOMPARE(signature.help.declaration.mid(signature.parameter.begin, signature.parameter.length()), "size");
-        const auto mistakes = kql::findMistakes("T | where\n\nT | wher x");
-        QCOMPARE(mistakes.size(), 1);
-        QCOMPARE(mistakes[0].span, syntax::Span(15, 19));
+        const auto diagnostics = kql::findDiagnostics("T | where\n\nT | wher x");
+        QCOMPARE(diagnostics.size(), 1);
+        QCOMPARE(diagnostics[0].span, syntax::Span(15, 19));
     }
 };
 

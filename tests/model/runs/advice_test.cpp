@@ -35,7 +35,7 @@ RunRecord queued(int limit, double cpuMs) {
 
 QString kindsFor(const std::vector<EvaluationRecord>& evaluations) {
     QStringList kinds;
-    for (const Advice& advice : adviceFor(*studyOf(runOf(evaluations)))) {
+    for (const Advice& advice : adviceFor(*analysisOf(runOf(evaluations)))) {
         kinds << advice.kind;
     }
     return kinds.join(' ');
@@ -61,23 +61,23 @@ const bool registered = registerSuite<AdviceTest>();
 } // namespace
 
 void AdviceTest::aLimitThatHoldsBackDelaysIsTheBottleneck() {
-    const std::vector<Advice> advice = adviceFor(*studyOf(queued(1, 0)));
+    const std::vector<Advice> advice = adviceFor(*analysisOf(queued(1, 0)));
     QCOMPARE(advice.size(), 1U);
     QCOMPARE(advice[0].evidence,
              "At a limit of 1, evaluations waited 6.0 s in all for a slot. A limit of 4 would save an "
              "estimated 3.0 s of 4.0 s, and a higher one little more.");
     QCOMPARE(advice[0].fixes.at(0).limit, 4);
-    QVERIFY(adviceFor(*studyOf(queued(4, 0))).empty());
+    QVERIFY(adviceFor(*analysisOf(queued(4, 0))).empty());
 }
 
 void AdviceTest::busyCoresAreNoCaseForAHigherLimit() {
-    QCOMPARE(adviceFor(*studyOf(queued(1, 1000))).at(0).fixes.at(0).limit, 2);
-    const std::vector<Advice> advice = adviceFor(*studyOf(queued(2, 1000)));
+    QCOMPARE(adviceFor(*analysisOf(queued(1, 1000))).at(0).fixes.at(0).limit, 2);
+    const std::vector<Advice> advice = adviceFor(*analysisOf(queued(2, 1000)));
     QCOMPARE(advice.size(), 1U);
     QCOMPARE(advice[0].kind, "cores");
     QVERIFY(advice[0].evidence.contains("2.0 of 2 cores"));
     QVERIFY(advice[0].fixes.empty());
-    QCOMPARE(adviceFor(*studyOf(queued(4, 500))).at(0).fixes.at(0).limit, 2);
+    QCOMPARE(adviceFor(*analysisOf(queued(4, 500))).at(0).fixes.at(0).limit, 2);
 }
 
 void AdviceTest::onlyTheLastOfAChainIsWorthStaging() {
@@ -85,7 +85,7 @@ void AdviceTest::onlyTheLastOfAChainIsWorthStaging() {
     run.setup.queries = {{"Raw", {}}, {"Clean", {.references = {"Raw"}}}, {"Once", {}}};
     run.evaluations[0].details.alsoEvaluated = {"Raw", "Clean", "Once"};
     run.evaluations[1].details.alsoEvaluated = {"Raw", "Clean"};
-    const std::vector<Advice> advice = adviceFor(*studyOf(run));
+    const std::vector<Advice> advice = adviceFor(*analysisOf(run));
     QCOMPARE(advice.size(), 1U);
     QCOMPARE(advice[0].title, "\"Clean\" was evaluated 2 times");
     QVERIFY(advice[0].fixes == std::vector{(Fix{Fix::Action::EnableStaging, "Enable staging", "Clean"})});
@@ -94,10 +94,10 @@ void AdviceTest::onlyTheLastOfAChainIsWorthStaging() {
 void AdviceTest::anObstacleCountsOnlyOnTheCriticalPath() {
     RunRecord run = runOf({ran("Long", {}, 0, 0, 0, 1000), ran("Short", {}, 1, 0, 0, 900)});
     run.evaluations[1].details.blockingStep = {BlockingStep::Path::Folding, "Short", "Custom", "It calls a function."};
-    QVERIFY(adviceFor(*studyOf(run)).empty());
+    QVERIFY(adviceFor(*analysisOf(run)).empty());
     run.evaluations[0].details.blockingStep = {BlockingStep::Path::FastCopy, "Long", "Kept",
                                                "Fast Copy cannot filter rows."};
-    const std::vector<Advice> advice = adviceFor(*studyOf(run));
+    const std::vector<Advice> advice = adviceFor(*analysisOf(run));
     QCOMPARE(advice.at(0).title, "The step \"Kept\" of \"Long\" blocks Fast Copy");
     QVERIFY(advice.at(0).fixes.at(1).action == Fix::Action::SplitQuery);
 }
@@ -133,7 +133,7 @@ void AdviceTest::aComparisonNamesWhatDiffered() {
     after.setup.queries = {
         {"A", {.m = "let\n  x = 5,\n  y = 2,\n  w = 0,\n  z = 3\nin z", .settings = {{"Staging", "On"}}}},
         {"B", {.m = "1"}}};
-    const Comparison comparison = compare(*studyOf(before), *studyOf(after));
+    const Comparison comparison = compare(*analysisOf(before), *analysisOf(after));
     QCOMPARE(comparison.queries.at(0).name, "B");
     QCOMPARE(comparison.queries.at(0).changeMs(), -500);
     QVERIFY(!comparison.queries.at(2).after);

@@ -10,7 +10,7 @@
 namespace millrace::transforms {
 namespace {
 
-std::optional<Reading> readText(const QString& m, const QString& name = {}) {
+std::optional<RecognizedStep> readText(const QString& m, const QString& name = {}) {
     const syntax::DocumentPtr parsed = syntax::parse(m);
     return read(*parsed, *std::get<syntax::ExpressionPtr>(parsed->root), name);
 }
@@ -28,7 +28,7 @@ private slots:
                     QFAIL(qPrintable(transform.id + ": " + written.problem));
                 }
                 const QString form = transform.form.isEmpty() ? transform.id : transform.form;
-                const std::optional<Reading> reading = readText(written.m, transform.stepName);
+                const std::optional<RecognizedStep> reading = readText(written.m, transform.stepName);
                 QVERIFY2(reading && reading->transform->id == form, qPrintable(transform.id + ": " + written.m));
                 QVERIFY2(reading->values == written.used, qPrintable(transform.id + ": " + written.m));
             }
@@ -74,7 +74,7 @@ private slots:
 
     void readsStepsWrittenElsewhere() {
         const QFETCH(QString, m);
-        const std::optional<Reading> reading = readText(m);
+        const std::optional<RecognizedStep> reading = readText(m);
         QVERIFY(reading);
         QTEST(reading->transform->id, "form");
         QTEST(write(*reading->transform, reading->values).m, "rewritten");

@@ -86,12 +86,6 @@ const QHash<QChar, std::array<QStringList, 2>> forms = {
         "Text.StartsWith($t, $t)", "Text.EndsWith($t, $t)", "($n is number)", "List.Contains({1, 2}, $n)",
         "List.Contains({0.5, 9007199254740993, null}, $n)"}}}}};
 
-QString listOf(const QStringList& names) {
-    QStringList quoted;
-    std::ranges::transform(names, std::back_inserter(quoted), syntax::quoteText);
-    return '{' + quoted.join(", ") + '}';
-}
-
 /// Steps keep the names of the columns, so that any step can follow any other.
 class Generator {
 public:
@@ -318,6 +312,12 @@ QStringList exactRows(m::Evaluator& evaluator, const QString& member) {
         rows << "!!" + failure.toString();
     }
     return rows;
+}
+
+QString listOf(const QStringList& names) {
+    QStringList quoted;
+    std::ranges::transform(names, std::back_inserter(quoted), syntax::quoteText);
+    return '{' + quoted.join(", ") + '}';
 }
 
 } // namespace millrace::test

@@ -22,4 +22,7 @@ Chain randomChain(quint32 seed, const QStringList& tables = {});
 /// written differently, even 0 and -0.
 QStringList exactRows(m::Evaluator& evaluator, const QString& member);
 
+/// M for a list of texts.
+QString listOf(const QStringList& names);
+
 } // namespace millrace::test

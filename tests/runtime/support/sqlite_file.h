@@ -8,15 +8,17 @@
 
 namespace millrace::test {
 
-/// Runs one statement through Qt's driver, and gives its rows as psql would. Throws if it fails.
-inline QString runSqlite(const QString& path, const QString& sql) {
+/// Runs statements through Qt's driver, and gives the rows of the last as psql would. Throws if one fails.
+inline QString runSqlite(const QString& path, const QStringList& statements) {
     const auto closing = qScopeGuard([&] { QSqlDatabase::removeDatabase(path); });
     QSqlDatabase file = QSqlDatabase::addDatabase("QSQLITE", path);
     file.setDatabaseName(path);
     file.open();
     QSqlQuery query(file);
-    if (!query.exec(sql)) {
-        throw std::runtime_error(query.lastError().text().toStdString());
+    for (const QString& sql : statements) {
+        if (!query.exec(sql)) {
+            throw std::runtime_error(query.lastError().text().toStdString());
+        }
     }
     QStringList rows;
     while (query.next()) {
@@ -27,6 +29,10 @@ inline QString runSqlite(const QString& path, const QString& sql) {
         rows << cells.join('|');
     }
     return rows.join('\n');
+}
+
+inline QString runSqlite(const QString& path, const QString& sql) {
+    return runSqlite(path, QStringList(sql));
 }
 
 } // namespace millrace::test

@@ -1,6 +1,7 @@
 #include "tests/support/suite.h"
 #include "tests/ui/support/list_gestures.h"
 
+#include "model/failure.h"
 #include <QTest>
 #include <QtWidgets>
 
@@ -23,7 +24,14 @@ constexpr auto members = R"(shared Sales = #table(type table [day = date], {{#da
     shared Twice = (n) => 2 * n;)";
 
 QAction& action(const TestWindow& window, const QString& name) {
-    return *window.findChild<QAction*>(name);
+    for (const QMenu* menu : window.menuBar()->findChildren<QMenu*>()) {
+        for (QAction* each : menu->actions()) {
+            if (each->objectName() == name) {
+                return *each;
+            }
+        }
+    }
+    throw Failure("No menu has the command " + name);
 }
 
 const bool registered = registerSuite<CommandsTest>();

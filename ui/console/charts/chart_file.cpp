@@ -1,7 +1,7 @@
 #include "ui/console/charts/chart_file.h"
 
+#include "model/save_file.h"
 #include "ui/console/charts/chart_plot.h"
-#include "ui/kit/files/save_file.h"
 #include "ui/kit/theme/icons.h"
 
 #include <QPdfWriter>

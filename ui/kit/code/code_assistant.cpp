@@ -134,19 +134,19 @@ void CodeAssistant::accept() {
 
 void CodeAssistant::check() {
     const QString text = editor_.text();
-    underline(text.trimmed().isEmpty() ? std::vector<completion::Mistake>() : language_.mistakes(text, names_));
+    underline(text.trimmed().isEmpty() ? std::vector<completion::Diagnostic>() : language_.diagnostics(text, names_));
     emit checked();
 }
 
-void CodeAssistant::underline(std::vector<completion::Mistake> mistakes) {
+void CodeAssistant::underline(std::vector<completion::Diagnostic> diagnostics) {
     debounceTimer_.stop();
-    mistakes_ = std::move(mistakes);
+    diagnostics_ = std::move(diagnostics);
     const QString text = editor_.text();
     editor_.SendScintilla(Sci::SCI_SETINDICATORCURRENT, errorIndicator);
     editor_.SendScintilla(Sci::SCI_INDICATORCLEARRANGE, 0, static_cast<long>(editor_.length()));
-    for (const completion::Mistake& mistake : mistakes_) {
-        editor_.SendScintilla(Sci::SCI_INDICATORFILLRANGE, byteCount(QStringView(text).first(mistake.span.begin)),
-                              byteCount(QStringView(text).sliced(mistake.span.begin, mistake.span.length())));
+    for (const completion::Diagnostic& diagnostic : diagnostics_) {
+        editor_.SendScintilla(Sci::SCI_INDICATORFILLRANGE, byteCount(QStringView(text).first(diagnostic.span.begin)),
+                              byteCount(QStringView(text).sliced(diagnostic.span.begin, diagnostic.span.length())));
     }
 }
 
@@ -160,8 +160,8 @@ void CodeAssistant::explain(const QHelpEvent& event) const {
     const long position = editor_.SendScintilla(Sci::SCI_CHARPOSITIONFROMPOINTCLOSE,
                                                 static_cast<unsigned long>(event.x()), static_cast<long>(event.y()));
     const int offset = position < 0 ? -1 : offsetOf(position);
-    const auto found = std::ranges::find_if(mistakes_, [&](const auto& each) { return each.span.contains(offset); });
-    QToolTip::showText(event.globalPos(), found == mistakes_.end() ? QString() : plainToolTip(found->message),
+    const auto found = std::ranges::find_if(diagnostics_, [&](const auto& each) { return each.span.contains(offset); });
+    QToolTip::showText(event.globalPos(), found == diagnostics_.end() ? QString() : plainToolTip(found->message),
                        &editor_);
 }
 

@@ -29,9 +29,9 @@ public:
     void dismiss();
 
     /// Those that are underlined. They are a pause behind the typing unless `check` is called.
-    const std::vector<completion::Mistake>& mistakes() const { return mistakes_; }
+    const std::vector<completion::Diagnostic>& diagnostics() const { return diagnostics_; }
     void check();
-    void underline(std::vector<completion::Mistake> mistakes);
+    void underline(std::vector<completion::Diagnostic> diagnostics);
 
     void moveCaret(int offset);
 
@@ -55,7 +55,7 @@ private:
     const Language& language_;
     AssistPopup* popup_;
     std::optional<completion::Names> names_;
-    std::vector<completion::Mistake> mistakes_;
+    std::vector<completion::Diagnostic> diagnostics_;
     Assistance assistance_ = Assistance::Nothing;
     syntax::Span replaced_;
     QTimer debounceTimer_;

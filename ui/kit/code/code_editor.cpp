@@ -115,8 +115,8 @@ void CodeEditor::setNames(const completion::Names& names) {
     assistant_->setNames(names);
 }
 
-const std::vector<completion::Mistake>& CodeEditor::mistakes() const {
-    return assistant_->mistakes();
+const std::vector<completion::Diagnostic>& CodeEditor::diagnostics() const {
+    return assistant_->diagnostics();
 }
 
 void CodeEditor::check() {
@@ -128,9 +128,9 @@ void CodeEditor::moveCaret(int offset) {
 }
 
 void CodeEditor::markError(const Location& location, bool moveCaret) {
-    assistant_->underline({completion::mistakeAt(text(), location, {})});
+    assistant_->underline({completion::diagnosticAt(text(), location, {})});
     if (moveCaret) {
-        assistant_->moveCaret(mistakes().front().offset);
+        assistant_->moveCaret(diagnostics().front().offset);
     }
 }
 

@@ -35,7 +35,7 @@ public:
     void setNames(const completion::Names& names);
 
     /// What is underlined, as of the last `checked`.
-    const std::vector<completion::Mistake>& mistakes() const;
+    const std::vector<completion::Diagnostic>& diagnostics() const;
 
     /// Looks for mistakes now, and not at the next pause in the typing.
     void check();

@@ -50,7 +50,7 @@ const Language& Language::kql() {
         colorSpansOf,
         kql::suggest,
         kql::signatureAt,
-        [](const QString& text, const std::optional<completion::Names>&) { return kql::findMistakes(text); },
+        [](const QString& text, const std::optional<completion::Names>&) { return kql::findDiagnostics(text); },
         "KQL",
         true};
     return language;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/completion/mistakes.h"
+#include "model/completion/diagnostics.h"
 #include "model/completion/signature.h"
 #include "model/completion/suggestions.h"
 #include "ui/kit/theme/theme.h"
@@ -22,8 +22,8 @@ struct Language {
     std::vector<ColorSpan> (*colorSpans)(const QString& text) = nullptr;
     decltype(&completion::suggest) suggest = nullptr;
     decltype(&completion::signatureAt) signatureAt = nullptr;
-    std::vector<completion::Mistake> (*mistakes)(const QString& text,
-                                                 const std::optional<completion::Names>& names) = nullptr;
+    std::vector<completion::Diagnostic> (*diagnostics)(const QString& text,
+                                                       const std::optional<completion::Names>& names) = nullptr;
     QString editorName;
     bool submitsOnShiftEnter = false;
 };

@@ -48,12 +48,12 @@ std::vector<Language::ColorSpan> colorSpansOf(const QString& text) {
     return all;
 }
 
-std::vector<completion::Mistake> mistakesIn(const QString& text, const std::optional<completion::Names>& names) {
-    std::vector<completion::Mistake> found = completion::findMistakes(text, names, libraryNames());
-    for (completion::Mistake& mistake : found) {
-        if (m::isKnownButLacking(mistake.unknownName)) {
-            mistake.message =
-                QObject::tr("'%1' is part of Power Query, but Millrace does not have it.").arg(mistake.unknownName);
+std::vector<completion::Diagnostic> mistakesIn(const QString& text, const std::optional<completion::Names>& names) {
+    std::vector<completion::Diagnostic> found = completion::findDiagnostics(text, names, libraryNames());
+    for (completion::Diagnostic& diagnostic : found) {
+        if (m::isKnownButLacking(diagnostic.unknownName)) {
+            diagnostic.message =
+                QObject::tr("'%1' is part of Power Query, but Millrace does not have it.").arg(diagnostic.unknownName);
         }
     }
     return found;

@@ -90,7 +90,7 @@ void CredentialForm::follow() {
 void CredentialForm::hold(const DataSource& source) const {
     applyEncryption(source);
     if (const std::optional<Credential> credential = typed()) {
-        connections::keepCredential(source, *credential, connections::Keeping::UntilExit);
+        connections::keepCredential(source, *credential, connections::Persistence::UntilExit);
     }
 }
 
@@ -101,7 +101,7 @@ void CredentialForm::keep(const DataSource& source) const {
     }
     applyEncryption(source);
     try {
-        connections::keepCredential(source, *credential, connections::Keeping::InKeychain);
+        connections::keepCredential(source, *credential, connections::Persistence::InKeychain);
     } catch (const Failure& failure) {
         throw Failure(failure.message() + tr(" Untick the keychain to use the credential until Millrace closes."));
     }

@@ -91,16 +91,16 @@ void InspectorPane::showEvaluation(const TimelinePtr& timeline, int evaluation, 
     if (evaluation < 0) {
         return;
     }
-    const RunStudy& study = *timeline->study;
-    shown_ = study.at(evaluation);
+    const RunAnalysis& analysis = *timeline->analysis;
+    shown_ = analysis.at(evaluation);
     glyph_->setGlyph(statusGlyph(shown_.status));
     name_->setText(shown_.name());
     status_->setText(statusText(shown_.status) +
-                     (study.isCritical(evaluation) ? tr(", on the critical path") : QString()));
+                     (analysis.isCritical(evaluation) ? tr(", on the critical path") : QString()));
     const bool failed = shown_.status == Status::Failed;
     const QString message = shown_.error.value_or(QString());
     showIfAny(error_, failed ? message : QString());
-    showIfAny(waits_, (waitsOf(study, evaluation) << (failed ? QString() : message)).join('\n').trimmed());
+    showIfAny(waits_, (waitsOf(analysis, evaluation) << (failed ? QString() : message)).join('\n').trimmed());
     QStringList names;
     QStringList values;
     for (const auto& [name, value] : factsOf(*timeline, evaluation)) {

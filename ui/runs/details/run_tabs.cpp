@@ -67,7 +67,7 @@ RunTabs::RunTabs()
     connect(table_, &TextTableView::rowChosen, view_, &TimelineView::select);
     connect(table_, &TextTableView::rowActivated, view_, &TimelineView::activated);
     connect(&changes_->queries(), &TextTableView::rowChosen, this, [this](int index) {
-        const std::vector<int> own = view_->timeline()->study->evaluationsOf(comparison_->queries.at(index).name);
+        const std::vector<int> own = view_->timeline()->analysis->evaluationsOf(comparison_->queries.at(index).name);
         view_->select(own.empty() ? -1 : own.front());
     });
 }
@@ -114,7 +114,7 @@ void RunTabs::showTab() {
     pages_->setCurrentIndex(tabs_->currentIndex());
     chartTools_->setVisible(pages_->currentWidget() == view_);
     if (pages_->currentWidget() == table_ && view_->timeline()) {
-        table_->setTable(evaluationTable(view_->timeline()->study));
+        table_->setTable(evaluationTable(view_->timeline()->analysis));
         table_->setCurrentRow(view_->selected());
     } else if (pages_->currentWidget() == changes_ && comparison_) {
         changes_->present(*view_->timeline(), comparison_);

@@ -3,8 +3,8 @@
 #include "model/failure.h"
 #include "model/runs/exports.h"
 #include "model/runs/setup.h"
+#include "model/save_file.h"
 #include "model/wording.h"
-#include "ui/kit/files/save_file.h"
 
 namespace millrace::ui {
 namespace {
@@ -48,7 +48,7 @@ std::vector<Note> errorsOf(const RunRecord& run) {
 
 void addChanges(Report& report) {
     const Timeline& timeline = *report.timeline;
-    const auto comparison = std::make_shared<Comparison>(compare(*timeline.earlier, *timeline.study));
+    const auto comparison = std::make_shared<Comparison>(compare(*timeline.earlier, *timeline.analysis));
     addTable(report, "Settings that differed", settingChangesTable(timeline, comparison));
     std::vector<Note> edits;
     for (const auto& [query, lines] : comparison->edits) {
@@ -70,10 +70,10 @@ TextTable settingsTable(const RunRecord& run) {
             }};
 }
 
-QString criticalPathText(const RunStudy& study) {
+QString criticalPathText(const RunAnalysis& analysis) {
     QStringList names;
-    for (const int evaluation : study.criticalPath()) {
-        names << study.at(evaluation).name();
+    for (const int evaluation : analysis.criticalPath()) {
+        names << analysis.at(evaluation).name();
     }
     if (names.size() > 8) {
         names = names.first(4) + QStringList(countText(names.size() - 7) + " more") + names.last(3);
@@ -82,7 +82,7 @@ QString criticalPathText(const RunStudy& study) {
 }
 
 QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
-    std::vector<const RunStudy*> runs{timeline->study.get()};
+    std::vector<const RunAnalysis*> runs{timeline->analysis.get()};
     if (timeline->earlier) {
         runs.insert(runs.begin(), timeline->earlier.get());
     }
@@ -91,7 +91,7 @@ QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
         return traceReport(runs);
     }
     if (endsIn(".json")) {
-        return jsonReport(*timeline->study, timeline->earlier.get());
+        return jsonReport(*timeline->analysis, timeline->earlier.get());
     }
     if (endsIn(".csv")) {
         return csvReport(runs);
@@ -108,8 +108,8 @@ QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
 } // namespace
 
 Report reportOf(const TimelinePtr& timeline) {
-    const RunStudy& study = *timeline->study;
-    const RunRecord& run = study.run();
+    const RunAnalysis& analysis = *timeline->analysis;
+    const RunRecord& run = analysis.run();
     const auto originOf = [](const RunRecord& each) {
         return runOrigin(each) + ". Times are " + each.startedAt.toLocalTime().timeZoneAbbreviation() + '.';
     };
@@ -121,25 +121,26 @@ Report reportOf(const TimelinePtr& timeline) {
                                 "). " + runOrigin(earlier) + '.';
     }
     std::vector<Note> advice;
-    for (const Advice& each : adviceFor(study)) {
+    for (const Advice& each : adviceFor(analysis)) {
         advice.push_back({Note::Kind::Advice, each.title, each.evidence});
     }
     addNotes(report, "Errors", errorsOf(run));
     addNotes(report, "Advice", advice);
     if (!timeline->lanes.empty()) {
-        report.sections.push_back({"Timeline", criticalPathText(study), Report::Chart()});
+        report.sections.push_back({"Timeline", criticalPathText(analysis), Report::Chart()});
     }
     if (timeline->earlier) {
         addChanges(report);
     }
-    addTable(report, "Evaluations", evaluationTable(timeline->study));
+    addTable(report, "Evaluations", evaluationTable(timeline->analysis));
     addTable(report, "Settings", settingsTable(run));
     return report;
 }
 
 void writeReport(const RunPtr& run, const RunPtr& before, Grouping grouping, const QString& file) {
     const QByteArray content = contentOf(
-        layOut(std::make_shared<RunStudy>(run), grouping, before ? std::make_shared<RunStudy>(before) : nullptr), file);
+        layOut(std::make_shared<RunAnalysis>(run), grouping, before ? std::make_shared<RunAnalysis>(before) : nullptr),
+        file);
     saveFile(file, content, "The report could not be written");
 }
 

@@ -128,7 +128,7 @@ std::vector<LegendItem> legendItemsOf(const Timeline& timeline) {
         add(WaitSlot, "a slot");
     }
     add(WaitEngine, "the engine");
-    if (timeline.study->figures().sourceWaitMs > 0) {
+    if (timeline.analysis->statistics().sourceWaitMs > 0) {
         add(WaitSource, "a source");
     }
     return items;

@@ -111,10 +111,10 @@ private:
     /// The duration, or the status where that says more, and the change since the earlier run.
     void paintCaption(const QRectF& room, double left, const Lane& lane) {
         const Bar& bar = timeline_.bars[lane.bars.front()];
-        const auto outcomeIn = [&](const RunStudy& study, const Bar& own) {
-            return lane.nested ? QueryOutcome{own.status, own.durationMs} : outcomeOf(study, lane.label);
+        const auto outcomeIn = [&](const RunAnalysis& analysis, const Bar& own) {
+            return lane.nested ? QueryOutcome{own.status, own.durationMs} : outcomeOf(analysis, lane.label);
         };
-        const QueryOutcome now = outcomeIn(*timeline_.study, bar);
+        const QueryOutcome now = outcomeIn(*timeline_.analysis, bar);
         const Glyph glyph = statusGlyph(now.status);
         const bool timed = now.status == Status::Succeeded || now.status == Status::Running;
         QRectF rest(left + gap, room.top(), captionWidth(timeline_), room.height());
@@ -228,12 +228,12 @@ void paintCauses(QPainter& painter, const Timeline& timeline, const CoordinateFr
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(color(Tone::Text));
-    std::vector<int> causes = timeline.study->dependencies(evaluation);
+    std::vector<int> causes = timeline.analysis->dependencies(evaluation);
     std::ranges::sort(causes, std::greater(), [&](int cause) { return timeline.bars[cause].endMs; });
     for (const int cause : std::span(causes).first(std::min(causes.size(), mostArrows))) {
         arrow(cause, Qt::SolidLine);
     }
-    if (const int holder = timeline.study->slotFreedBy(evaluation); holder >= 0) {
+    if (const int holder = timeline.analysis->slotFreedBy(evaluation); holder >= 0) {
         arrow(holder, Qt::DashLine);
     }
     painter.restore();

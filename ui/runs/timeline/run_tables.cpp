@@ -19,8 +19,8 @@ Cell changeCell(Moment beforeMs, Moment afterMs) {
                : Cell();
 }
 
-Cell noteCell(const RunStudy& study, int evaluation) {
-    const EvaluationRecord& record = study.at(evaluation);
+Cell noteCell(const RunAnalysis& analysis, int evaluation) {
+    const EvaluationRecord& record = analysis.at(evaluation);
     if (record.error) {
         return {.text = record.error->simplified(),
                 .tone = record.status == Status::Failed ? Tone::Danger : Tone::Muted};
@@ -28,11 +28,11 @@ Cell noteCell(const RunStudy& study, int evaluation) {
     if (record.rowsSetAside > 0) {
         return {.text = countText(record.rowsSetAside, "row", "rows") + " set aside", .tone = Tone::Warning};
     }
-    return {.text = study.isCritical(evaluation) ? "Critical path" : "", .tone = Tone::Muted};
+    return {.text = analysis.isCritical(evaluation) ? "Critical path" : "", .tone = Tone::Muted};
 }
 
-Cell evaluationCell(const RunStudy& study, int row, int column) {
-    const EvaluationRecord& record = study.at(row);
+Cell evaluationCell(const RunAnalysis& analysis, int row, int column) {
+    const EvaluationRecord& record = analysis.at(row);
     const bool wrote = record.rowsWritten > 0 || record.status == Status::Succeeded;
     switch (column) {
     case NameColumn:
@@ -42,9 +42,9 @@ Cell evaluationCell(const RunStudy& study, int row, int column) {
     case StartColumn:
         return timeCell(record.startMs);
     case WaitedColumn:
-        return study.waitedMs(row) >= 0.5 ? timeCell(study.waitedMs(row)) : Cell();
+        return analysis.waitedMs(row) >= 0.5 ? timeCell(analysis.waitedMs(row)) : Cell();
     case DurationColumn:
-        return timeCell(study.durationMs(row));
+        return timeCell(analysis.durationMs(row));
     case CpuColumn:
         return record.details.cpuMs > 0 ? timeCell(record.details.cpuMs) : Cell();
     case RowsColumn:
@@ -52,13 +52,13 @@ Cell evaluationCell(const RunStudy& study, int row, int column) {
     case BytesColumn:
         return wrote ? Cell{sizeText(record.bytesWritten), double(record.bytesWritten)} : Cell();
     case RateColumn: {
-        const std::optional<double> rate = rowsPerSecond(study, row);
+        const std::optional<double> rate = rowsPerSecond(analysis, row);
         return rate ? Cell{countText(qRound64(*rate)), *rate} : Cell();
     }
     case EngineColumn:
         return {record.engine ? engineText(*record.engine) : QString()};
     default:
-        return noteCell(study, row);
+        return noteCell(analysis, row);
     }
 }
 
@@ -94,13 +94,13 @@ Cell queryChangeCell(const Comparison::Query& query, int column) {
             .tone = Tone::Muted};
 }
 
-QString runName(const StudyPtr& study) {
-    return "Run " + QString::number(study->run().id);
+QString runName(const AnalysisPtr& analysis) {
+    return "Run " + QString::number(analysis->run().id);
 }
 
 } // namespace
 
-TextTable evaluationTable(const StudyPtr& study) {
+TextTable evaluationTable(const AnalysisPtr& analysis) {
     return {{{"Query", 24},
              {"Status", 15},
              {"Start", 10, true},
@@ -112,14 +112,14 @@ TextTable evaluationTable(const StudyPtr& study) {
              {"Rows/s", 12, true},
              {"Engine", 11},
              {"Note", 16}},
-            study->size(),
-            [study](int row, int column) { return evaluationCell(*study, row, column); }};
+            analysis->size(),
+            [analysis](int row, int column) { return evaluationCell(*analysis, row, column); }};
 }
 
 TextTable queryChangesTable(const Timeline& timeline, const ComparisonPtr& comparison) {
     return {{{"Query", 24},
              {runName(timeline.earlier), 10, true},
-             {runName(timeline.study), 10, true},
+             {runName(timeline.analysis), 10, true},
              {"Change", 18, true},
              {"Change in CPU time", 19, true},
              {"Note", 20}},
@@ -128,7 +128,7 @@ TextTable queryChangesTable(const Timeline& timeline, const ComparisonPtr& compa
 }
 
 TextTable settingChangesTable(const Timeline& timeline, const ComparisonPtr& comparison) {
-    return {{{"Setting", 30}, {runName(timeline.earlier), 35}, {runName(timeline.study), 35}},
+    return {{{"Setting", 30}, {runName(timeline.earlier), 35}, {runName(timeline.analysis), 35}},
             int(comparison->settings.size()),
             [comparison](int row, int column) {
                 const auto& [query, name, before, after] = comparison->settings[row];

@@ -22,7 +22,7 @@ enum EvaluationColumn : std::uint8_t {
 };
 
 /// A row for each evaluation, in the record's order.
-TextTable evaluationTable(const StudyPtr& study);
+TextTable evaluationTable(const AnalysisPtr& analysis);
 
 using ComparisonPtr = std::shared_ptr<const Comparison>;
 

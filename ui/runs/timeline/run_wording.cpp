@@ -13,26 +13,26 @@ QString oneDecimal(double value) {
     return QString::number(value, 'f', 1);
 }
 
-QString mostLostTo(const Figures& figures) {
-    const double most = std::max({figures.slotWaitMs, figures.engineWaitMs, figures.sourceWaitMs});
+QString mostLostTo(const RunStatistics& statistics) {
+    const double most = std::max({statistics.slotWaitMs, statistics.engineWaitMs, statistics.sourceWaitMs});
     if (most < 0.5) {
         return "nothing queued";
     }
-    const QString cause = most == figures.slotWaitMs     ? "a slot"
-                          : most == figures.engineWaitMs ? "the engine"
-                                                         : "a source";
-    return (most < 0.99 * figures.lostMs() ? "most for " : "for ") + cause;
+    const QString cause = most == statistics.slotWaitMs     ? "a slot"
+                          : most == statistics.engineWaitMs ? "the engine"
+                                                            : "a source";
+    return (most < 0.99 * statistics.lostMs() ? "most for " : "for ") + cause;
 }
 
-void noteChanges(std::vector<RunMetric>& metrics, const RunStudy& earlier, const RunStudy& study) {
-    const Figures& was = earlier.figures();
-    const Figures& is = study.figures();
+void noteChanges(std::vector<RunMetric>& metrics, const RunAnalysis& earlier, const RunAnalysis& analysis) {
+    const RunStatistics& was = earlier.statistics();
+    const RunStatistics& is = analysis.statistics();
     const auto change = [&](size_t metric, double beforeMs, double afterMs) {
         metrics[metric].note = changeText(beforeMs, afterMs);
         metrics[metric].noteTone = changeTone(beforeMs, afterMs);
     };
     change(0, was.durationMs, is.durationMs);
-    change(1, earlier.run().cpuMs.value_or(0), study.run().cpuMs.value_or(0));
+    change(1, earlier.run().cpuMs.value_or(0), analysis.run().cpuMs.value_or(0));
     metrics[2].note = "was " + countText(was.peakRunning);
     metrics[3].note = "was " + oneDecimal(was.averageRunning);
     metrics[4].note = was.rows == is.rows ? "no change" : "was " + countText(was.rows);
@@ -42,23 +42,23 @@ void noteChanges(std::vector<RunMetric>& metrics, const RunStudy& earlier, const
 } // namespace
 
 std::vector<RunMetric> metricsOf(const Timeline& timeline) {
-    const RunStudy& study = *timeline.study;
-    const RunRecord& run = study.run();
-    const Figures& figures = study.figures();
+    const RunAnalysis& analysis = *timeline.analysis;
+    const RunRecord& run = analysis.run();
+    const RunStatistics& statistics = analysis.statistics();
     const double cpuMs = run.cpuMs.value_or(0);
-    const double busy = std::min(cpuMs / std::max(figures.durationMs, 1.0), double(run.cores));
+    const double busy = std::min(cpuMs / std::max(statistics.durationMs, 1.0), double(run.cores));
     std::vector<RunMetric> metrics{
-        {"Duration", durationText(figures.durationMs), countText(study.queries().size(), "query", "queries")},
+        {"Duration", durationText(statistics.durationMs), countText(analysis.queries().size(), "query", "queries")},
         {"Total CPU time", durationText(cpuMs),
          run.cores > 0 ? oneDecimal(busy) + " of " + countText(run.cores, "core", "cores") : QString()},
-        {"Peak parallelism", countText(figures.peakRunning), limitText(run.concurrencyLimit)},
-        {"Average parallelism", oneDecimal(figures.averageRunning), "running at once"},
-        {"Rows written", countText(figures.rows),
-         figures.rowsSetAside > 0 ? countText(figures.rowsSetAside) + " set aside" : sizeText(figures.bytes),
-         figures.rowsSetAside > 0 ? Tone::Warning : Tone::Muted},
-        {"Lost waiting", durationText(figures.lostMs()), mostLostTo(figures)}};
+        {"Peak parallelism", countText(statistics.peakRunning), limitText(run.concurrencyLimit)},
+        {"Average parallelism", oneDecimal(statistics.averageRunning), "running at once"},
+        {"Rows written", countText(statistics.rows),
+         statistics.rowsSetAside > 0 ? countText(statistics.rowsSetAside) + " set aside" : sizeText(statistics.bytes),
+         statistics.rowsSetAside > 0 ? Tone::Warning : Tone::Muted},
+        {"Lost waiting", durationText(statistics.lostMs()), mostLostTo(statistics)}};
     if (timeline.earlier) {
-        noteChanges(metrics, *timeline.earlier, study);
+        noteChanges(metrics, *timeline.earlier, analysis);
     }
     return metrics;
 }
@@ -78,7 +78,7 @@ QString runOrigin(const RunRecord& run) {
 
 QString describe(const Timeline& timeline, int evaluation, const Segment* pointed) {
     const Bar& bar = timeline.bars.at(evaluation);
-    const EvaluationRecord& record = timeline.study->at(evaluation);
+    const EvaluationRecord& record = timeline.analysis->at(evaluation);
     QStringList outcome{statusText(bar.status)};
     if (bar.durationMs) {
         outcome << durationText(*bar.durationMs);
@@ -105,15 +105,15 @@ QString describe(const Timeline& timeline, int evaluation, const Segment* pointe
     return lines.join('\n');
 }
 
-QStringList waitsOf(const RunStudy& study, int evaluation) {
+QStringList waitsOf(const RunAnalysis& analysis, int evaluation) {
     QStringList sentences;
     for (const WaitCause cause : {WaitCause::Dependency, WaitCause::Slot, WaitCause::Source, WaitCause::Engine}) {
-        const double ms = study.waitedMs(evaluation, cause);
+        const double ms = analysis.waitedMs(evaluation, cause);
         if (ms < 0.5) {
             continue;
         }
         QStringList names;
-        for (const Wait& wait : study.at(evaluation).waits) {
+        for (const Wait& wait : analysis.at(evaluation).waits) {
             if (wait.cause == cause && !wait.on.isEmpty()) {
                 names << wait.on;
             }
@@ -121,10 +121,10 @@ QStringList waitsOf(const RunStudy& study, int evaluation) {
         names.removeDuplicates();
         QString what = cause == WaitCause::Source ? "a connection to " + listText(names) : listText(names);
         if (cause == WaitCause::Slot) {
-            const int holder = study.slotFreedBy(evaluation);
-            what = "a slot" + (holder < 0 ? QString() : ", until " + study.at(holder).name() + " ended");
+            const int holder = analysis.slotFreedBy(evaluation);
+            what = "a slot" + (holder < 0 ? QString() : ", until " + analysis.at(holder).name() + " ended");
         } else if (cause == WaitCause::Engine) {
-            const int turns = study.run().engineTurns;
+            const int turns = analysis.run().engineTurns;
             what = "the engine" +
                    (turns > 0 ? ", which runs " + countText(turns, "big statement", "big statements") + " at a time"
                               : QString());
@@ -134,14 +134,15 @@ QStringList waitsOf(const RunStudy& study, int evaluation) {
     return sentences;
 }
 
-std::optional<double> rowsPerSecond(const RunStudy& study, int evaluation) {
-    const double workedMs = study.durationMs(evaluation).value_or(0) - study.waitedMs(evaluation, WaitCause::Engine);
-    const qint64 rows = study.at(evaluation).rowsWritten;
+std::optional<double> rowsPerSecond(const RunAnalysis& analysis, int evaluation) {
+    const double workedMs =
+        analysis.durationMs(evaluation).value_or(0) - analysis.waitedMs(evaluation, WaitCause::Engine);
+    const qint64 rows = analysis.at(evaluation).rowsWritten;
     return rows > 0 && workedMs > 0 ? std::optional(1000 * double(rows) / workedMs) : std::nullopt;
 }
 
 std::vector<std::pair<QString, QString>> factsOf(const Timeline& timeline, int evaluation) {
-    const EvaluationRecord& record = timeline.study->at(evaluation);
+    const EvaluationRecord& record = timeline.analysis->at(evaluation);
     const Bar& bar = timeline.bars.at(evaluation);
     std::vector<std::pair<QString, QString>> facts;
     if (bar.durationMs) {
@@ -167,7 +168,7 @@ std::vector<std::pair<QString, QString>> factsOf(const Timeline& timeline, int e
     if (record.rowsSetAside > 0) {
         facts.emplace_back("Rows set aside", countText(record.rowsSetAside));
     }
-    if (const std::optional<double> rate = rowsPerSecond(*timeline.study, evaluation)) {
+    if (const std::optional<double> rate = rowsPerSecond(*timeline.analysis, evaluation)) {
         facts.emplace_back("Rows a second", *rate < 10 ? oneDecimal(*rate) : countText(qRound64(*rate)));
     }
     if (record.slot) {

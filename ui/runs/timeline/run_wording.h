@@ -27,12 +27,12 @@ QString runOrigin(const RunRecord& run);
 QString describe(const Timeline& timeline, int evaluation, const Segment* pointed);
 
 /// A sentence for each thing that an evaluation waited for.
-QStringList waitsOf(const RunStudy& study, int evaluation);
+QStringList waitsOf(const RunAnalysis& analysis, int evaluation);
 
 /// Its measurements, each with its name.
 std::vector<std::pair<QString, QString>> factsOf(const Timeline& timeline, int evaluation);
 
 /// Empty unless it wrote any.
-std::optional<double> rowsPerSecond(const RunStudy& study, int evaluation);
+std::optional<double> rowsPerSecond(const RunAnalysis& analysis, int evaluation);
 
 } // namespace millrace::ui

@@ -50,13 +50,13 @@ void overlay(std::vector<Segment>& segments, const Segment& top) {
     segments = std::move(kept);
 }
 
-Bar barOf(const RunStudy& study, int evaluation, Grouping grouping) {
-    const EvaluationRecord& record = study.at(evaluation);
-    const double endMs = study.endMs(evaluation);
+Bar barOf(const RunAnalysis& analysis, int evaluation, Grouping grouping) {
+    const EvaluationRecord& record = analysis.at(evaluation);
+    const double endMs = analysis.endMs(evaluation);
     Bar bar{.label = record.name(),
             .status = record.status,
-            .durationMs = study.durationMs(evaluation),
-            .critical = study.isCritical(evaluation)};
+            .durationMs = analysis.durationMs(evaluation),
+            .critical = analysis.isCritical(evaluation)};
     if (record.startMs) {
         overlay(bar.segments, {Activity::Running, *record.startMs, endMs, {}});
     }
@@ -75,19 +75,19 @@ Bar barOf(const RunStudy& study, int evaluation, Grouping grouping) {
     return bar;
 }
 
-std::vector<Bar> barsOf(const StudyPtr& study, Grouping grouping) {
+std::vector<Bar> barsOf(const AnalysisPtr& analysis, Grouping grouping) {
     std::vector<Bar> bars;
-    for (int evaluation = 0; study && evaluation < study->size(); ++evaluation) {
-        bars.push_back(barOf(*study, evaluation, grouping));
+    for (int evaluation = 0; analysis && evaluation < analysis->size(); ++evaluation) {
+        bars.push_back(barOf(*analysis, evaluation, grouping));
     }
     return bars;
 }
 
 using BarList = std::vector<int> Lane::*;
 
-void fillSlots(std::vector<Lane>& lanes, const RunStudy& study, BarList list) {
-    for (int evaluation = 0; evaluation < study.size(); ++evaluation) {
-        if (const std::optional<int> slot = study.at(evaluation).slot) {
+void fillSlots(std::vector<Lane>& lanes, const RunAnalysis& analysis, BarList list) {
+    for (int evaluation = 0; evaluation < analysis.size(); ++evaluation) {
+        if (const std::optional<int> slot = analysis.at(evaluation).slot) {
             while (std::cmp_less_equal(lanes.size(), *slot)) {
                 lanes.push_back({"Slot " + QString::number(lanes.size() + 1)});
             }
@@ -95,7 +95,7 @@ void fillSlots(std::vector<Lane>& lanes, const RunStudy& study, BarList list) {
         }
     }
     for (Lane& lane : lanes) {
-        std::ranges::sort(lane.*list, {}, [&](int evaluation) { return study.at(evaluation).startMs; });
+        std::ranges::sort(lane.*list, {}, [&](int evaluation) { return analysis.at(evaluation).startMs; });
     }
 }
 
@@ -103,10 +103,10 @@ void fillSlots(std::vector<Lane>& lanes, const RunStudy& study, BarList list) {
 std::vector<Lane> lanesOf(const QString& query, const Timeline& timeline) {
     std::vector<Lane> lanes{{query}};
     QHash<QString, size_t> partitions;
-    for (const auto& [study, list] :
-         {std::pair(timeline.study, &Lane::bars), std::pair(timeline.earlier, &Lane::earlierBars)}) {
-        for (const int evaluation : study ? study->evaluationsOf(query) : std::vector<int>()) {
-            const std::optional<QString>& partition = study->at(evaluation).partition;
+    for (const auto& [analysis, list] :
+         {std::pair(timeline.analysis, &Lane::bars), std::pair(timeline.earlier, &Lane::earlierBars)}) {
+        for (const int evaluation : analysis ? analysis->evaluationsOf(query) : std::vector<int>()) {
+            const std::optional<QString>& partition = analysis->at(evaluation).partition;
             if (partition && !partitions.contains(*partition)) {
                 partitions.insert(*partition, lanes.size());
                 const QString prefix = query + " - ";
@@ -168,22 +168,22 @@ QString activityText(Activity activity) {
     return {};
 }
 
-TimelinePtr layOut(StudyPtr study, Grouping grouping, StudyPtr earlier) {
-    Timeline timeline{std::move(study), std::move(earlier)};
+TimelinePtr layOut(AnalysisPtr analysis, Grouping grouping, AnalysisPtr earlier) {
+    Timeline timeline{std::move(analysis), std::move(earlier)};
     timeline.grouping = grouping;
-    timeline.live = timeline.study->isLive();
-    timeline.endMs =
-        std::max(timeline.study->figures().durationMs, timeline.earlier ? timeline.earlier->figures().durationMs : 0);
-    timeline.bars = barsOf(timeline.study, grouping);
+    timeline.live = timeline.analysis->isLive();
+    timeline.endMs = std::max(timeline.analysis->statistics().durationMs,
+                              timeline.earlier ? timeline.earlier->statistics().durationMs : 0);
+    timeline.bars = barsOf(timeline.analysis, grouping);
     timeline.earlierBars = barsOf(timeline.earlier, grouping);
     if (grouping == Grouping::BySlot) {
-        fillSlots(timeline.lanes, *timeline.study, &Lane::bars);
+        fillSlots(timeline.lanes, *timeline.analysis, &Lane::bars);
         if (timeline.earlier) {
             fillSlots(timeline.lanes, *timeline.earlier, &Lane::earlierBars);
         }
     } else {
         QStringList queries =
-            timeline.study->queries() + (timeline.earlier ? timeline.earlier->queries() : QStringList());
+            timeline.analysis->queries() + (timeline.earlier ? timeline.earlier->queries() : QStringList());
         queries.removeDuplicates();
         for (const QString& query : queries) {
             std::ranges::move(lanesOf(query, timeline), std::back_inserter(timeline.lanes));

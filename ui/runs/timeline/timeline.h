@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/study.h"
+#include "model/runs/analysis.h"
 
 #include <QRectF>
 
@@ -73,11 +73,11 @@ struct BarSpan {
 
 enum class Grouping : std::uint8_t { ByQuery, BySlot };
 
-using StudyPtr = std::shared_ptr<const RunStudy>;
+using AnalysisPtr = std::shared_ptr<const RunAnalysis>;
 
 struct Timeline {
-    StudyPtr study;
-    StudyPtr earlier;      ///< The run that it is compared with. May be null.
+    AnalysisPtr analysis;
+    AnalysisPtr earlier;   ///< The run that it is compared with. May be null.
     std::vector<Bar> bars; ///< In the order of the run's evaluations.
     std::vector<Bar> earlierBars;
     std::vector<Lane> lanes;
@@ -90,7 +90,7 @@ struct Timeline {
 
 using TimelinePtr = std::shared_ptr<const Timeline>;
 
-TimelinePtr layOut(StudyPtr study, Grouping grouping = Grouping::ByQuery, StudyPtr earlier = nullptr);
+TimelinePtr layOut(AnalysisPtr analysis, Grouping grouping = Grouping::ByQuery, AnalysisPtr earlier = nullptr);
 
 /// The segment at a moment or, failing that, the nearest within `toleranceMs`. May be null.
 const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs);

@@ -139,22 +139,22 @@ void TimelinePlot::addTrack(const QString& title, Series Tracks::* series) {
 }
 
 bool TimelinePlot::shows(const Track& track) const {
-    const auto has = [&](const StudyPtr& study) {
-        return study && (track.series == &Tracks::queued ? study->figures().slotWaitMs > 0
-                                                         : !(study->tracks().*track.series).atMs.empty());
+    const auto has = [&](const AnalysisPtr& analysis) {
+        return analysis && (track.series == &Tracks::queued ? analysis->statistics().slotWaitMs > 0
+                                                            : !(analysis->tracks().*track.series).atMs.empty());
     };
-    return scene.tracks && scene.timeline && (has(scene.timeline->study) || has(scene.timeline->earlier));
+    return scene.tracks && scene.timeline && (has(scene.timeline->analysis) || has(scene.timeline->earlier));
 }
 
 /// What the track cannot exceed, where that is near enough to matter.
 std::optional<double> TimelinePlot::ceilingOf(const Track& track) const {
-    const RunStudy& study = *scene.timeline->study;
-    const std::optional<int> limit = study.run().concurrencyLimit;
-    if (track.series == &Tracks::running && limit && *limit <= 2 * study.size()) {
+    const RunAnalysis& analysis = *scene.timeline->analysis;
+    const std::optional<int> limit = analysis.run().concurrencyLimit;
+    if (track.series == &Tracks::running && limit && *limit <= 2 * analysis.size()) {
         return *limit;
     }
-    return track.series == &Tracks::cores && study.run().cores > 0 ? std::optional<double>(study.run().cores)
-                                                                   : std::nullopt;
+    return track.series == &Tracks::cores && analysis.run().cores > 0 ? std::optional<double>(analysis.run().cores)
+                                                                      : std::nullopt;
 }
 
 int TimelinePlot::marginsHeight(int width) const {
@@ -224,11 +224,11 @@ void TimelinePlot::placeRect(QCPAxisRect& rect, const QRect& area) {
 void TimelinePlot::arrangeTrack(const Track& track, const QRect& area) {
     placeRect(*track.rect, area);
     double top = ceilingOf(track).value_or(1);
-    for (const auto& [graph, study] :
-         {std::pair(track.graph, scene.timeline->study), std::pair(track.earlier, scene.timeline->earlier)}) {
-        if (study) {
-            const Series& series = study->tracks().*track.series;
-            setSteps(*graph, series, study->figures().durationMs, frame_);
+    for (const auto& [graph, analysis] :
+         {std::pair(track.graph, scene.timeline->analysis), std::pair(track.earlier, scene.timeline->earlier)}) {
+        if (analysis) {
+            const Series& series = analysis->tracks().*track.series;
+            setSteps(*graph, series, analysis->statistics().durationMs, frame_);
             top = std::max(top, series.peak);
         }
     }
@@ -254,16 +254,16 @@ void TimelinePlot::paintChart(QPainter& painter) const {
     paintLegend(&painter, {sideMargin, bottom + trackSpacing}, size_.width() - (2 * sideMargin), timeline);
     painter.setClipRect(QRectF(0, frame_.area.top(), size_.width(), frame_.area.height()));
     paintLanes(painter, timeline, frame_, scene.matches);
-    const double now = frame_.xOf(timeline.study->figures().durationMs);
+    const double now = frame_.xOf(timeline.analysis->statistics().durationMs);
     if (timeline.live && now >= frame_.area.left()) {
         painter.fillRect(QRectF(now, frame_.area.top(), 1, frame_.area.height()), color(Tone::Accent));
     }
 }
 
 void TimelinePlot::paintTrackLabels(QPainter& painter, const Track& track) const {
-    const RunStudy& study = *scene.timeline->study;
+    const RunAnalysis& analysis = *scene.timeline->analysis;
     const QRect area = track.rect->rect();
-    QString note = tr("peak %1").arg(amountText(track.series, (study.tracks().*track.series).peak));
+    QString note = tr("peak %1").arg(amountText(track.series, (analysis.tracks().*track.series).peak));
     if (const std::optional<double> ceiling = ceilingOf(track)) {
         note += track.series == &Tracks::cores ? tr(" of %1").arg(*ceiling) : tr(", limit %1").arg(*ceiling);
         const double y = std::round(track.rect->axis(QCPAxis::atLeft)->coordToPixel(*ceiling));
@@ -313,14 +313,14 @@ void TimelinePlot::repaintHighlights() {
 QString TimelinePlot::readingAt(QPoint position) const {
     const double ms = frame_.msAt(position.x());
     if (!scene.tracks || position.y() < frame_.area.bottom() || ms < frame_.fromMs ||
-        ms > scene.timeline->study->figures().durationMs) {
+        ms > scene.timeline->analysis->statistics().durationMs) {
         return {};
     }
     QStringList lines{tr("At %1").arg(durationText(ms))};
     for (const Track& track : tracks_) {
         if (shows(track)) {
             lines << track.title + ": " +
-                         amountText(track.series, (scene.timeline->study->tracks().*track.series).at(ms));
+                         amountText(track.series, (scene.timeline->analysis->tracks().*track.series).at(ms));
         }
     }
     return lines.join('\n');

@@ -46,15 +46,15 @@ void TimelineUpdater::prepare() {
     stale_ = request_.run->status == Status::Running;
     job_.start(
         [request = request_](const std::stop_token& /*stop*/) {
-            const auto study = std::make_shared<RunStudy>(request.run, elapsedMs(*request.run));
-            const auto earlier = request.earlier ? std::make_shared<RunStudy>(request.earlier) : nullptr;
-            return Result{layOut(study, request.grouping, earlier),
-                          earlier ? std::make_shared<Comparison>(compare(*earlier, *study)) : nullptr,
-                          request.advises ? adviceFor(*study) : std::vector<Advice>()};
+            const auto analysis = std::make_shared<RunAnalysis>(request.run, elapsedMs(*request.run));
+            const auto earlier = request.earlier ? std::make_shared<RunAnalysis>(request.earlier) : nullptr;
+            return Result{layOut(analysis, request.grouping, earlier),
+                          earlier ? std::make_shared<Comparison>(compare(*earlier, *analysis)) : nullptr,
+                          request.advises ? adviceFor(*analysis) : std::vector<Advice>()};
         },
         [this](const Result& result) {
             // The bigger a run, the fewer frames it gets, since they take their time from the refresh.
-            frameTimer_.start(result.timeline->live ? 40 + (result.timeline->study->size() / 20) : 0);
+            frameTimer_.start(result.timeline->live ? 40 + (result.timeline->analysis->size() / 20) : 0);
             emit updated(result);
         });
 }

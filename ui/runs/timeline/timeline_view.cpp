@@ -42,8 +42,8 @@ int TimelineView::selected() const {
 void TimelineView::setTimeline(TimelinePtr next) {
     TimelinePlot::Scene& scene = plot_->scene;
     const TimelinePtr last = std::exchange(scene.timeline, std::move(next));
-    const bool sameRun =
-        last && last->study->run().id == timeline()->study->run().id && last->bars.size() <= timeline()->bars.size();
+    const bool sameRun = last && last->analysis->run().id == timeline()->analysis->run().id &&
+                         last->bars.size() <= timeline()->bars.size();
     if (!sameRun) {
         scene.zoom.reset();
         scene.selected = scene.hovered = -1;
@@ -118,8 +118,8 @@ int TimelineView::search(const QString& text) {
     Matches& matches = plot_->scene.matches;
     matches.clear();
     if (timeline() && !text.isEmpty()) {
-        for (int evaluation = 0; evaluation < timeline()->study->size(); ++evaluation) {
-            const EvaluationRecord& record = timeline()->study->at(evaluation);
+        for (int evaluation = 0; evaluation < timeline()->analysis->size(); ++evaluation) {
+            const EvaluationRecord& record = timeline()->analysis->at(evaluation);
             matches.push_back(record.name().contains(text, Qt::CaseInsensitive) ||
                               record.query.contains(text, Qt::CaseInsensitive));
         }

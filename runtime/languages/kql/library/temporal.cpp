@@ -1,7 +1,6 @@
 #include "model/kql/moments.h"
 #include "runtime/languages/kql/library/library.h"
 #include "runtime/languages/kql/terms/infix.h"
-#include "runtime/query/evaluator/host.h"
 
 namespace millrace::kql {
 namespace {

@@ -26,7 +26,7 @@ m::Proven physicalTypeOf(Type type, int scale) {
     return {physicalTypes.at(size_t(type)), type == Decimal ? scale : 0};
 }
 
-Term spelt(Type type, int scale, const QString& form, const Terms& operands, Reads reads = Reads::Cells) {
+Term sqlTerm(Type type, int scale, const QString& form, const Terms& operands, Reads reads = Reads::Cells) {
     std::vector<plan::ScalarPtr> scalars;
     std::ranges::transform(operands, std::back_inserter(scalars), &Term::scalar);
     const m::Proven physicalType = physicalTypeOf(type, scale);
@@ -84,7 +84,7 @@ Term literal(Type type, const m::Value& value, int scale) {
     if (value.is(m::Kind::Text) && !value.text().isValidUtf16()) {
         throw Failure("A string has half of a surrogate pair, which is no character.");
     }
-    return {value.isNull() ? spelt(type, scale, "NULL", {}).scalar : plan::constant(value), type, false, value};
+    return {value.isNull() ? sqlTerm(type, scale, "NULL", {}).scalar : plan::constant(value), type, false, value};
 }
 
 Term sql(Type type, const QString& form, const Terms& operands, Reads reads) {
@@ -92,7 +92,7 @@ Term sql(Type type, const QString& form, const Terms& operands, Reads reads) {
     for (const Term& operand : operands) {
         scale = std::max(scale, operand.scale());
     }
-    return spelt(type, scale, type == String ? "coalesce(" + form + ", '')" : form, operands, reads);
+    return sqlTerm(type, scale, type == String ? "coalesce(" + form + ", '')" : form, operands, reads);
 }
 
 Term native(Type type, const Terms& operands, std::function<m::Value(std::span<const m::Value>)> body) {
@@ -109,7 +109,7 @@ Term native(Type type, const Terms& operands, std::function<m::Value(std::span<c
 }
 
 Term onlyWhere(const Term& term, const Term& condition) {
-    return spelt(term.type, term.scale(), "CASE WHEN {1} THEN {0} END", {term, condition});
+    return sqlTerm(term.type, term.scale(), "CASE WHEN {1} THEN {0} END", {term, condition});
 }
 
 std::optional<Term> coerced(const Term& term, Type type) {
@@ -153,7 +153,7 @@ Terms unified(Terms terms, const QString& what) {
         if (!each) {
             throw Failure(what + " needs values of one type, but has " + typesText(terms) + ".");
         }
-        alike.push_back(common == Decimal ? spelt(Decimal, scale, "{0}", {*each}) : *each);
+        alike.push_back(common == Decimal ? sqlTerm(Decimal, scale, "{0}", {*each}) : *each);
     }
     return alike;
 }

@@ -1,8 +1,8 @@
 #include "runtime/languages/m/criteria/criteria.h"
 
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/operators.h"
 
@@ -39,7 +39,7 @@ bool isComparer(const Value& value) {
 }
 
 /// A culture's comparer gives no hash, so the first spelling seen stands for all that are equal to it.
-struct Equation::Spellings {
+struct Equality::Spellings {
     struct Before {
         Value comparer;
         bool operator()(const QString& left, const QString& right) const {
@@ -52,7 +52,7 @@ struct Equation::Spellings {
     std::set<QString, Before> seen;
 };
 
-Equation::Equation(const Value& criteria) {
+Equality::Equality(const Value& criteria) {
     if (criteria.isNull() || isComparer(criteria)) {
         setComparer(criteria);
         return;
@@ -70,11 +70,11 @@ Equation::Equation(const Value& criteria) {
     setComparer(parts[1]);
 }
 
-Equation::Equation(Value selector, const Value& comparer) : selector_(std::move(selector)) {
+Equality::Equality(Value selector, const Value& comparer) : selector_(std::move(selector)) {
     setComparer(comparer);
 }
 
-void Equation::setComparer(const Value& comparer) {
+void Equality::setComparer(const Value& comparer) {
     if (comparer.isNull()) {
         return;
     }
@@ -88,19 +88,19 @@ void Equation::setComparer(const Value& comparer) {
     }
 }
 
-void Equation::refuseCustom() const {
+void Equality::refuseCustom() const {
     if (isCustom()) {
         throw expressionError("A custom comparer cannot be used in this context. Use a key selector or one of the "
                               "Comparer functions.");
     }
 }
 
-Value Equation::keyOf(const Value& item) const {
+Value Equality::keyOf(const Value& item) const {
     const Value key = selector_.isNull() ? item : selector_.function()(item);
     return ignoresCase_ || spellings_ ? canonical(key) : key;
 }
 
-Value Equation::canonical(const Value& value) const {
+Value Equality::canonical(const Value& value) const {
     if (value.is(Kind::Text)) {
         return ignoresCase_ ? capitals(value.text()) : *spellings_->seen.insert(value.text()).first;
     }
@@ -118,7 +118,7 @@ Value Equation::canonical(const Value& value) const {
     return make<Record>(value.record().names(), std::move(parts));
 }
 
-bool Equation::matches(const Value& key, const Value& wanted) const {
+bool Equality::matches(const Value& key, const Value& wanted) const {
     if (isCustom()) {
         const Value verdict = custom_.function()(key, wanted);
         return verdict.is(Kind::Number) ? verdict.real() == 0 : verdict.logical();

@@ -12,13 +12,13 @@ namespace millrace::m {
 bool isComparer(const Value& value);
 
 /// An `equationCriteria` argument. It turns each item into a key, and items match if their keys do.
-class Equation {
+class Equality {
 public:
     /// Null, a key selector, a comparer, or a list of a selector and a comparer.
-    explicit Equation(const Value& criteria = {});
+    explicit Equality(const Value& criteria = {});
 
     /// Either may be null.
-    Equation(Value selector, const Value& comparer);
+    Equality(Value selector, const Value& comparer);
 
     /// Whether the comparer is the user's own. Keys must then go through `matches` in pairs, not into a KeyMap.
     bool isCustom() const { return !custom_.isNull(); }
@@ -27,7 +27,7 @@ public:
     void refuseCustom() const;
 
     /// Texts that one of the library's comparers takes as equal get the same key, also inside lists and records.
-    /// Keys mean something only to the Equation that made them and its copies.
+    /// Keys mean something only to the Equality that made them and its copies.
     Value keyOf(const Value& item) const;
 
     /// `key` is from the list or table being searched, and `wanted` from what is looked for.

@@ -1,8 +1,7 @@
 #include "runtime/values/binary.h"
-
 #include "runtime/languages/m/formats/formats.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 
 #define ZLIB_CONST

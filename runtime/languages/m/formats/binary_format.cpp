@@ -1,7 +1,7 @@
 #include "runtime/languages/m/formats/formats.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/binary.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/comparison.h"
 #include "runtime/values/text/code_pages.h"

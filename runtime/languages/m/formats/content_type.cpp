@@ -5,27 +5,16 @@
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"
 #include "runtime/values/text/code_pages.h"
+#include "runtime/values/text/decoding.h"
 
 #include <QMimeDatabase>
 #include <QRegularExpression>
-#include <QStringConverter>
 
 /// Binary.InferContentType, which judges by the start of the content.
 namespace millrace::m {
 namespace {
 
 constexpr qint64 sampleSize = 1 << 16;
-
-/// The code page that a byte order mark shows, or null.
-Value markedEncoding(const QByteArray& sample) {
-    static const QHash<QStringConverter::Encoding, int> codePages = {{QStringConverter::Utf8, text::utf8CodePage},
-                                                                     {QStringConverter::Utf16LE, 1200},
-                                                                     {QStringConverter::Utf16BE, 1201},
-                                                                     {QStringConverter::Utf32LE, 12000},
-                                                                     {QStringConverter::Utf32BE, 12001}};
-    const auto marked = QStringConverter::encodingForData(sample);
-    return marked ? Value(codePages.value(*marked)) : Value();
-}
 
 /// A row for each usual delimiter that occurs outside quotes, those that cut all lines alike first.
 std::vector<m::Row> potentialDelimiters(QString sample) {
@@ -91,7 +80,8 @@ Fields describeText(const QString& sample) {
 
 Value inferContentType(Arguments given) {
     const QByteArray bytes = given[0].binary().open()->read(sampleSize);
-    const Value encoding = markedEncoding(bytes);
+    const std::optional<int> marked = text::markedCodePage(bytes);
+    const Value encoding = marked ? Value(*marked) : Value();
     const QMimeType type = QMimeDatabase().mimeTypeForData(bytes);
     if (encoding.isNull() && !bytes.isEmpty() && !type.inherits("text/plain")) {
         return makeRecord({{"Content.Type", type.name()}});

@@ -1,8 +1,8 @@
 #include "runtime/languages/m/formats/formats.h"
 #include "runtime/languages/m/formats/html_page.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 
 #include <gumbo.h>

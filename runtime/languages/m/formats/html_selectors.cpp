@@ -1,5 +1,5 @@
 #include "runtime/languages/m/formats/html_page.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/error.h"
 
 #include <QRegularExpression>

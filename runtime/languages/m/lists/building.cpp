@@ -99,9 +99,9 @@ Value moments(Arguments given) {
 }
 
 /// Knuth's subtractive generator, seeded as .NET seeds it, so that a seed gives the numbers that it does there.
-class Chance {
+class SeededRandom {
 public:
-    explicit Chance(std::int32_t seed) {
+    explicit SeededRandom(std::int32_t seed) {
         constexpr std::int32_t goldenRatio = 161'803'398;
         auto previous = std::int32_t(goldenRatio - std::min<std::int64_t>(std::abs(std::int64_t(seed)), modulus));
         std::int32_t current = 1;
@@ -142,8 +142,8 @@ Value random(Arguments given) {
         throw expressionError("The number is out of range of a 32 bit integer value.", given[1]);
     }
     return makeStreamedList([count = countOf(given[0]), seed]() -> ItemCursor {
-        return [left = count, chance = Chance(std::int32_t(seed))](Lazy& item) mutable {
-            item = chance.next();
+        return [left = count, generator = SeededRandom(std::int32_t(seed))](Lazy& item) mutable {
+            item = generator.next();
             return left-- > 0;
         };
     });
@@ -203,7 +203,7 @@ ItemCursor zipCursor(const std::vector<Value>& lists) {
 }
 
 Value zip(Arguments given) {
-    const std::vector<Value> lists = holdable(given[0].list()).values();
+    const std::vector<Value> lists = requireFitsInMemory(given[0].list()).values();
     std::int64_t longest = 0;
     for (const Value& list : lists) {
         if (!list.list().isIndexed()) {

@@ -13,32 +13,32 @@ enum class Occurrence : std::uint8_t { First, Last, All };
 template <typename T>
 class ItemMap {
 public:
-    explicit ItemMap(Equation equation) : equation_(std::move(equation)) { equation_.refuseCustom(); }
+    explicit ItemMap(Equality equality) : equality_(std::move(equality)) { equality_.refuseCustom(); }
 
     /// The entry for the item, and whether it had to be made.
     std::pair<T&, bool> insert(const Value& item, T initial = {}) {
-        const auto [entry, added] = entries_.try_emplace({equation_.keyOf(item)}, std::move(initial));
+        const auto [entry, added] = entries_.try_emplace({equality_.keyOf(item)}, std::move(initial));
         return {entry->second, added};
     }
 
     T* find(const Value& item) {
-        const auto entry = entries_.find({equation_.keyOf(item)});
+        const auto entry = entries_.find({equality_.keyOf(item)});
         return entry == entries_.end() ? nullptr : &entry->second;
     }
 
     size_t size() const { return entries_.size(); }
 
 private:
-    Equation equation_;
+    Equality equality_;
     KeyMap<T> entries_;
 };
 
 /// How often each item occurs.
 using Bag = ItemMap<std::int64_t>;
 
-Bag bagOf(const List& list, const Equation& equation) {
-    Bag bag(equation);
-    forEachValue(holdable(list), [&](const Value& item) { ++bag.insert(item).first; });
+Bag bagOf(const List& list, const Equality& equality) {
+    Bag bag(equality);
+    forEachValue(requireFitsInMemory(list), [&](const Value& item) { ++bag.insert(item).first; });
     return bag;
 }
 
@@ -49,29 +49,29 @@ bool take(Bag& bag, const Value& item) {
 }
 
 /// For a function whose list is lazy, so that wrong criteria are an error of the call.
-Equation hashedEquation(const Value& criteria) {
-    const Equation equation(criteria);
-    equation.refuseCustom();
-    return equation;
+Equality hashedEquality(const Value& criteria) {
+    const Equality equality(criteria);
+    equality.refuseCustom();
+    return equality;
 }
 
 using Search = std::function<bool(const Value&)>;
 
-Search searchFor(const Value& wanted, const Equation& equation) {
-    return [equation, key = equation.keyOf(wanted)](const Value& item) {
-        return equation.matches(equation.keyOf(item), key);
+Search searchFor(const Value& wanted, const Equality& equality) {
+    return [equality, key = equality.keyOf(wanted)](const Value& item) {
+        return equality.matches(equality.keyOf(item), key);
     };
 }
 
-Search searchForAny(const List& wanted, const Equation& equation) {
-    if (!equation.isCustom()) {
-        return [bag = bagOf(wanted, equation)](const Value& item) mutable { return bag.find(item) != nullptr; };
+Search searchForAny(const List& wanted, const Equality& equality) {
+    if (!equality.isCustom()) {
+        return [bag = bagOf(wanted, equality)](const Value& item) mutable { return bag.find(item) != nullptr; };
     }
     std::vector<Value> keys;
-    forEachValue(holdable(wanted), [&](const Value& item) { keys.push_back(equation.keyOf(item)); });
-    return [equation, keys = std::move(keys)](const Value& item) {
-        const Value key = equation.keyOf(item);
-        return std::ranges::any_of(keys, [&](const Value& each) { return equation.matches(key, each); });
+    forEachValue(requireFitsInMemory(wanted), [&](const Value& item) { keys.push_back(equality.keyOf(item)); });
+    return [equality, keys = std::move(keys)](const Value& item) {
+        const Value key = equality.keyOf(item);
+        return std::ranges::any_of(keys, [&](const Value& each) { return equality.matches(key, each); });
     };
 }
 
@@ -80,17 +80,17 @@ Value contains(Arguments given) {
     if (const auto known = given[2].isNull() ? bufferContains(list, given[1]) : std::nullopt) {
         return *known;
     }
-    return anyValue(list, searchFor(given[1], Equation(given[2])));
+    return anyValue(list, searchFor(given[1], Equality(given[2])));
 }
 
 Value containsAll(Arguments given) {
     const List& list = given[0].list();
-    const Equation equation(given[2]);
-    if (equation.isCustom()) {
+    const Equality equality(given[2]);
+    if (equality.isCustom()) {
         return !anyValue(given[1].list(),
-                         [&](const Value& wanted) { return !anyValue(list, searchFor(wanted, equation)); });
+                         [&](const Value& wanted) { return !anyValue(list, searchFor(wanted, equality)); });
     }
-    Bag wanted = bagOf(given[1].list(), equation);
+    Bag wanted = bagOf(given[1].list(), equality);
     size_t missing = wanted.size();
     return missing == 0 || anyValue(list, [&](const Value& item) {
                std::int64_t* count = wanted.find(item);
@@ -100,8 +100,8 @@ Value containsAll(Arguments given) {
 
 Value containsAny(Arguments given) {
     const List& wanted = given[1].list();
-    const Equation equation(given[2]);
-    return wanted.at(0) && anyValue(given[0].list(), searchForAny(wanted, equation));
+    const Equality equality(given[2]);
+    return wanted.at(0) && anyValue(given[0].list(), searchForAny(wanted, equality));
 }
 
 Value positionsOf(const List& list, const Value& occurrence, const Search& matches) {
@@ -124,33 +124,33 @@ Value positionsOf(const List& list, const Value& occurrence, const Search& match
 }
 
 Value positionOf(Arguments given) {
-    return positionsOf(given[0].list(), given[2], searchFor(given[1], Equation(given[3])));
+    return positionsOf(given[0].list(), given[2], searchFor(given[1], Equality(given[3])));
 }
 
 Value positionOfAny(Arguments given) {
-    return positionsOf(given[0].list(), given[2], searchForAny(given[1].list(), Equation(given[3])));
+    return positionsOf(given[0].list(), given[2], searchForAny(given[1].list(), Equality(given[3])));
 }
 
 Value distinct(Arguments given) {
-    return filterList(given[0], [equation = hashedEquation(given[1])]() -> ItemTest {
-        return [seen = Bag(equation)](const Lazy& item) mutable { return seen.insert(item.get()).second; };
+    return filterList(given[0], [equality = hashedEquality(given[1])]() -> ItemTest {
+        return [seen = Bag(equality)](const Lazy& item) mutable { return seen.insert(item.get()).second; };
     });
 }
 
 Value isDistinct(Arguments given) {
-    Bag seen{Equation(given[1])};
+    Bag seen{Equality(given[1])};
     return !anyValue(given[0].list(), [&](const Value& item) { return !seen.insert(item).second; });
 }
 
 Value without(const Value& list, const Value& unwanted, const Value& criteria) {
-    return filterList(list, [unwanted, equation = hashedEquation(criteria)]() -> ItemTest {
-        return [bag = bagOf(unwanted.list(), equation)](const Lazy& item) mutable { return !bag.find(item.get()); };
+    return filterList(list, [unwanted, equality = hashedEquality(criteria)]() -> ItemTest {
+        return [bag = bagOf(unwanted.list(), equality)](const Lazy& item) mutable { return !bag.find(item.get()); };
     });
 }
 
 Value replaceMatchingItems(Arguments given) {
-    const auto replacements = std::make_shared<ItemMap<Lazy>>(Equation(given[2]));
-    forEachValue(holdable(given[1].list()), [&](const Value& replacement) {
+    const auto replacements = std::make_shared<ItemMap<Lazy>>(Equality(given[2]));
+    forEachValue(requireFitsInMemory(given[1].list()), [&](const Value& replacement) {
         const List& pair = replacement.list();
         if (!pair.at(1) || pair.at(2)) {
             throw expressionError("A replacement is a list of an old value and a new one.", replacement);
@@ -164,20 +164,20 @@ Value replaceMatchingItems(Arguments given) {
 }
 
 Value difference(Arguments given) {
-    return filterList(given[0], [other = given[1], equation = hashedEquation(given[2])]() -> ItemTest {
-        return [bag = bagOf(other.list(), equation)](const Lazy& item) mutable { return !take(bag, item.get()); };
+    return filterList(given[0], [other = given[1], equality = hashedEquality(given[2])]() -> ItemTest {
+        return [bag = bagOf(other.list(), equality)](const Lazy& item) mutable { return !take(bag, item.get()); };
     });
 }
 
 Value intersect(Arguments given) {
-    const Equation equation = hashedEquation(given[1]);
+    const Equality equality = hashedEquality(given[1]);
     const std::optional<Lazy> first = given[0].list().at(0);
     if (!first) {
         return makeList(std::vector<Lazy>());
     }
-    return filterList(first->get(), [others = sliceList(given[0], 1), equation]() -> ItemTest {
+    return filterList(first->get(), [others = sliceList(given[0], 1), equality]() -> ItemTest {
         std::vector<Bag> bags;
-        forEachValue(others.list(), [&](const Value& other) { bags.push_back(bagOf(other.list(), equation)); });
+        forEachValue(others.list(), [&](const Value& other) { bags.push_back(bagOf(other.list(), equality)); });
         return [bags = std::move(bags)](const Lazy& item) mutable {
             return std::ranges::all_of(bags, [&](Bag& bag) { return take(bag, item.get()); });
         };
@@ -187,7 +187,7 @@ Value intersect(Arguments given) {
 /// Gives an item each time that one list has had it more often than any list before.
 class UnionCursor {
 public:
-    UnionCursor(const List& lists, const Equation& equation) : nextList_(lists.open()), tallies_(equation) {}
+    UnionCursor(const List& lists, const Equality& equality) : nextList_(lists.open()), tallies_(equality) {}
 
     bool operator()(Lazy& item) {
         while (advance(item)) {
@@ -227,17 +227,17 @@ private:
 };
 
 Value unite(Arguments given) {
-    return makeStreamedList([lists = given[0], equation = hashedEquation(given[1])]() -> ItemCursor {
-        return UnionCursor(lists.list(), equation);
+    return makeStreamedList([lists = given[0], equality = hashedEquality(given[1])]() -> ItemCursor {
+        return UnionCursor(lists.list(), equality);
     });
 }
 
 /// In order of first appearance, and never empty.
 std::vector<Lazy> commonestItems(Arguments given) {
-    ItemMap<size_t> positions{Equation(given[1])};
+    ItemMap<size_t> positions{Equality(given[1])};
     std::vector<std::pair<Value, std::int64_t>> counts;
     std::int64_t most = 0;
-    forEachValue(holdable(given[0].list()), [&](const Value& item) {
+    forEachValue(requireFitsInMemory(given[0].list()), [&](const Value& item) {
         const auto [position, added] = positions.insert(item, counts.size());
         if (added) {
             counts.emplace_back(item, 0);

@@ -233,7 +233,7 @@ Value split(Arguments given) {
     });
 }
 
-void addQuestions(Library& library) {
+void addInformation(Library& library) {
     library.add("List.Count(list as list) as number", "The number of items, nulls and errors included.",
                 [](Arguments given) { return given[0].list().count(); },
                 {.result = ResultType::Integer, .sql = SqlForm::Count});
@@ -281,7 +281,7 @@ void addEnds(Library& library) {
 } // namespace
 
 void addListSelection(Library& library) {
-    addQuestions(library);
+    addInformation(library);
     addEnds(library);
     library.add("List.Range(list as list, offset as number, optional count as nullable number) as list",
                 "The items from a position on, up to a count.", range);

@@ -29,7 +29,7 @@ bool isTrue(const Value& flag) {
 }
 
 std::vector<Value> sorted(const List& list, const Ordering& ordering, bool withNulls) {
-    std::vector<Value> items = holdable(list).values();
+    std::vector<Value> items = requireFitsInMemory(list).values();
     if (!withNulls) {
         std::erase_if(items, std::mem_fn(&Value::isNull));
     }
@@ -207,7 +207,7 @@ Value percentile(Arguments given) {
         return percentileOf(items, given[1], PercentileMode(mode));
     }
     std::vector<Lazy> results;
-    forEachValue(holdable(given[1].list()),
+    forEachValue(requireFitsInMemory(given[1].list()),
                  [&](const Value& each) { results.emplace_back(percentileOf(items, each, PercentileMode(mode))); });
     return makeList(std::move(results));
 }

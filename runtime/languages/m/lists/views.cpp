@@ -1,6 +1,6 @@
 #include "runtime/languages/m/lists/views.h"
 
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/operators/comparison.h"
 
 #include <mutex>
@@ -45,15 +45,7 @@ public:
     }
 
     std::int64_t count() const override {
-        if (isIndexed()) {
-            return std::clamp<std::int64_t>(whole_.list().count() - skip_, 0, take_);
-        }
-        std::int64_t total = 0;
-        Lazy item;
-        for (const ItemCursor next = open(); next(item);) {
-            ++total;
-        }
-        return total;
+        return isIndexed() ? std::clamp<std::int64_t>(whole_.list().count() - skip_, 0, take_) : List::count();
     }
 
     std::optional<Lazy> at(std::int64_t position) const override {
@@ -228,7 +220,7 @@ Value bufferList(const Value& list) {
     }
     std::vector<Lazy> items;
     Lazy item;
-    for (const ItemCursor next = holdable(list.list()).open(); next(item);) {
+    for (const ItemCursor next = requireFitsInMemory(list.list()).open(); next(item);) {
         items.push_back(item.error() ? item : Lazy(item.get()));
     }
     return make<Buffer>(makeList(std::move(items)));
@@ -239,7 +231,7 @@ std::optional<bool> bufferContains(const List& list, const Value& value) {
     return buffer ? buffer->contains(value) : std::nullopt;
 }
 
-const List& holdable(const List& list) {
+const List& requireFitsInMemory(const List& list) {
     constexpr std::int64_t mostHeld = 100'000'000;
     if (list.isIndexed() && list.count() > mostHeld) {
         throw expressionError(QString("A list of %1 items is too long to hold in memory.").arg(list.count()));

@@ -29,7 +29,7 @@ Value bufferList(const Value& list);
 std::optional<bool> bufferContains(const List& list, const Value& value);
 
 /// Raises an error at once for a list that is known to be too long to hold in memory.
-const List& holdable(const List& list);
+const List& requireFitsInMemory(const List& list);
 
 /// Stops at the first value that passes.
 template <std::predicate<const Value&> Test>

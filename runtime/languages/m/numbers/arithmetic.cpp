@@ -1,6 +1,5 @@
 #include "runtime/languages/m/numbers/numbers.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/conversion/conversion.h"
 
 #include <QRandomGenerator>
@@ -251,12 +250,12 @@ void addArithmetic(Library& library) {
     library.add("Number.Abs(number as nullable number) as nullable number", "A number without its sign.", absolute,
                 {.result = ResultType::SameIfDouble, .sql = SqlForm::Abs});
     library.add("Number.Sign(number as nullable number) as nullable number",
-                "-1, 0 or 1, as a number is below, at or above zero.", sign, {.result = ResultType::Integer});
+                "-1, 0 or 1, as a number is below, at or above zero.", sign, {.result = ResultType::IntegerIfExact});
     addBinary(
         library,
         "Number.Mod(number as nullable number, divisor as nullable number, optional precision as nullable number)",
         "What is left over from a division. It has the sign of the number that is divided.", modulo,
-        {.result = ResultType::SameIfDouble});
+        {.result = ResultType::SameIfDoublePrecision});
     addBinary(library,
               "Number.IntegerDivide(number1 as nullable number, number2 as nullable number, "
               "optional precision as nullable number)",

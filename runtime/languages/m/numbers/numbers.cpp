@@ -1,7 +1,6 @@
 #include "runtime/languages/m/numbers/numbers.h"
 
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/conversion/conversion.h"
 #include "runtime/values/text/format.h"
 

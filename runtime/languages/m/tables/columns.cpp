@@ -2,14 +2,13 @@
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
 #include "runtime/languages/m/tables/view.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/plan/results.h"
 #include "runtime/query/tables/empty_columns.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/rows.h"
-#include "runtime/query/tables/spine.h"
 #include "runtime/values/conversion/conversion.h"
 #include "runtime/values/conversion/lossless.h"
 #include "runtime/values/list.h"
@@ -121,22 +120,22 @@ Value transformColumnNames(Arguments given) {
     const Options options(given[2], "Table.TransformColumnNames", {"MaxLength", "Comparer"});
     const qsizetype most =
         options["MaxLength"].isNull() ? std::numeric_limits<int>::max() : countOf(options["MaxLength"]);
-    const Equation equation({}, options["Comparer"]);
-    equation.refuseCustom();
+    const Equality equality({}, options["Comparer"]);
+    equality.refuseCustom();
     QSet<QString> taken;
     QHash<QString, int> lastNumbers;
     QStringList names;
     for (const QString& old : given[0].table().names()->list()) {
         const QString wanted = given[1].function()(old).text().left(most);
         QString name = wanted;
-        while (taken.contains(equation.keyOf(name).text())) {
+        while (taken.contains(equality.keyOf(name).text())) {
             const QString number = QString::number(++lastNumbers[wanted]);
             if (number.size() > most) {
                 throw expressionError("MaxLength is too small for the columns to have different names.", most);
             }
             name = wanted.left(most - number.size()) + number;
         }
-        taken << equation.keyOf(name).text();
+        taken << equality.keyOf(name).text();
         names << name;
     }
     return renamed(given[0].table(), names);

@@ -1,10 +1,11 @@
+#include "model/edit_distance.h"
 #include "runtime/languages/m/standard.h"
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/groups.h"
 #include "runtime/languages/m/tables/tables.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/conversion/conversion.h"
 #include "runtime/values/list.h"
 
@@ -26,21 +27,11 @@ double editSimilarity(const QString& left, const QString& right, double least) {
     if (scoreOf(std::abs(left.size() - right.size())) < least) {
         return 0;
     }
-    std::vector<qsizetype> distances(right.size() + 1);
-    std::iota(distances.begin(), distances.end(), qsizetype(0));
-    for (const QChar unit : left) {
+    const std::optional<qsizetype> distance = editDistance(left, right, [&](qsizetype edits) {
         checkCancelled();
-        qsizetype diagonal = distances[0]++;
-        for (qsizetype j = 0; j < right.size(); ++j) {
-            const qsizetype replaced = diagonal + (unit == right[j] ? 0 : 1);
-            diagonal = distances[j + 1];
-            distances[j + 1] = std::min({replaced, diagonal + 1, distances[j] + 1});
-        }
-        if (scoreOf(std::ranges::min(distances)) < least) {
-            return 0;
-        }
-    }
-    return scoreOf(distances.back());
+        return scoreOf(edits) < least;
+    });
+    return distance ? scoreOf(*distance) : 0;
 }
 
 /// Scores keys of texts from 0 to 1, without regard to accents, punctuation or the order of words.

@@ -4,8 +4,8 @@
 #include "runtime/languages/m/standard.h"
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 
 namespace millrace::m {
@@ -18,14 +18,14 @@ class KeyComparer {
 public:
     KeyComparer(const Value& columns, const Value& comparer)
         : names_(columns.is(Kind::Text) ? nullptr : make<Names>(columns.list().texts())), comparer_(comparer),
-          equation_({}, comparer) {}
+          equality_({}, comparer) {}
 
-    bool isCustom() const { return equation_.isCustom(); }
+    bool isCustom() const { return equality_.isCustom(); }
 
     /// Keys that a comparer of the library takes as equal become the same.
     Key canonical(Key key) const {
         for (Value& part : key) {
-            part = equation_.keyOf(part);
+            part = equality_.keyOf(part);
         }
         return key;
     }
@@ -45,7 +45,7 @@ private:
 
     Ref<const Names> names_;
     Value comparer_;
-    Equation equation_;
+    Equality equality_;
 };
 
 /// Numbers the groups that keys fall into, in order of first appearance.

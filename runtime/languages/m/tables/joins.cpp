@@ -26,10 +26,10 @@ std::pair<Value, Value> keyFunctions(const Value& comparer) {
         const auto key = [unmatched](Arguments value) { return value[0].isNull() ? unmatched : value[0]; };
         return {makeFunction(Signature::of({"key"}), key), {}};
     }
-    const Equation equation({}, comparer);
-    equation.refuseCustom();
+    const Equality equality({}, comparer);
+    equality.refuseCustom();
     const Value key =
-        makeFunction(Signature::of({"key"}), [equation](Arguments value) { return equation.keyOf(value[0]); });
+        makeFunction(Signature::of({"key"}), [equality](Arguments value) { return equality.keyOf(value[0]); });
     return {key, key};
 }
 

@@ -2,8 +2,8 @@
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
 #include "runtime/languages/m/tables/view.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 
 /// Finding, keeping and dropping rows by what they hold.
@@ -15,9 +15,9 @@ using plan::Scalar;
 enum class Occurrence : std::uint8_t { First, Last, All };
 
 /// A table's `equationCriteria`: columns, each with a comparer if wanted, or the criteria of a list of records.
-class RowEquation {
+class RowEquality {
 public:
-    RowEquation(const Table& table, const Value& criteria) {
+    RowEquality(const Table& table, const Value& criteria) {
         const Value all = criteria.isNull() ? makeList(table.names()->list()) : criteria;
         std::vector<Value> items = all.is(Kind::List) ? all.list().values() : std::vector{all};
         if (items.size() == 2 && isComparer(items[1]) && !items[0].is(Kind::List)) {
@@ -26,24 +26,24 @@ public:
         for (const Value& item : items) {
             const std::vector<Value> pair = item.is(Kind::List) ? item.list().values() : std::vector{item};
             if (pair.empty() || pair.size() > 2 || !pair[0].is(Kind::Text)) {
-                parts_.push_back({{}, -1, Equation(item), pair.size() == 1 && !isComparer(item) ? item : Value()});
+                parts_.push_back({{}, -1, Equality(item), pair.size() == 1 && !isComparer(item) ? item : Value()});
             } else {
                 const Value comparer = pair.size() == 2 ? pair[1] : Value();
                 parts_.push_back(
-                    {pair[0].text(), table.position(pair[0].text()), Equation({}, comparer), {}, comparer.isNull()});
+                    {pair[0].text(), table.position(pair[0].text()), Equality({}, comparer), {}, comparer.isNull()});
             }
         }
     }
 
     bool isCustom() const {
-        return std::ranges::any_of(parts_, [](const Part& part) { return part.equation.isCustom(); });
+        return std::ranges::any_of(parts_, [](const Part& part) { return part.equality.isCustom(); });
     }
 
     Key keyOf(const Value& record) const {
         Key key;
         key.reserve(parts_.size());
         for (const Part& part : parts_) {
-            key.push_back(part.equation.keyOf(part.column < 0 ? record : record.record().field(part.name).get()));
+            key.push_back(part.equality.keyOf(part.column < 0 ? record : record.record().field(part.name).get()));
         }
         return key;
     }
@@ -53,7 +53,7 @@ public:
         for (size_t i = 0; i < parts_.size(); ++i) {
             const Part& part = parts_[i];
             const Value own = part.column < 0 ? record : record.record().fields()[part.column].get();
-            if (!part.equation.matches(part.equation.keyOf(own), wanted[i])) {
+            if (!part.equality.matches(part.equality.keyOf(own), wanted[i])) {
                 return false;
             }
         }
@@ -64,8 +64,8 @@ public:
     std::vector<plan::ScalarPtr> keys() const {
         std::vector<plan::ScalarPtr> all;
         for (const Part& part : parts_) {
-            part.equation.refuseCustom();
-            const auto key = [equation = part.equation](Arguments value) { return equation.keyOf(value[0]); };
+            part.equality.refuseCustom();
+            const auto key = [equality = part.equality](Arguments value) { return equality.keyOf(value[0]); };
             const Value function = part.selector.isNull() ? makeFunction(Signature::of({"value"}), key) : part.selector;
             all.push_back(part.exact        ? plan::cell(part.column)
                           : part.column < 0 ? plan::each(function)
@@ -85,7 +85,7 @@ private:
     struct Part {
         QString name;
         int column = -1; ///< Negative for the whole row.
-        Equation equation;
+        Equality equality;
         Value selector; ///< Set if it is all there is to the equation.
         bool exact = false;
     };
@@ -98,14 +98,14 @@ class Wanted {
 public:
     /// Without criteria, a record matches only if it has the table's columns and no others.
     Wanted(const Table& table, const std::vector<Value>& records, const Value& criteria)
-        : equation_(table, criteria), scans_(equation_.isCustom() || records.size() == 1) {
+        : equality_(table, criteria), scans_(equality_.isCustom() || records.size() == 1) {
         const auto isColumn = [&](const QString& name) { return table.names()->find(name) >= 0; };
         for (size_t i = 0; i < records.size(); ++i) {
             const QStringList& fields = records[i].record().names()->list();
             if (criteria.isNull() && (fields.size() != table.width() || !std::ranges::all_of(fields, isColumn))) {
                 continue;
             }
-            positions_[equation_.keyOf(records[i])].push_back(i);
+            positions_[equality_.keyOf(records[i])].push_back(i);
         }
     }
 
@@ -115,13 +115,13 @@ public:
             return {};
         }
         if (!scans_) {
-            const auto found = positions_.find(equation_.keyOf(row));
+            const auto found = positions_.find(equality_.keyOf(row));
             return found == positions_.end() ? std::vector<size_t>() : found->second;
         }
         std::vector<size_t> all;
         for (const auto& [key, positions] : positions_) {
             checkCancelled();
-            if (equation_.matches(row, key)) {
+            if (equality_.matches(row, key)) {
                 all.insert(all.end(), positions.begin(), positions.end());
             }
         }
@@ -130,25 +130,25 @@ public:
     }
 
 private:
-    RowEquation equation_;
+    RowEquality equality_;
     bool scans_;
     KeyMap<std::vector<size_t>> positions_;
 };
 
-m::TableRef distinctRows(const Table& table, const RowEquation& equation) {
-    const Keyed keyed(table, equation.keys());
+m::TableRef distinctRows(const Table& table, const RowEquality& equality) {
+    const Keyed keyed(table, equality.keys());
     const m::TableRef rows = plan::distinct(*keyed.table, keyed.positions);
     return rows->width() == table.width() ? rows : plan::project(*rows, plan::outputsOf(table));
 }
 
 Value distinct(Arguments given) {
     const Table& table = given[0].table();
-    const RowEquation equation(table, given[1]);
-    const std::optional<QStringList> columns = equation.exactColumns();
+    const RowEquality equality(table, given[1]);
+    const std::optional<QStringList> columns = equality.exactColumns();
     if (Value own = columns ? askView(table, "OnDistinct", {makeList(*columns)}) : Value(); !own.isNull()) {
         return own;
     }
-    const m::TableRef rows = distinctRows(table, equation);
+    const m::TableRef rows = distinctRows(table, equality);
     if (!columns || std::ranges::any_of(table.schema().keys, &TableKey::primary)) {
         return rows;
     }
@@ -159,7 +159,7 @@ Value distinct(Arguments given) {
 
 Value isDistinct(Arguments given) {
     const Table& table = given[0].table();
-    const Keyed keyed(table, RowEquation(table, given[1]).keys());
+    const Keyed keyed(table, RowEquality(table, given[1]).keys());
     KeyMap<bool> seen;
     m::Row row;
     for (const m::RowCursor next = keyed.table->open(); next(row);) {

@@ -1,9 +1,9 @@
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/plan/nodes.h"
 #include "runtime/query/plan/results.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/operators.h"
 

@@ -2,8 +2,8 @@
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
 #include "runtime/languages/m/tables/view.h"
+#include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/planned_table.h"
-#include "runtime/query/tables/spine.h"
 #include "runtime/values/list.h"
 
 /// Taking, dropping and adding rows by their positions.

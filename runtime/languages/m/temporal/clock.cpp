@@ -1,5 +1,4 @@
 #include "runtime/languages/m/temporal/temporal.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/record.h"
 #include "runtime/values/text/moment.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/languages/m/text/text.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/conversion/conversion.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/comparison.h"

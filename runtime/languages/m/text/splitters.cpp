@@ -1,6 +1,6 @@
 #include "runtime/languages/m/text/text.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
 
 namespace millrace::m {
@@ -254,12 +254,8 @@ void addSplitters(Library& library) {
     const QString fromEnd = "optional startAtEnd as nullable logical) as function";
     const QString delimiters = "(delimiters as list, optional quoteStyle as nullable number, " + fromEnd;
     library.add("Splitter.SplitByNothing() as function",
-                "Makes a splitter that keeps any value whole, as a list of one.", [](Arguments) {
-                    // Always the same one, so that it can be recognised.
-                    static const Value whole = makePureFunction(
-                        Signature::of({"line"}), [](Arguments a) { return makeList(std::vector<Lazy>{a[0]}); });
-                    return whole;
-                });
+                "Makes a splitter that keeps any value whole, as a list of one.",
+                [](Arguments) { return splitByNothing(); });
     library.add("Splitter.SplitTextByDelimiter(delimiter as text, optional quoteStyle as nullable number, "
                 "optional csvStyle as nullable number) as function",
                 "Makes a splitter that cuts at every occurrence of a delimiter.",

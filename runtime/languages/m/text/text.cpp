@@ -1,8 +1,8 @@
 #include "runtime/languages/m/text/text.h"
 
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/values/binary.h"
+#include "runtime/values/context/context.h"
 #include "runtime/values/conversion/conversion.h"
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"

@@ -35,7 +35,7 @@ constexpr std::array traceLevels = {
 };
 
 Value invoke(Arguments given, const Host& /*host*/) {
-    return given[0].function().invoke(holdable(given[1].list()).values());
+    return given[0].function().invoke(requireFitsInMemory(given[1].list()).values());
 }
 
 Value invokeAfter(Arguments given, const Host& /*host*/) {

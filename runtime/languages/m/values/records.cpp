@@ -89,7 +89,7 @@ Value fromList(Arguments given) {
     Draft draft;
     const bool typed = given[1].is(Kind::Type);
     if (!typed) {
-        draft.names = holdable(given[1].list()).texts();
+        draft.names = requireFitsInMemory(given[1].list()).texts();
     } else if (const Type& type = given[1].type(); type.kind == Kind::Record && type.members) {
         std::ranges::transform(*type.members, std::back_inserter(draft.names), &TypeMember::name);
     } else {

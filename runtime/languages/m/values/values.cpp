@@ -2,7 +2,6 @@
 
 #include "runtime/languages/m/numbers/precision.h"
 #include "runtime/query/evaluator/arguments.h"
-#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/values/conversion/conversion.h"
 #include "runtime/values/operators/comparison.h"

@@ -28,7 +28,7 @@ class AccessTest : public QObject {
 private slots:
     void aQueryReleasesWhatItWouldWaitFor() {
         m::Host host = hostWithLimitsOfOne();
-        const m::HostScope scope(host);
+        const m::ContextScope scope(host);
         Access::Permit open = connections::accessOf(host).take(first, [&] { open.reset(); });
         QVERIFY(!connections::accessOf(host).takeIfFree(first, {}));
         const Access::Permit next = connections::accessOf(host).takeBriefly(first);
@@ -40,7 +40,7 @@ private slots:
         std::atomic<int> released = 0;
         const auto query = [&](const DataSource& held, const DataSource& wanted) {
             m::Host host = hostWithLimitsOfOne();
-            const m::HostScope scope(host);
+            const m::ContextScope scope(host);
             Access::Permit open = connections::accessOf(host).take(held, [&] {
                 ++released;
                 open.reset();
@@ -56,14 +56,14 @@ private slots:
 
     void waitingForAPlaceLendsTheTurnInTheEngine() {
         m::Host host = hostWithLimitsOfOne();
-        const m::HostScope scope(host);
+        const m::ContextScope scope(host);
         Access::Permit place = connections::accessOf(host).takeBriefly(first);
         std::vector<std::shared_ptr<void>> turns(host.engine->turns());
         std::ranges::generate(turns, [&] { return m::takeEngineTurn(host); });
         const std::jthread waiter([] {
             m::Host own = hostWithLimitsOfOne();
             own.holdsEngineTurn = true;
-            const m::HostScope ownScope(own);
+            const m::ContextScope ownScope(own);
             const Access::Permit awaited = connections::accessOf(own).takeBriefly(first);
         });
         QVERIFY(m::takeEngineTurn(host));

@@ -49,7 +49,7 @@ private:
 
 bool saves(const DataSource& source, const Credential& credential) {
     try {
-        keepCredential(source, credential, Keeping::InKeychain);
+        keepCredential(source, credential, Persistence::InKeychain);
         return true;
     } catch (const Failure&) {
         return false;
@@ -117,7 +117,7 @@ private slots:
         QFile listed(qEnvironmentVariable("XDG_CONFIG_HOME") + "/millrace/sources.json");
         QVERIFY(listed.open(QIODevice::ReadOnly) && !listed.readAll().contains("hush"));
 
-        keepCredential(source, {}, Keeping::InKeychain);
+        keepCredential(source, {}, Persistence::InKeychain);
         QCOMPARE(credentialFor(source), Credential());
     }
 };

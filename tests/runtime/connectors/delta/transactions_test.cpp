@@ -30,7 +30,7 @@ LoadId idOf(int number, const QDateTime& since = QDateTime::currentDateTime()) {
 class Loads : public TestWorkspace {
 public:
     std::unique_ptr<TableTarget> target(const LoadId& id, UpdateMethod method = UpdateMethod::Append) const {
-        auto table = std::make_unique<TableTarget>(tableFolder(*this), Destination{.method = method});
+        auto table = std::make_unique<TableTarget>(tableFolder(*this), Destination{.method = method}, host_.engine);
         table->loadId = id;
         return table;
     }
@@ -50,7 +50,7 @@ public:
 
 private:
     m::Host host_ = testHost(m::Folding::Auto);
-    m::HostScope scope_{host_};
+    m::ContextScope scope_{host_};
 };
 
 } // namespace

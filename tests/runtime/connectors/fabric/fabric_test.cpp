@@ -9,6 +9,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/test_workbook.h"
 
+#include "model/save_file.h"
+#include "runtime/connectors/fabric/staged_copy.h"
 #include <QTest>
 
 namespace millrace::test {
@@ -34,6 +36,7 @@ private slots:
     void anExportRunsOnceItIsBound();
     void anItemIsFoundByItsPlatformFile();
     void readsAnotherDataflowsStagedQuery();
+    void readsParquetThatFastCopyHasStaged();
     void aSiteIsASyncedFolder();
     void importsATemplate();
     void aBadTemplateLeavesNothing();
@@ -81,6 +84,29 @@ void FabricTest::readsAnotherDataflowsStagedQuery() {
     QVERIFY(run(workspace, m).contains("has no staged rows"));
     QCOMPARE(errorsOf(refresh(folder, {}, {})), "");
     QCOMPARE(run(workspace, m), run(workspace, table));
+}
+
+void FabricTest::readsParquetThatFastCopyHasStaged() {
+    const TestWorkspace workspace;
+    const QString table = R"(#table(type table [n = Int64.Type, t = text], {{2, "x"}, {1, null}}))";
+    QCOMPARE(errorsOf(refresh(workspace.dataflow("[Load] shared Raw = " + table + ';'), {}, {})), "");
+    const QString source = R"(Lakehouse.Contents(){0}[Data]{[lakehouseId = "Lake"]}[Data]{[Id = "Raw"]}[Data])";
+    const QString folder = workspace.dataflow("shared Rows = " + source + ';', {"Rows"});
+    configure(workspace, "'fastCopyThresholdMb': 0");
+    QVERIFY(refresh(folder, {}, {}).evaluations.at(0).engine == EngineUsed::FastCopy);
+    bind(workspace, QFileInfo(folder).fileName());
+    const QString m = QString(R"(PowerPlatform.Dataflows(null){[Id = "Workspaces"]}[Data]{[workspaceId = "w"]}[Data]
+            {[dataflowId = "%1"]}[Data]{[entity = "Rows", version = ""]}[Data])")
+                          .arg(guid);
+    QCOMPARE(run(workspace, m), run(workspace, source));
+
+    // The first release described each column of such a copy by SQL.
+    const QString description = stagingFolder(folder) + '/' + stagedFolderName("Rows") + "/table.json";
+    const QByteArray written = contentsOf(description);
+    const QByteArray released = QByteArray(written).replace(R"("p0")", R"json("CAST(p0 AS BIGINT)")json");
+    QVERIFY(released != written);
+    QVERIFY(!trySaveFile(description, released));
+    QCOMPARE(run(workspace, m), run(workspace, source));
 }
 
 void FabricTest::aSiteIsASyncedFolder() {

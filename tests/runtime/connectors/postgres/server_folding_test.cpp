@@ -3,6 +3,7 @@
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/evaluator/evaluator.h"
 #include "runtime/query/remote/reading.h"
+#include "tests/runtime/support/database_chains.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
 #include "tests/runtime/support/random_chain.h"
@@ -148,7 +149,7 @@ QString ServerFoldingTest::sqlOf(const QString& m, bool* wholly) const {
     m::Evaluator evaluator(syntax::parse(document(m)), testHost(m::Folding::Auto));
     const m::Value table = evaluator.evaluate();
     if (wholly != nullptr) {
-        *wholly = database::postgres::runsOnServer(table.table());
+        *wholly = remote::runsOnServer(table.table());
     }
     return plan::foldedSql(table.table());
 }
@@ -286,7 +287,6 @@ void ServerFoldingTest::aSumThatOverflowsIsLoaded() {
     QVERIFY2(stored(workspace, "T").contains("{{#infinity}}"), qPrintable(stored(workspace, "T")));
 }
 
-/// MILLRACE_SEEDS runs more of them, and MILLRACE_SEED is the first.
 void ServerFoldingTest::randomChainsOfHardValuesAgree() {
     QRandomGenerator random(1);
     QStringList names;
@@ -297,31 +297,7 @@ void ServerFoldingTest::randomChainsOfHardValuesAgree() {
         names << "Db{[Item = \"" + name + "\"]}[Data]";
     }
     server_.run(sql);
-    const int first = qEnvironmentVariableIntValue("MILLRACE_SEED");
-    const int seeds = qEnvironmentVariableIsSet("MILLRACE_SEEDS") ? qEnvironmentVariableIntValue("MILLRACE_SEEDS") : 40;
-    int onServer = 0;
-    int differences = 0;
-    for (int seed = first; seed < first + seeds && differences < 5; ++seed) {
-        const auto [source, steps] = randomChain(seed, names);
-        const auto chain =
-            syntax::parse("section S; Db = " + server_.m() + "; Source = " + source + "; Result = " + steps + ';');
-        m::Evaluator rowWise(chain, testHost(m::Folding::Never));
-        const QStringList expected = exactRows(rowWise, "Result");
-        m::Evaluator folded(chain, testHost(m::Folding::Always));
-        const QStringList actual = exactRows(folded, "Result");
-        if (actual != expected) {
-            ++differences;
-            qWarning().noquote() << "seed" << seed << "\nlet Source =" << source << "in" << steps << "\nrow-wise:\n"
-                                 << expected.join('\n') << "\nfolded:\n"
-                                 << actual.join('\n');
-        }
-        onServer += actual.value(0).startsWith('[') && database::postgres::runsOnServer(folded.member("Result").table())
-                        ? 1
-                        : 0;
-    }
-    qInfo() << seeds << "chains," << onServer << "with rows and wholly on the server";
-    QCOMPARE(differences, 0);
-    QVERIFY2(onServer > seeds / 20, "Too few chains exercise the server");
+    compareRandomChains(server_.m(), names);
 }
 
 const bool registered = registerSuite<ServerFoldingTest>();

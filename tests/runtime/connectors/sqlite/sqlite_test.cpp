@@ -34,9 +34,7 @@ QString SqliteTest::run(const QString& m) const {
 }
 
 void SqliteTest::change(const QString& file, const QStringList& statements) const {
-    for (const QString& sql : statements) {
-        runSqlite(workspace_.path(file), sql);
-    }
+    runSqlite(workspace_.path(file), statements);
 }
 
 void SqliteTest::initTestCase() {

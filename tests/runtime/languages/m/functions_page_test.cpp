@@ -1,8 +1,11 @@
 #include "runtime/languages/kql/library/library.h"
 #include "runtime/languages/m/reference_page.h"
+#include "runtime/languages/m/standard.h"
 #include "tests/support/suite.h"
 
+#include <QDirIterator>
 #include <QFile>
+#include <QRegularExpression>
 #include <QTest>
 
 namespace millrace {
@@ -17,6 +20,26 @@ private slots:
         QVERIFY(page.open(QIODevice::ReadOnly | QIODevice::Text));
         QVERIFY2(page.readAll() == m::referencePage().toUtf8(),
                  "The page is out of date. Run: installer/run functions > docs/functions.md");
+    }
+
+    void everyFunctionIsNamedInATest() {
+        QSet<QString> named;
+        for (QDirIterator files(test::sourcePath("tests"), {"*.txt", "*_test.cpp"}, QDir::Files,
+                                QDirIterator::Subdirectories);
+             files.hasNext();) {
+            static const QRegularExpression name(R"(#\w+|\w+(\.\w+)+)");
+            for (const QRegularExpressionMatch& match :
+                 name.globalMatch(QString::fromUtf8(test::contentsOf(files.next())))) {
+                named << match.captured();
+            }
+        }
+        QStringList untested;
+        for (const auto [name, entry] : m::standardLibrary().entries().asKeyValueRange()) {
+            if (entry.value.is(m::Kind::Function) && !named.contains(name)) {
+                untested << name;
+            }
+        }
+        QCOMPARE(untested.join(", "), "");
     }
 
     void isUpToDateForKql() {

@@ -16,6 +16,7 @@ class DestinationsTest : public QObject {
 private slots:
     void everyStoreTakesALoadAndGivesItBack();
     void aNameNeverLeadsOutsideItsStore();
+    void aTableFolderMayBeALink();
     void aFixedSchemaListsEveryDifference();
     void aMappingChoosesAndRenames();
     void anUpsertReplacesByKey();
@@ -64,6 +65,17 @@ void DestinationsTest::aNameNeverLeadsOutsideItsStore() {
     }
     QVERIFY(send(workspace, one, {Address{.file = "Lake.Lakehouse/Files/../../x.csv"}}).contains("cannot name"));
     QVERIFY(QDir(workspace.path("Lake.Lakehouse")).isEmpty() && QDir(workspace.path("Dw.Warehouse")).isEmpty());
+}
+
+void DestinationsTest::aTableFolderMayBeALink() {
+    const TestWorkspace workspace;
+    QVERIFY(QDir(workspace.path()).mkpath("elsewhere") && QDir(workspace.path()).mkpath("Lake.Lakehouse/Tables"));
+    QVERIFY(QFile::link(workspace.path("elsewhere"), tableFolder(workspace)));
+    for (int loads = 1; loads <= 2; ++loads) {
+        QCOMPARE(errorsOf(load(workspace, one, "Append")), "");
+        QCOMPARE(delta::Snapshot::read(workspace.path("elsewhere")).files.size(), loads);
+        QVERIFY(QFileInfo(tableFolder(workspace)).isSymLink());
+    }
 }
 
 void DestinationsTest::aFixedSchemaListsEveryDifference() {

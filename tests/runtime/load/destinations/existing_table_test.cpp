@@ -80,7 +80,7 @@ QString ExistingTableTest::send(const QString& m, const QString& method) const {
 /// Adds a row as a refresh does, and says what came of it.
 QString ExistingTableTest::append(const LoadId& id, bool retries) const {
     m::Host host = testHost(m::Folding::Auto);
-    const m::HostScope scope(host);
+    const m::ContextScope scope(host);
     const auto target = databaseTarget({onServer_ ? database::postgres::open(server_.address(), "postgres", {})
                                                   : database::sqlite::open(workspace_->path("a.db")),
                                         {.name = "t"}},

@@ -315,26 +315,6 @@ private slots:
         QCOMPARE(left.value(0).toInt(), 3);
         QCOMPARE(left.value(1).toInt(), 3);
     }
-
-    void aHistoryOfVersion1OpensWhole() {
-        const QTemporaryDir workspace;
-        {
-            history::Connection old(privateFolder(workspace.path()) + "/history.sqlite");
-            for (const QString& sql : QString(contentsOf(test::sourcePath("tests/runtime/history/version1.sql")))
-                                          .split(";\n", Qt::SkipEmptyParts)) {
-                old.execute(sql);
-            }
-        }
-        RunRecord expected = runOf("Sales", {ended("Orders", Status::Succeeded, 2, 10)});
-        expected.id = 7;
-        expected.status = Status::Succeeded;
-        expected.durationMs = 12;
-        expected.evaluations[0].waits = {{WaitCause::Slot, {}, 0, 2}};
-        expected.evaluations[0].rowsWritten = 5;
-        History history(workspace.path());
-        QVERIFY(*history.existingRun(7) == expected);
-        QCOMPARE(history.begin(runOf("Sales")), 8);
-    }
 };
 
 const bool registered = test::registerSuite<HistoryTest>();

@@ -196,9 +196,9 @@ void SecretsTest::aComparisonTellsWhatChanged() {
                                                     "shared Same = \"a long text that stays\"; shared Key = \"" + key +
                                                     "\"; shared Short = \"" + region + "\";");
         const RunRecord record = refresh(dataflow, {.parameters = {{"P", given}}}, {});
-        return RunStudy(History(workspace.path()).existingRun(record.id));
+        return RunAnalysis(History(workspace.path()).existingRun(record.id));
     };
-    const RunStudy first = run("North", token, token);
+    const RunAnalysis first = run("North", token, token);
     QVERIFY(compare(first, run("North", token, token)).edits.empty());
     const std::vector<Comparison::Edit> edits = compare(first, run("South", token + '2', token + '3')).edits;
     QCOMPARE(edits.size(), 3U);

@@ -16,6 +16,7 @@ private slots:
     void everyRowLandsInOnePartition();
     void anyQueryGivesItsUnpartitionedAnswer_data();
     void anyQueryGivesItsUnpartitionedAnswer();
+    void rangesOfAStagedColumnKeepItsNegativeZero();
     void readersAndFilesGetTheRowsInOrder();
     void whatCannotBeDividedIsRefusedByName();
     void allPartitionsCommitOrNone();
@@ -84,9 +85,9 @@ void DividingTest::everyRowLandsInOnePartition() {
         }
         const Dataflow dataflow = Dataflow::load(folder);
         QStringList counted;
-        for (const auto& tally : partitions::countPartitions(dataflow, dataflow.query("T"),
+        for (const auto& count : partitions::countPartitions(dataflow, dataflow.query("T"),
                                                              testHost(m::Folding::Auto, dataflow.workspace()))) {
-            counted << tally.label + ": " + QString::number(tally.rows);
+            counted << count.label + ": " + QString::number(count.rows);
         }
         QCOMPARE(counted.join(", "), expected);
     }
@@ -121,6 +122,19 @@ void DividingTest::anyQueryGivesItsUnpartitionedAnswer() {
             QCOMPARE(stored(sales, "T", true), stored(sales, "Whole", true));
         }
     }
+}
+
+// A staged copy marks each -0 in a further column, which is not the one to skip row groups by.
+void DividingTest::rangesOfAStagedColumnKeepItsNegativeZero() {
+    const Sales sales;
+    const QString folder = sales.dataflow("shared S = Table.AddColumn(" + csv +
+                                          R"(, "x", each ([id] - 3) * -1.5, type number);
+                                          [Load] shared T = S; [Load] shared Whole = S;)");
+    partition(sales, "{'by': 'range', 'column': 'x', 'count': 2}");
+    const RunRecord run = refresh(folder, {}, {});
+    QCOMPARE(errorsOf(run), "");
+    QCOMPARE(partitionsIn(run).count(": 3"), 2);
+    QCOMPARE(stored(sales, "T", true), stored(sales, "Whole", true));
 }
 
 void DividingTest::readersAndFilesGetTheRowsInOrder() {

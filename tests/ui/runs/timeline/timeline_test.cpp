@@ -16,10 +16,10 @@ namespace millrace::ui {
 namespace {
 
 using enum Activity;
-using test::studyOf;
+using test::analysisOf;
 
 Timeline laidOut(const RunRecord& run, double nowMs = 0) {
-    return *layOut(studyOf(run, nowMs));
+    return *layOut(analysisOf(run, nowMs));
 }
 
 void showIn(TimelineView& view, const TimelinePtr& timeline, int height = 300) {
@@ -136,7 +136,7 @@ private slots:
 
     void workIsPaintedThickAndWaitsThin() {
         TimelineView view(false);
-        showIn(view, layOut(studyOf(finishedRun())));
+        showIn(view, layOut(analysisOf(finishedRun())));
         const auto aboveMiddle = [&view](double ms) { return colorAt(view, view.positionOf(0, ms) - QPoint(0, 9)); };
         QTRY_COMPARE(aboveMiddle(280), color(Tone::Accent));
         QCOMPARE(aboveMiddle(750), color(Tone::Blue));
@@ -155,7 +155,7 @@ private slots:
         const auto runRow = [&view](int row) {
             RunRecord run = staircase(250);
             run.status = run.evaluations.at(row).status = Status::Running;
-            view.setTimeline(layOut(studyOf(run)));
+            view.setTimeline(layOut(analysisOf(run)));
             return view.rect().contains(view.positionOf(row, 0));
         };
         QVERIFY(runRow(100));
@@ -165,7 +165,7 @@ private slots:
 
     void everyOneOf250RowsCanBeReached() {
         TimelineView view(false);
-        showIn(view, layOut(studyOf(staircase(250))));
+        showIn(view, layOut(analysisOf(staircase(250))));
         QVERIFY(!view.rect().contains(view.positionOf(249, 2495)));
 
         view.select(248);
@@ -179,12 +179,12 @@ private slots:
     }
 
     void partitionsNestAndSlotsHoldTheirBarsInOrder() {
-        const StudyPtr study = studyOf(test::partitionedRun(5, 20));
-        const TimelinePtr byQuery = layOut(study);
+        const AnalysisPtr analysis = analysisOf(test::partitionedRun(5, 20));
+        const TimelinePtr byQuery = layOut(analysis);
         QCOMPARE(byQuery->lanes.at(21).label, "Query1");
         QCOMPARE(byQuery->lanes.at(23).label, "2");
         QVERIFY(byQuery->lanes.at(23).nested && byQuery->lanes.at(21).nestedMs);
-        const TimelinePtr bySlot = layOut(study, Grouping::BySlot);
+        const TimelinePtr bySlot = layOut(analysis, Grouping::BySlot);
         QCOMPARE(bySlot->lanes.size(), 16U);
         for (const Lane& lane : bySlot->lanes) {
             const auto overlap = [&](int first, int second) {
@@ -195,8 +195,8 @@ private slots:
     }
 
     void aComparisonPairsQueriesByName() {
-        const TimelinePtr timeline = layOut(studyOf(test::runOf({test::ran("Query1", {}, 0, 0, 0, 5)})),
-                                            Grouping::ByQuery, studyOf(staircase(2)));
+        const TimelinePtr timeline = layOut(analysisOf(test::runOf({test::ran("Query1", {}, 0, 0, 0, 5)})),
+                                            Grouping::ByQuery, analysisOf(staircase(2)));
         QVERIFY(timeline->lanes.at(0).earlierBars == std::vector{1});
         QVERIFY(timeline->lanes.at(1).bars.empty());
         QCOMPARE(timeline->endMs, 20);
@@ -205,7 +205,7 @@ private slots:
 
     void zoomsPansAndFitsByKeysAndMouse() {
         TimelineView view;
-        showIn(view, layOut(studyOf(staircase(4))));
+        showIn(view, layOut(analysisOf(staircase(4))));
         const double wholeMs = view.frame().toMs;
         QTest::keyClick(&view, Qt::Key_Plus);
         QCOMPARE(view.frame().toMs - view.frame().fromMs, wholeMs / 1.5);
@@ -237,7 +237,7 @@ private slots:
 
     void aSearchGoesFromMatchToMatch() {
         TimelineView view;
-        showIn(view, layOut(studyOf(staircase(250))));
+        showIn(view, layOut(analysisOf(staircase(250))));
         QCOMPARE(view.search("y24"), 11);
         view.selectNextMatch();
         view.selectNextMatch();
@@ -249,7 +249,7 @@ private slots:
         RunRecord run = test::partitionedRun(100, 99);
         run.evaluations.at(5050).status = Status::Failed;
         TimelineView view(false);
-        showIn(view, layOut(studyOf(run), Grouping::BySlot), 500);
+        showIn(view, layOut(analysisOf(run), Grouping::BySlot), 500);
         const double failedMs = view.timeline()->bars.at(5050).endMs - 1;
         QTRY_COMPARE(colorAt(view, view.positionOf(5050, failedMs)), color(Tone::Danger));
         QCOMPARE(colorAt(view, view.positionOf(5050, view.timeline()->endMs) + QPoint(3, 0)), color(Tone::Surface));
