@@ -31,7 +31,7 @@ install_lint_packages() {
 }
 
 install_sanitizer_packages() {
-    install_packages clang-22 libclang-rt-22-dev
+    install_packages clang-22 libclang-rt-22-dev llvm-22
 }
 
 download_dependencies() {

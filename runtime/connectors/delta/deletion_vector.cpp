@@ -5,6 +5,7 @@
 #include <QUuid>
 #include <QtEndian>
 
+#include <QDir>
 #include <roaring/roaring.h>
 #include <zlib.h>
 

@@ -1,4 +1,6 @@
 #include "runtime/connectors/parquet/thrift_reader.h"
+#include <algorithm>
+#include <utility>
 
 namespace millrace::parquet {
 namespace {
