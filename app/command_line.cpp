@@ -130,10 +130,12 @@ private:
         };
         addEach(refresh, "--set", set, "A parameter's value for this run")->type_name("NAME=VALUE");
         refresh.add_flag_callback("--no-fold", [this] { refresh_.fold = false; }, "Run every step row by row");
+        refresh.add_flag("--scratch", refresh_.scratch,
+                         "Load into a scratch store, and leave the destinations as they are");
         refresh.add_flag("--json", json_, "Print the run record");
         refresh.add_option("--retry", refresh_.retry, "Only what this run did not load, with its parameters")
             ->type_name("RUN")
-            ->excludes("--query", "--partition", "--full", "--no-fold");
+            ->excludes("--query", "--partition", "--full", "--no-fold", "--scratch");
         refresh.add_flag_callback("--no-history", [this] { refresh_.history = false; }, "Keep no record and no log");
         addChoice(refresh, "--trigger", refresh_.trigger,
                   {{"command", Trigger::Command}, {"window", Trigger::Window}, {"schedule", Trigger::Schedule}},

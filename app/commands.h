@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/runs/exports.h"
 #include "runtime/load/refresh/refresh.h"
 
 namespace millrace::infer {
@@ -57,7 +58,7 @@ struct GuiHooks {
     int (*openWindow)(int& argc, char** argv, const QString& path) = nullptr;
 
     /// `before` may be null. Throws a Failure.
-    void (*writeReport)(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file) = nullptr;
+    void (*writeReport)(const ReportedRuns& runs, bool bySlot, const QString& file) = nullptr;
 
     /// Throws a Failure.
     void (*writeChart)(const kql::Chart& chart, const QString& file) = nullptr;

@@ -8,8 +8,7 @@
 namespace millrace::app {
 namespace {
 
-/// The run, and the one to compare it with or null.
-std::pair<RunPtr, RunPtr> readRuns(const ReportArguments& arguments) {
+ReportedRuns readRuns(const ReportArguments& arguments) {
     if (!QFileInfo(arguments.workspace).isDir()) {
         throw Failure("There is no such workspace.", {.file = arguments.workspace});
     }
@@ -24,7 +23,9 @@ std::pair<RunPtr, RunPtr> readRuns(const ReportArguments& arguments) {
         }
         id = runs.front().id;
     }
-    return {history.existingRun(id), arguments.comparedWith ? history.existingRun(*arguments.comparedWith) : nullptr};
+    const RunPtr run = history.existingRun(id);
+    return {run, arguments.comparedWith ? history.existingRun(*arguments.comparedWith) : nullptr,
+            history.runsBefore(*run)};
 }
 
 } // namespace
@@ -33,8 +34,7 @@ int runReport(const ReportArguments& arguments, const GuiHooks& gui) {
     if (gui.writeReport == nullptr) {
         throw Failure("This build has no widgets, which reports are drawn with.");
     }
-    const auto [run, before] = readRuns(arguments);
-    gui.writeReport(run, before, arguments.bySlot, arguments.file);
+    gui.writeReport(readRuns(arguments), arguments.bySlot, arguments.file);
     return exitDone;
 }
 

@@ -70,6 +70,7 @@ struct Query {
     std::vector<Destination> destinations;
     bool requiresFastCopy = false;
     bool setsErrorsAside = false; ///< Rows with an error go to a table of their own, and the others load.
+    int requestsAtOnce = 1;       ///< Of a step that makes a web request for each row or item.
     QStringList references;       ///< The queries that its text names directly, itself excepted.
     bool namesItself = false;
     std::optional<Parameter> parameter;       ///< Set if the role is Parameter.

@@ -12,7 +12,7 @@ constexpr int formatVersion = 1;
 
 const QStringList dataflowKeys{"formatVersion",  "fastCopyThresholdMb", "keptRuns",
                                "memoryBudgetMb", "connectionLimits",    "queries"};
-const QStringList queryKeys{"partitions", "errorRows", "upsertKeys", "rowKeys"};
+const QStringList queryKeys{"partitions", "errorRows", "upsertKeys", "rowKeys", "requestsAtOnce"};
 
 std::optional<QStringList> columnsOf(const JsonFile& file, const QString& query, const QString& key) {
     const QJsonValue listed = file.object({"queries", query}, query).value(key);
@@ -109,6 +109,11 @@ void Settings::applyTo(Query& query) const {
     if (!query.setsErrorsAside && policy != "fail") {
         file_.fail(errorRows, R"("errorRows" must be "fail" or "setAside".)", query.name);
     }
+    const QStringList requests = {"queries", query.name, "requestsAtOnce"};
+    query.requestsAtOnce = file_.wholeNumber(requests).value_or(1);
+    if (query.requestsAtOnce < 1 || query.requestsAtOnce > mostRequestsAtOnce) {
+        file_.fail(requests, QString(R"("requestsAtOnce" must be from 1 to %1.)").arg(mostRequestsAtOnce), query.name);
+    }
     const QStringList keys = upsertKeysOf(file_, query.name);
     for (Destination& destination : query.destinations) {
         destination.upsertKeys = keys;
@@ -197,6 +202,14 @@ Settings Settings::withPartitioning(const QString& query, const std::optional<Pa
         return *this;
     }
     return changedTo(partitioning ? file_.with(path, partitioning->toJson()) : file_.without(path));
+}
+
+Settings Settings::withRequestsAtOnce(const QString& query, int count) const {
+    const QStringList path{"queries", query, "requestsAtOnce"};
+    if (count == file_.wholeNumber(path).value_or(1)) {
+        return *this;
+    }
+    return changedTo(count > 1 ? file_.with(path, count) : file_.without(path));
 }
 
 Settings Settings::withRowKeys(const QString& query, const std::optional<QStringList>& columns) const {

@@ -14,6 +14,7 @@ public:
     static constexpr int defaultKeptRuns = 500;
     static constexpr int leastMemoryBudgetMb = 256;
     static constexpr int defaultConnectionLimit = 10;
+    static constexpr int mostRequestsAtOnce = 64;
 
     /// A dataflow need not have the file. `name` is for messages.
     Settings(const std::optional<QByteArray>& bytes, const QString& name);
@@ -49,6 +50,7 @@ public:
     Settings withConnectionLimit(const QString& source, int limit) const;
     Settings withLoading(const QString& query, const QStringList& upsertKeys, bool setsErrorsAside) const;
     Settings withPartitioning(const QString& query, const std::optional<Partitioning>& partitioning) const;
+    Settings withRequestsAtOnce(const QString& query, int count) const;
     Settings withRowKeys(const QString& query, const std::optional<QStringList>& columns) const;
 
     Settings withQueryRenamed(const QString& query, const QString& name) const;

@@ -9,10 +9,10 @@ namespace {
 /// Counts how many intervals are open at each moment.
 class Overlap {
 public:
-    void add(double fromMs, Moment toMs) {
-        changes_.emplace_back(fromMs, 1);
+    void add(double fromMs, Moment toMs, int count = 1) {
+        changes_.emplace_back(fromMs, count);
         if (toMs) {
-            changes_.emplace_back(*toMs, -1);
+            changes_.emplace_back(*toMs, -count);
         }
     }
 
@@ -83,7 +83,7 @@ double RunAnalysis::waitedMs(int evaluation, WaitCause cause) const {
 double RunAnalysis::waitedMs(int evaluation) const {
     using enum WaitCause;
     return waitedMs(evaluation, Dependency) + waitedMs(evaluation, Slot) + waitedMs(evaluation, Engine) +
-           waitedMs(evaluation, Source);
+           waitedMs(evaluation, Source) + waitedMs(evaluation, Retry);
 }
 
 Moment RunAnalysis::cpuMsBetween(double fromMs, double toMs) const {
@@ -105,10 +105,15 @@ Moment RunAnalysis::cpuMsBetween(double fromMs, double toMs) const {
 void RunAnalysis::sumUp() {
     double busyMs = 0;
     for (int evaluation = 0; evaluation < size(); ++evaluation) {
-        busyMs += durationMs(evaluation).value_or(0);
-        statistics_.rows += at(evaluation).rowsWritten;
-        statistics_.rowsSetAside += at(evaluation).rowsSetAside;
-        statistics_.bytes += at(evaluation).bytesWritten;
+        const EvaluationRecord& record = at(evaluation);
+        const auto setup = run_->setup.queries.find(record.query);
+        const bool isOnlyStaged =
+            setup != run_->setup.queries.end() && !setup->settings.isEmpty() && setup->destination().isEmpty();
+        busyMs += durationMs(evaluation).value_or(0) - waitedMs(evaluation, WaitCause::Engine);
+        statistics_.rows += isOnlyStaged ? 0 : record.rowsWritten;
+        statistics_.bytes += isOnlyStaged ? 0 : record.bytesWritten;
+        statistics_.rowsSetAside += record.rowsSetAside;
+        statistics_.retryWaitMs += waitedMs(evaluation, WaitCause::Retry);
         statistics_.slotWaitMs += waitedMs(evaluation, WaitCause::Slot);
         statistics_.engineWaitMs += waitedMs(evaluation, WaitCause::Engine);
         statistics_.sourceWaitMs += waitedMs(evaluation, WaitCause::Source);
@@ -128,6 +133,8 @@ void RunAnalysis::traceTracks() {
         for (const Wait& wait : evaluation.waits) {
             if (wait.cause == WaitCause::Slot) {
                 queued.add(wait.startMs, wait.endMs);
+            } else if (wait.cause == WaitCause::Engine && evaluation.startMs && wait.startMs >= *evaluation.startMs) {
+                running.add(wait.startMs, wait.endMs ? wait.endMs : evaluation.endMs, -1);
             }
         }
     }
@@ -146,8 +153,27 @@ void RunAnalysis::traceTracks() {
             before = sample;
         }
     }
-    for (Series* series : {&tracks_.running, &tracks_.queued, &tracks_.cores, &tracks_.memoryBytes}) {
+    traceOtherProcesses();
+    for (Series* series :
+         {&tracks_.running, &tracks_.queued, &tracks_.cores, &tracks_.machineCores, &tracks_.memoryBytes}) {
         series->peak = series->values.empty() ? 0 : std::ranges::max(series->values);
+    }
+}
+
+void RunAnalysis::traceOtherProcesses() {
+    // Their time is known only in ticks, so it is averaged over a stretch that holds many.
+    constexpr double reachMs = 150;
+    const std::vector<Sample>& samples = run_->samples;
+    if (samples.empty() || samples.back().otherCpuMs <= 0) {
+        return;
+    }
+    Series& machine = tracks_.machineCores = tracks_.cores;
+    for (size_t i = 0; i < machine.atMs.size(); ++i) {
+        const Sample& from = *std::ranges::lower_bound(samples, machine.atMs[i] - reachMs, {}, &Sample::atMs);
+        const auto after = std::ranges::upper_bound(samples, machine.atMs[i] + reachMs, {}, &Sample::atMs);
+        const Sample& to = after == samples.end() ? samples.back() : *after;
+        const double others = to.atMs > from.atMs ? (to.otherCpuMs - from.otherCpuMs) / (to.atMs - from.atMs) : 0;
+        machine.values[i] = std::min<double>(run_->cores, machine.values[i] + std::max(0.0, others));
     }
 }
 

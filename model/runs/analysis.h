@@ -9,18 +9,19 @@ namespace millrace {
 /// A run in a few numbers.
 struct RunStatistics {
     double durationMs = 0;
-    int peakRunning = 0;
+    int peakRunning = 0; ///< Like the next, without those that only wait for the engine.
     double averageRunning = 0;
-    qint64 rows = 0;
+    qint64 rows = 0; ///< Into destinations, and not into staging. So are the bytes.
     qint64 rowsSetAside = 0;
     qint64 bytes = 0;
     qint64 peakMemoryBytes = 0;
-    double slotWaitMs = 0; ///< Like the next two, summed over the evaluations.
+    double slotWaitMs = 0; ///< Like the next three, summed over the evaluations.
     double engineWaitMs = 0;
     double sourceWaitMs = 0;
+    double retryWaitMs = 0;
 
     /// A wait for a dependency is no loss, since no setting could spare it.
-    double lostMs() const { return slotWaitMs + engineWaitMs + sourceWaitMs; }
+    double lostMs() const { return slotWaitMs + engineWaitMs + sourceWaitMs + retryWaitMs; }
 };
 
 /// A quantity over time. Each value holds until the next one's moment, and the last until the run's end.
@@ -34,8 +35,9 @@ struct Series {
 
 struct Tracks {
     Series running;
-    Series queued; ///< Ready, and waiting for a slot.
-    Series cores;  ///< How many were busy.
+    Series queued;       ///< Ready, and waiting for a slot.
+    Series cores;        ///< How many were busy.
+    Series machineCores; ///< Those, and the ones that other processes kept busy. Empty if that is not known.
     Series memoryBytes;
 };
 
@@ -56,6 +58,11 @@ public:
     /// The queries in the record's order, and the evaluations of one.
     const QStringList& queries() const { return queries_; }
     std::vector<int> evaluationsOf(const QString& query) const { return byQuery_.value(query); }
+
+    /// Whether it only divided its query into partitions, which have the rows.
+    bool isDivision(int evaluation) const {
+        return !at(evaluation).partition && byQuery_.find(at(evaluation).query)->size() > 1;
+    }
 
     /// What had to end before it could start. For a partition, that is the evaluation that divided its query.
     std::vector<int> dependencies(int evaluation) const;
@@ -79,6 +86,7 @@ public:
 private:
     void sumUp();
     void traceTracks();
+    void traceOtherProcesses();
     void traceSlots();
     void traceCriticalPath();
 

@@ -11,13 +11,38 @@ namespace {
 
 using Settings = QMap<QString, QString>;
 
-/// A setting that only one of the runs recorded is not known to differ.
 void compareSettings(const QString& query, const Settings& before, const Settings& after, Comparison& into) {
-    for (const auto [name, value] : after.asKeyValueRange()) {
-        if (before.value(name, value) != value) {
-            into.settings.push_back({query, name, before[name], value});
+    Settings all = before;
+    all.insert(after);
+    for (const QString& name : all.keys()) {
+        const QString was = before.value(name, defaultOf(name));
+        const QString is = after.value(name, defaultOf(name));
+        if (was != is) {
+            into.settings.push_back({query, name, was, is});
         }
     }
+}
+
+void compareSteps(const RunRecord& before, const RunRecord& after, Comparison& into) {
+    const std::vector<StepRecord> was = stepTotals(before);
+    const std::vector<StepRecord> is = stepTotals(after);
+    if (was.empty() || is.empty()) {
+        return;
+    }
+    std::map<std::pair<QString, QString>, Comparison::Step> steps;
+    for (const auto& [records, side] : {std::pair(&was, &Comparison::Step::before), {&is, &Comparison::Step::after}}) {
+        for (const StepRecord& step : *records) {
+            steps.try_emplace({step.query, step.name}, Comparison::Step{step.query, step.name}).first->second.*side =
+                step;
+        }
+    }
+    for (const auto& [key, step] : steps) {
+        if (std::abs(step.changeMs()) >= 1 || !step.before || !step.after || step.before->rows != step.after->rows) {
+            into.steps.push_back(step);
+        }
+    }
+    std::ranges::stable_sort(into.steps, std::greater(),
+                             [](const Comparison::Step& step) { return std::abs(step.changeMs()); });
 }
 
 QStringList linesOf(const QString& text) {
@@ -68,7 +93,9 @@ void compareSetups(const RunSetup& before, const RunSetup& after, Comparison& in
     for (const QString& name : names) {
         const RunSetup::Query was = before.queries.value(name);
         const RunSetup::Query is = after.queries.value(name);
-        compareSettings(name, was.settings, is.settings, into);
+        if (before.queries.contains(name) && after.queries.contains(name)) {
+            compareSettings(name, was.settings, is.settings, into);
+        }
         if (const QStringList lines = changedLines(linesOf(was.m), linesOf(is.m)); !lines.isEmpty()) {
             into.edits.push_back({name, lines});
         }
@@ -104,6 +131,10 @@ double Comparison::Query::changeMs() const {
            before.value_or(QueryOutcome()).durationMs.value_or(0);
 }
 
+double Comparison::Step::changeMs() const {
+    return after.value_or(StepRecord()).durationMs() - before.value_or(StepRecord()).durationMs();
+}
+
 Comparison compare(const RunAnalysis& before, const RunAnalysis& after) {
     Comparison comparison;
     QStringList names = after.queries() + before.queries();
@@ -116,7 +147,14 @@ Comparison compare(const RunAnalysis& before, const RunAnalysis& after) {
     }
     std::ranges::stable_sort(comparison.queries, std::greater(),
                              [](const Comparison::Query& query) { return std::abs(query.changeMs()); });
-    compareSettings({}, settingsOf(before.run()), settingsOf(after.run()), comparison);
+    // A run that could not start has recorded hardly any settings.
+    const bool areKnown = !before.run().setup.settings.isEmpty() && !after.run().setup.settings.isEmpty();
+    Settings was = settingsOf(before.run());
+    Settings is = settingsOf(after.run());
+    was.removeIf([&](const Settings::iterator& each) { return !areKnown && !is.contains(each.key()); });
+    is.removeIf([&](const Settings::iterator& each) { return !areKnown && !was.contains(each.key()); });
+    compareSettings({}, was, is, comparison);
+    compareSteps(before.run(), after.run(), comparison);
     compareSetups(before.run().setup, after.run().setup, comparison);
     return comparison;
 }

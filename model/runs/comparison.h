@@ -24,6 +24,16 @@ struct Comparison {
         double changeMs() const;
     };
 
+    /// One whose time or rows differ.
+    struct Step {
+        QString query;
+        QString name;
+        std::optional<StepRecord> before;
+        std::optional<StepRecord> after;
+
+        double changeMs() const;
+    };
+
     struct Setting {
         QString query; ///< Empty for one of the run as a whole.
         QString name;
@@ -42,6 +52,7 @@ struct Comparison {
     };
 
     std::vector<Query> queries; ///< The greatest change first.
+    std::vector<Step> steps;    ///< Likewise.
     std::vector<Setting> settings;
     std::vector<Edit> edits;
 };

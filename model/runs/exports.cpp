@@ -7,6 +7,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 
+#include "model/runs/advice.h"
 #include <cmath>
 
 namespace millrace {
@@ -24,15 +25,34 @@ QString csvNumber(Moment ms) {
     return ms ? QString::number(*ms, 'f', 3) : QString();
 }
 
+QStringList profileCells(const RunRecord& run, const EvaluationRecord& record) {
+    const Profile& profile = record.details.profile;
+    const Spent spent = profile.spent();
+    QStringList cells;
+    for (const Work work : allWork) {
+        cells << csvNumber(profile.exists() ? Moment(spent[work]) : std::nullopt);
+    }
+    const auto slowest = std::ranges::max_element(profile.steps, {}, &StepRecord::durationMs);
+    QStringList sources;
+    std::ranges::transform(profile.sources, std::back_inserter(sources), &SourceRecord::name);
+    return cells << csvText(slowest == profile.steps.end() ? QString() : slowest->name) << csvText(sources.join("; "))
+                 << csvText(run.setup.queries.value(record.query).destination());
+}
+
 QJsonValue orNull(Moment ms) {
     return ms ? QJsonValue(*ms) : QJsonValue();
 }
 
 QJsonObject toJson(const RunStatistics& statistics) {
-    return {{"peakRunning", statistics.peakRunning},   {"averageRunning", statistics.averageRunning},
-            {"rowsWritten", statistics.rows},          {"bytesWritten", statistics.bytes},
-            {"slotWaitMs", statistics.slotWaitMs},     {"engineWaitMs", statistics.engineWaitMs},
-            {"sourceWaitMs", statistics.sourceWaitMs}, {"peakMemoryBytes", statistics.peakMemoryBytes}};
+    return {{"peakRunning", statistics.peakRunning},
+            {"averageRunning", statistics.averageRunning},
+            {"rowsWritten", statistics.rows},
+            {"bytesWritten", statistics.bytes},
+            {"slotWaitMs", statistics.slotWaitMs},
+            {"engineWaitMs", statistics.engineWaitMs},
+            {"sourceWaitMs", statistics.sourceWaitMs},
+            {"retryWaitMs", statistics.retryWaitMs},
+            {"peakMemoryBytes", statistics.peakMemoryBytes}};
 }
 
 QJsonValue toJson(const std::optional<QueryOutcome>& outcome) {
@@ -43,6 +63,27 @@ QJsonValue toJson(const std::optional<QueryOutcome>& outcome) {
                        {"durationMs", orNull(outcome->durationMs)},
                        {"cpuMs", outcome->cpuMs},
                        {"rowsWritten", outcome->rows}};
+}
+
+QJsonValue toJson(const std::optional<StepRecord>& step) {
+    if (!step) {
+        return {};
+    }
+    return QJsonObject{{"durationMs", step->durationMs()},
+                       {"rows", step->rows ? QJsonValue(*step->rows) : QJsonValue()}};
+}
+
+QJsonObject toJson(const Advice& advice) {
+    const auto named = [](const QString& name) { return name.isEmpty() ? QJsonValue() : QJsonValue(name); };
+    const auto remedy = std::ranges::find_if(advice.fixes, &Fix::edits);
+    return {{"kind", advice.kind},
+            {"title", advice.title},
+            {"evidence", advice.evidence},
+            {"gainMs", advice.gainMs > 0 ? QJsonValue(advice.gainMs) : QJsonValue()},
+            {"remedy", named(remedy == advice.fixes.end() ? QString() : remedy->label)},
+            {"query", named(advice.query)},
+            {"step", named(advice.step)},
+            {"source", named(advice.source)}};
 }
 
 QJsonObject toJson(const Comparison& comparison) {
@@ -59,10 +100,14 @@ QJsonObject toJson(const Comparison& comparison) {
     for (const auto& [query, lines] : comparison.edits) {
         edits << QJsonObject{{"query", query}, {"lines", QJsonArray::fromStringList(lines)}};
     }
-    return {{"queries", queries}, {"settings", settings}, {"edits", edits}};
+    QJsonArray steps;
+    for (const auto& [query, name, before, after] : comparison.steps) {
+        steps << QJsonObject{{"query", query}, {"name", name}, {"before", toJson(before)}, {"after", toJson(after)}};
+    }
+    return {{"queries", queries}, {"steps", steps}, {"settings", settings}, {"edits", edits}};
 }
 
-QJsonObject wholeRecord(const RunAnalysis& analysis) {
+QJsonObject wholeRecord(const RunAnalysis& analysis, const std::vector<RunPtr>& past) {
     const RunRecord& run = analysis.run();
     QJsonObject json = toJson(run);
     QJsonArray evaluations;
@@ -74,12 +119,13 @@ QJsonObject wholeRecord(const RunAnalysis& analysis) {
         path << analysis.at(evaluation).name();
     }
     QJsonArray advice;
-    for (const Advice& each : adviceFor(analysis)) {
-        advice << QJsonObject{{"kind", each.kind}, {"title", each.title}, {"evidence", each.evidence}};
+    for (const Advice& each : adviceFor(analysis, past)) {
+        advice << toJson(each);
     }
     QJsonArray samples;
-    for (const auto& [atMs, cpuMs, memoryBytes] : run.samples) {
-        samples << QJsonObject{{"atMs", atMs}, {"cpuMs", cpuMs}, {"memoryBytes", memoryBytes}};
+    for (const auto& [atMs, cpuMs, memoryBytes, otherCpuMs] : run.samples) {
+        samples << QJsonObject{
+            {"atMs", atMs}, {"cpuMs", cpuMs}, {"memoryBytes", memoryBytes}, {"otherCpuMs", otherCpuMs}};
     }
     QJsonArray estimates;
     for (const auto& [limit, durationMs] :
@@ -131,6 +177,14 @@ private:
         for (const Phase& phase : record.phases) {
             slice(thread, "phase", phase.name, phase.startMs, phase.endMs.value_or(endMs), {});
         }
+        // Requests may overlap, which slices of one thread must not.
+        for (const RequestRecord& request : record.details.profile.requests) {
+            const qint64 id = events_.size();
+            const QJsonObject arguments{{"bytes", request.bytes}, {"status", request.status}};
+            add("b", thread, request.source, arguments,
+                {{"cat", "request"}, {"id", id}, {"ts", microseconds(request.startMs)}});
+            add("e", thread, request.source, {}, {{"cat", "request"}, {"id", id}, {"ts", microseconds(request.endMs)}});
+        }
         for (const Wait& wait : record.waits) {
             slice(thread, "wait", "wait: " + toString(wait.cause), wait.startMs, wait.endMs.value_or(endMs),
                   {{"on", wait.on}});
@@ -169,9 +223,11 @@ private:
 } // namespace
 
 QByteArray csvReport(const std::vector<const RunAnalysis*>& runs) {
-    QByteArray csv = "run,dataflow,query,partition,status,engine,slot,critical,ready_ms,start_ms,end_ms,duration_ms,"
-                     "cpu_ms,dependency_wait_ms,slot_wait_ms,engine_wait_ms,source_wait_ms,rows_written,rows_set_aside,"
-                     "bytes_written,error\r\n";
+    QByteArray csv =
+        "run,dataflow,query,partition,status,engine,slot,critical,ready_ms,start_ms,end_ms,duration_ms,"
+        "cpu_ms,dependency_wait_ms,slot_wait_ms,engine_wait_ms,source_wait_ms,rows_written,rows_set_aside,"
+        "bytes_written,error,retry_wait_ms,source_ms,delay_ms,transform_ms,write_ms,commit_ms,slowest_step,"
+        "sources,destination\r\n";
     for (const RunAnalysis* analysis : runs) {
         for (int evaluation = 0; evaluation < analysis->size(); ++evaluation) {
             const EvaluationRecord& record = analysis->at(evaluation);
@@ -196,17 +252,18 @@ QByteArray csvReport(const std::vector<const RunAnalysis*>& runs) {
                                     QString::number(record.rowsWritten),
                                     QString::number(record.rowsSetAside),
                                     QString::number(record.bytesWritten),
-                                    csvText(record.error.value_or(""))};
-            csv += cells.join(',').toUtf8() + "\r\n";
+                                    csvText(record.error.value_or("")),
+                                    waited(WaitCause::Retry)};
+            csv += (cells + profileCells(analysis->run(), record)).join(',').toUtf8() + "\r\n";
         }
     }
     return csv;
 }
 
-QByteArray jsonReport(const RunAnalysis& analysis, const RunAnalysis* before) {
-    QJsonObject json = wholeRecord(analysis);
+QByteArray jsonReport(const RunAnalysis& analysis, const RunAnalysis* before, const std::vector<RunPtr>& past) {
+    QJsonObject json = wholeRecord(analysis, past);
     if (before != nullptr) {
-        json["comparedWith"] = wholeRecord(*before);
+        json["comparedWith"] = wholeRecord(*before, {});
         json["changes"] = toJson(compare(*before, analysis));
     }
     return QJsonDocument(json).toJson();

@@ -37,20 +37,14 @@ void adviseOnWhole(const RunAnalysis& analysis, int evaluation, std::vector<Advi
     const QString took =
         QString("It wrote %1 in %2, with %3 busy. ")
             .arg(countText(record.rowsWritten, "row", "rows"), durationText(ms), coresText(busy, analysis));
-    const Fix fix = openingPartitions(record.query, "Partition it");
-    if (slow && !full && !folds(record)) {
-        advice.push_back(
-            {"partitions",
-             '"' + record.query + "\" runs as a single stream",
-             took + "Its row-wise steps would run side by side in partitions, at the price of some CPU time.",
-             {fix}});
-    } else if (record.rowsWritten >= manyRows) {
+
+    if (record.rowsWritten >= manyRows) {
         advice.push_back({"partitions",
                           '"' + record.query + "\" is big enough to refresh in parts",
                           took +
                               (full ? "Partitions would not speed up a full refresh, but by" : "With partitions by") +
                               " file, or with incremental refresh, only the parts that changed are loaded.",
-                          {fix}});
+                          {openingPartitions(record.query, "Partition it")}});
     } else if (slow && full && folds(record) && 2 * ms >= analysis.statistics().durationMs) {
         advice.push_back({"no-partitions", "Partitions would not speed up \"" + record.query + '"',
                           took + "A folded query already uses every core."});
@@ -162,7 +156,7 @@ private:
 
 } // namespace
 
-void adviseOnPartitions(const RunAnalysis& analysis, std::vector<Advice>& advice) {
+void explainPartitions(const RunAnalysis& analysis, std::vector<Advice>& advice) {
     for (const QString& query : analysis.queries()) {
         const std::vector<int> evaluations = analysis.evaluationsOf(query);
         if (evaluations.size() > 1) {

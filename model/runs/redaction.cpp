@@ -123,7 +123,7 @@ void redact(std::optional<QString>& message, const Redactor& redactor) {
 void redact(EvaluationRecord& evaluation, const Redactor& redactor) {
     redact(evaluation.error, redactor);
     for (Wait& wait : evaluation.waits) {
-        wait.on = wait.cause == WaitCause::Source ? redactor.redacted(wait.on) : wait.on;
+        wait.on = wait.cause != WaitCause::Dependency ? redactor.redacted(wait.on) : wait.on;
     }
     EvaluationDetails& details = evaluation.details;
     for (QString& warning : details.warnings) {
@@ -131,6 +131,15 @@ void redact(EvaluationRecord& evaluation, const Redactor& redactor) {
     }
     for (QString& sql : details.sql) {
         sql = redactor.redactedSql(sql);
+    }
+    for (SourceRecord& source : details.profile.sources) {
+        source.name = redactor.redacted(source.name);
+    }
+    for (RequestRecord& request : details.profile.requests) {
+        request.source = redactor.redacted(request.source);
+    }
+    for (StepRecord& step : details.profile.steps) {
+        step.source = step.source.isEmpty() ? QString() : redactor.redacted(step.source);
     }
     if (details.blockingStep) {
         details.blockingStep->reason = redactor.redacted(details.blockingStep->reason);

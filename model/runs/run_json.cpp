@@ -1,5 +1,6 @@
 #include "model/runs/run_json.h"
 
+#include "model/runs/profile_json.h"
 #include <QJsonArray>
 #include <QSet>
 
@@ -56,23 +57,28 @@ QMap<QString, QString> settingsIn(const QJsonValue& json) {
 } // namespace
 
 QJsonObject toJson(const EvaluationRecord& evaluation) {
-    return {{"query", evaluation.query},
-            {"partition", orNull(evaluation.partition)},
-            {"status", toString(evaluation.status)},
-            {"dependsOn", QJsonArray::fromStringList(evaluation.dependsOn)},
-            {"waits", toArray(evaluation.waits)},
-            {"engine", evaluation.engine ? QJsonValue(toString(*evaluation.engine)) : QJsonValue()},
-            {"slot", orNull(evaluation.slot)},
-            {"readyMs", orNull(evaluation.readyMs)},
-            {"startMs", orNull(evaluation.startMs)},
-            {"endMs", orNull(evaluation.endMs)},
-            {"phases", toArray(evaluation.phases)},
-            {"rowsWritten", evaluation.rowsWritten},
-            {"rowsSetAside", evaluation.rowsSetAside},
-            {"bytesWritten", evaluation.bytesWritten},
-            {"cpuMs", evaluation.details.cpuMs},
-            {"warnings", QJsonArray::fromStringList(evaluation.details.warnings)},
-            {"error", orNull(evaluation.error)}};
+    QJsonObject json{{"query", evaluation.query},
+                     {"partition", orNull(evaluation.partition)},
+                     {"status", toString(evaluation.status)},
+                     {"dependsOn", QJsonArray::fromStringList(evaluation.dependsOn)},
+                     {"waits", toArray(evaluation.waits)},
+                     {"engine", evaluation.engine ? QJsonValue(toString(*evaluation.engine)) : QJsonValue()},
+                     {"slot", orNull(evaluation.slot)},
+                     {"readyMs", orNull(evaluation.readyMs)},
+                     {"startMs", orNull(evaluation.startMs)},
+                     {"endMs", orNull(evaluation.endMs)},
+                     {"phases", toArray(evaluation.phases)},
+                     {"rowsWritten", evaluation.rowsWritten},
+                     {"rowsSetAside", evaluation.rowsSetAside},
+                     {"bytesWritten", evaluation.bytesWritten},
+                     {"cpuMs", evaluation.details.cpuMs},
+                     {"warnings", QJsonArray::fromStringList(evaluation.details.warnings)},
+                     {"error", orNull(evaluation.error)}};
+    const QJsonObject summary = summaryToJson(evaluation.details.profile);
+    for (const QString& key : summary.keys()) {
+        json[key] = summary[key];
+    }
+    return json;
 }
 
 QJsonObject toJson(const RunRecord& run) {
@@ -94,6 +100,7 @@ QJsonObject toJson(const RunRecord& run) {
             {"startedAt", run.startedAt.toUTC().toString(Qt::ISODateWithMs)},
             {"status", toString(run.status)},
             {"trigger", toString(run.trigger)},
+            {"scratch", run.request.scratch},
             {"durationMs", orNull(run.durationMs)},
             {"cpuMs", orNull(run.cpuMs)},
             {"concurrencyLimit", orNull(run.concurrencyLimit)},
@@ -111,6 +118,10 @@ QJsonObject toJson(const EvaluationDetails& details) {
                      {"sourceBytes", details.sourceBytes},
                      {"sql", QJsonArray::fromStringList(details.sql)},
                      {"alsoEvaluated", QJsonArray::fromStringList(details.alsoEvaluated)}};
+    if (details.profile.exists()) {
+        json["profile"] = toJson(details.profile);
+        json["rangeColumn"] = details.rangeColumn;
+    }
     if (const std::optional<BlockingStep>& blockingStep = details.blockingStep) {
         json["obstacle"] =
             QJsonObject{{"to", blockingStep->path == BlockingStep::Path::Folding ? "folding" : "fast-copy"},
@@ -128,7 +139,9 @@ EvaluationDetails detailsFromJson(const QJsonObject& json) {
                               .sourceBytes = json["sourceBytes"].toInteger(),
                               .sql = textsIn(json["sql"]),
                               .alsoEvaluated = textsIn(json["alsoEvaluated"]),
-                              .warnings = textsIn(json["warnings"])};
+                              .warnings = textsIn(json["warnings"]),
+                              .rangeColumn = json["rangeColumn"].toString(),
+                              .profile = profileFromJson(json["profile"].toObject())};
     if (const QJsonValue blockingStep = json["obstacle"]; blockingStep.isObject()) {
         details.blockingStep = {
             blockingStep["to"] == "folding" ? BlockingStep::Path::Folding : BlockingStep::Path::FastCopy,
@@ -148,6 +161,7 @@ QJsonObject toJson(const RunRequest& request) {
             {"loaded", QJsonArray::fromStringList(request.loaded)},
             {"partitions", QJsonArray::fromStringList(request.partitions)},
             {"full", request.full},
+            {"scratch", request.scratch},
             {"firstRun", request.firstRun},
             {"firstStartedAt", request.firstStartedAt.toUTC().toString(Qt::ISODateWithMs)}};
 }
@@ -161,6 +175,7 @@ RunRequest requestFromJson(const QJsonObject& json) {
     for (const QJsonValue parameter : json["parameters"].toArray()) {
         request.parameters.emplace_back(parameter["name"].toString(), parameter["value"].toString());
     }
+    request.scratch = json["scratch"].toBool();
     request.firstRun = json["firstRun"].toInteger();
     request.firstStartedAt = QDateTime::fromString(json["firstStartedAt"].toString(), Qt::ISODateWithMs);
     return request;

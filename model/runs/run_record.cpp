@@ -12,7 +12,7 @@ namespace {
 constexpr std::array statusWords{"waiting",   "running",     "succeeded", "failed",
                                  "cancelled", "interrupted", "skipped",   "unchanged"};
 constexpr std::array triggerWords{"window", "command", "schedule"};
-constexpr std::array causeWords{"dependency", "slot", "engine", "source"};
+constexpr std::array causeWords{"dependency", "slot", "engine", "source", "retry"};
 constexpr std::array engineWords{"fast-copy", "folded", "mixed", "row-wise"};
 
 template <typename Enum, std::size_t size>
@@ -111,7 +111,7 @@ QStringList unfinishedQueries(const RunRecord& run) {
 }
 
 std::optional<RunRequest> retryOf(const RunRecord& run, const std::vector<RunRecord>& others) {
-    if (run.status == Status::Running || run.status == Status::Succeeded) {
+    if (run.status == Status::Running || run.status == Status::Succeeded || run.request.scratch) {
         return std::nullopt;
     }
     RunRequest request = run.request;
@@ -125,7 +125,8 @@ std::optional<RunRequest> retryOf(const RunRecord& run, const std::vector<RunRec
     const bool wantsAll = run.evaluations.empty() && request.queries.isEmpty();
     request.loaded += loadedQueries(run);
     for (const RunRecord& other : others) {
-        if (other.id > run.id && other.dataflow == run.dataflow && covers(other.request, request)) {
+        if (other.id > run.id && other.dataflow == run.dataflow && !other.request.scratch &&
+            covers(other.request, request)) {
             if (other.status == Status::Succeeded && other.request.queries.isEmpty()) {
                 return std::nullopt;
             }
@@ -137,6 +138,31 @@ std::optional<RunRequest> retryOf(const RunRecord& run, const std::vector<RunRec
     const QSet<QString> loaded(request.loaded.begin(), request.loaded.end());
     request.queries.removeIf([&](const QString& query) { return loaded.contains(query); });
     return request.queries.isEmpty() && !wantsAll ? std::nullopt : std::optional(request);
+}
+
+std::vector<StepRecord> stepTotals(const RunRecord& run) {
+    QMap<QString, std::vector<StepRecord>> byReader;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        if (!evaluation.details.profile.steps.empty()) {
+            addSteps(byReader[evaluation.query], evaluation.details.profile.steps);
+        }
+    }
+    std::vector<StepRecord> totals;
+    QHash<std::pair<QString, QString>, size_t> positions;
+    for (const std::vector<StepRecord>& steps : std::as_const(byReader)) {
+        for (const StepRecord& step : steps) {
+            const size_t position = positions.value({step.query, step.name}, totals.size());
+            if (position == totals.size()) {
+                positions.insert({step.query, step.name}, position);
+                totals.push_back(step);
+            } else {
+                const std::optional<qint64> rows = std::max(totals[position].rows, step.rows);
+                totals[position] = added(totals[position], step);
+                totals[position].rows = rows;
+            }
+        }
+    }
+    return totals;
 }
 
 double lastMoment(const RunRecord& run) {

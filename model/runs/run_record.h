@@ -4,6 +4,7 @@
 #include <QMap>
 #include <QStringList>
 
+#include "model/runs/profile.h"
 #include <memory>
 #include <optional>
 #include <vector>
@@ -13,7 +14,8 @@ namespace millrace {
 /// A run is never Waiting, Skipped or Unchanged.
 enum class Status : std::uint8_t { Waiting, Running, Succeeded, Failed, Cancelled, Interrupted, Skipped, Unchanged };
 enum class Trigger : std::uint8_t { Window, Command, Schedule };
-enum class WaitCause : std::uint8_t { Dependency, Slot, Engine, Source };
+/// Source is the wait for a connection, and Retry the pause before a request is sent again.
+enum class WaitCause : std::uint8_t { Dependency, Slot, Engine, Source, Retry };
 enum class EngineUsed : std::uint8_t { FastCopy, Folded, Mixed, RowWise };
 
 /// The words of the JSON record.
@@ -62,14 +64,16 @@ struct BlockingStep {
 
 /// What was measured of an evaluation besides its times, for the what-if and the advice.
 struct EvaluationDetails {
-    double cpuMs = 0;   ///< At each moment, the process's CPU time is shared equally by those that are working.
-    double idleMs = 0;  ///< In delays, which take no core.
+    double cpuMs = 0;   ///< Of its own threads, with its share of the engine's.
+    double idleMs = 0;  ///< In delays and waiting for answers, which take no core.
     bool heavy = false; ///< It took a turn in the engine.
     qint64 sourceBytes = 0;
     QStringList sql;           ///< Its last statements.
     QStringList alsoEvaluated; ///< The other queries whose tables it made, for lack of a staged copy.
     std::optional<BlockingStep> blockingStep;
     QStringList warnings;
+    QString rangeColumn; ///< One by which its row-wise steps could be partitioned, if it has any.
+    Profile profile;
 
     bool operator==(const EvaluationDetails&) const = default;
 };
@@ -101,6 +105,7 @@ struct Sample {
     double atMs = 0;
     double cpuMs = 0; ///< So far.
     qint64 memoryBytes = 0;
+    double otherCpuMs = 0; ///< Of all other processes, so far.
 
     bool operator==(const Sample&) const = default;
 };
@@ -115,6 +120,7 @@ struct RunRequest {
     bool full = false;      ///< Partitions are reloaded even if they have not changed.
     qint64 firstRun = 0;    ///< For a retry, the run that was no retry itself, and when that started.
     QDateTime firstStartedAt;
+    bool scratch = false; ///< It loads into a store that is then thrown away, and so completes nothing.
 
     bool operator==(const RunRequest&) const = default;
 };
@@ -126,6 +132,10 @@ struct RunSetup {
         QStringList references;
         bool staged = false;
         QMap<QString, QString> settings;
+
+        /// Empty if it is only staged.
+        QString destination() const;
+        bool sendsRequestsAtOnce() const;
 
         bool operator==(const Query&) const = default;
     };
@@ -178,6 +188,10 @@ QStringList unfinishedQueries(const RunRecord& run);
 /// The request that completes a run, and loads nothing twice. Empty if nothing is left to do.
 /// What a later one of `others` has loaded counts as done. Of one without evaluations, only its status tells that.
 std::optional<RunRequest> retryOf(const RunRecord& run, const std::vector<RunRecord>& others = {});
+
+/// Each step once. Its time is summed over all evaluations. Its rows are summed over the partitions of one query, and
+/// are the same for each query that evaluated it.
+std::vector<StepRecord> stepTotals(const RunRecord& run);
 
 /// The last moment that was recorded of it.
 double lastMoment(const RunRecord& run);

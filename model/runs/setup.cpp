@@ -7,31 +7,75 @@
 namespace millrace {
 namespace {
 
+const QString none = "None";
+const QString destinationKey = "Destination";
+const QString requestsKey = "Web requests at once";
+
 QString switchText(bool on) {
     return on ? "On" : "Off";
 }
 
+QString partitionsText(const Query& query) {
+    QStringList parts(capitalized(query.incremental ? query.incremental->text() : query.partitioning.value().text()));
+    // A filter is M of the user's, which a record may keep only redacted.
+    for (const Partitioning::Filter& filter : query.partitioning.value().filters) {
+        parts << filter.name;
+    }
+    if (const std::optional<Incremental>& incremental = query.incremental) {
+        parts << (incremental->bookmark.isEmpty() ? "" : "changes by " + incremental->bookmark)
+              << (incremental->onlyConcluded ? "only concluded periods" : "")
+              << (incremental->requiresFolding ? "must fold" : "");
+    }
+    parts.removeAll("");
+    return parts.join(", ");
+}
+
+/// A setting that is at its default may be left out.
 QMap<QString, QString> settingsOf(const Dataflow& dataflow, const Query& query) {
     if (query.role != Query::Role::Data) {
         return {};
     }
     QStringList destinations;
+    QStringList mappings;
     for (const Destination& destination : query.destinations) {
         const std::optional<Address> address = addressOf(dataflow, destination, query.name);
         destinations << (address ? address->text() : destination.query) + " (" + methodText(destination) + ')';
+        for (const auto& [from, to] : destination.mappings) {
+            mappings << (from == to ? from : from + " as " + to);
+        }
     }
     QMap<QString, QString> settings{{"Staging", switchText(query.staged)},
                                     {"Require fast copy", switchText(query.requiresFastCopy)},
                                     {"Rows with errors", query.setsErrorsAside ? "Set aside" : "Fail the query"},
-                                    {"Destination", destinations.isEmpty() ? "None" : destinations.join("; ")}};
+                                    {destinationKey, destinations.isEmpty() ? none : destinations.join("; ")}};
     if (query.partitioning) {
-        settings["Partitions"] =
-            capitalized(query.incremental ? query.incremental->text() : query.partitioning->text());
+        settings["Partitions"] = partitionsText(query);
+    }
+    if (!mappings.isEmpty()) {
+        settings["Columns loaded"] = mappings.join(", ");
+    }
+    if (const std::optional<QStringList> keys = dataflow.settings().rowKeys(query.name); keys && query.incremental) {
+        settings["Row keys"] = keys->isEmpty() ? "No columns" : keys->join(", ");
+    }
+    if (query.requestsAtOnce > 1) {
+        settings[requestsKey] = QString::number(query.requestsAtOnce);
     }
     return settings;
 }
 
 } // namespace
+
+QString RunSetup::Query::destination() const {
+    return settings.value(destinationKey, none) == none ? QString() : settings[destinationKey];
+}
+
+bool RunSetup::Query::sendsRequestsAtOnce() const {
+    return settings.contains(requestsKey);
+}
+
+QString defaultOf(const QString& setting) {
+    return setting == "Partitions" || setting == "Partitions reloaded" ? none : "Default";
+}
 
 RunSetup setupOf(const Dataflow& dataflow) {
     const std::optional<int> budget = dataflow.settings().memoryBudgetMb();
@@ -40,6 +84,9 @@ RunSetup setupOf(const Dataflow& dataflow) {
                                                   ? "From " + countText(dataflow.fastCopyThresholdMb()) + " MB"
                                                   : switchText(false)},
                                 {"Memory budget", budget ? countText(*budget) + " MB" : "Half of the memory"}}};
+    for (const auto [source, limit] : dataflow.settings().connectionLimits().asKeyValueRange()) {
+        setup.settings["Connections to " + source] = QString::number(limit);
+    }
     for (const Query& query : dataflow.queries()) {
         setup.queries.insert(
             query.name, {dataflow.queryText(query.name), query.references, query.staged, settingsOf(dataflow, query)});
@@ -57,6 +104,12 @@ QMap<QString, QString> settingsOf(const RunRecord& run) {
     }
     if (run.request.full || !run.request.partitions.isEmpty()) {
         settings["Partitions reloaded"] = run.request.partitions.isEmpty() ? "All" : listText(run.request.partitions);
+    }
+    if (run.request.scratch) {
+        settings["Loads into"] = "A scratch store";
+    }
+    for (const auto& [name, value] : run.request.parameters) {
+        settings["Parameter " + name] = value;
     }
     return settings;
 }

@@ -26,6 +26,7 @@ void Thunk::settle() {
     }
     checkStack();
     const SiteScope scope;
+    const StepScope step(step_);
     state_ = State::Running;
     try {
         value_ = compute();

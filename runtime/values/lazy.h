@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/values/context/speculation.h"
+#include "runtime/values/context/step_mark.h"
 #include "runtime/values/error.h"
 
 namespace millrace::m {
@@ -40,6 +41,7 @@ private:
     Value value_;
     std::optional<Error> error_;
     State state_ = State::Pending;
+    StepMark step_ = currentStep();
 };
 
 /// A field, item, cell or variable: a value, an error, or the means to find out which.

@@ -80,6 +80,9 @@ public:
     /// `table & other`
     virtual TableRef followedBy(const Table& other) const = 0;
 
+    /// Tells it that it is the value of a step, by StepMark::offset, so that its rows are counted as that step's.
+    virtual void noteValueOf(int step) const = 0;
+
     const plan::Node& node() const { return *node_; }
     const std::shared_ptr<const plan::Node>& sharedNode() const { return node_; }
 

@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
         {"scheduling", scheduling},     {"loading", loading},           {"copying", copying},
         {"transforming", transforming}, {"evaluating", evaluating},     {"previewing", previewing},
         {"recording", recording},       {"partitioning", partitioning}, {"databases", databases},
-        {"formats", formats},           {"accelerating", accelerating}};
+        {"formats", formats},           {"accelerating", accelerating}, {"advising", advising},
+        {"drawing", drawing},           {"estimating", estimating}};
     const QStringList chosen = argc > 1 ? QCoreApplication::arguments().mid(1) : groups.keys();
     if (!std::ranges::all_of(chosen, [&](const QString& name) { return groups.contains(name); })) {
         std::fprintf(stderr, "Usage: millrace_bench [%s]...\n", qUtf8Printable(groups.keys().join(" | ")));

@@ -54,6 +54,9 @@ int runSql(const char* sql);
 int runTimedSql(const char* sql);
 
 void accelerating();
+void advising();
+void drawing();
+void estimating();
 void scheduling();
 void loading();
 void copying();

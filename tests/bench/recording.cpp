@@ -1,42 +1,50 @@
 #include "tests/bench/orders.h"
+#include "tests/support/planted_causes.h"
+#include "tests/support/suite.h"
+#include <numeric>
 
 namespace millrace::bench {
 namespace {
 
 constexpr std::array limits{1, 2, 4, 16};
 
-/// The JSON report of the run of median duration of three.
-QJsonDocument refreshed(const QString& dataflow, int limit) {
+/// For each limit, the JSON report of the fastest of three runs. The limits take turns, since a shared machine's speed
+/// drifts.
+std::array<QJsonDocument, limits.size()> refreshed(const QString& dataflow) {
     const QString workspace = QFileInfo(dataflow).path();
-    std::vector<QJsonDocument> runs;
-    for (int round = 0; round < 3; ++round) {
-        QFile file(workspace + "/report.json");
-        millrace({"refresh", dataflow, "--concurrency", QString::number(limit)});
-        millrace({"report", workspace, "last", "--out", file.fileName()});
-        file.open(QIODevice::ReadOnly);
-        runs.push_back(QJsonDocument::fromJson(file.readAll()));
+    std::array<QJsonDocument, limits.size()> fastest;
+    for (size_t turn = 0; turn < 3 * limits.size(); ++turn) {
+        const QString file = workspace + "/report.json";
+        millrace({"refresh", dataflow, "--concurrency", QString::number(limits.at(turn % limits.size()))});
+        millrace({"report", workspace, "last", "--out", file});
+        const QJsonDocument run = QJsonDocument::fromJson(test::contentsOf(file));
+        QJsonDocument& best = fastest.at(turn % limits.size());
+        best = best.isNull() || run["durationMs"].toDouble() < best["durationMs"].toDouble() ? run : best;
     }
-    std::ranges::sort(runs, {}, [](const QJsonDocument& run) { return run["durationMs"].toDouble(); });
-    return runs[1];
+    return fastest;
 }
 
 /// Estimates each limit from the run at each of the limits, and reports the worst miss.
-void reportEstimates(const QString& what, const QString& dataflow, double mostPercent) {
-    std::vector<QJsonDocument> runs;
-    std::ranges::transform(limits, std::back_inserter(runs), [&](int limit) { return refreshed(dataflow, limit); });
+void reportEstimates(const QString& what, const QString& dataflow) {
+    const auto runs = refreshed(dataflow);
+    double worstAtOwn = 0;
     for (const QJsonDocument& real : runs) {
         const int limit = real["concurrencyLimit"].toInt();
         const double realMs = real["durationMs"].toDouble();
         double worst = 0;
+        double own = 0;
         QStringList estimates;
         for (const QJsonDocument& replayed : runs) {
             const double estimateMs = replayed["estimates"][limit - 1]["durationMs"].toDouble();
-            worst = std::max(worst, 100 * std::abs(estimateMs - realMs) / realMs);
+            double& miss = &replayed == &real ? own : worst;
+            miss = std::max(miss, 100 * std::abs(estimateMs - realMs) / realMs);
             estimates << QString::number(qRound(estimateMs));
         }
-        report(QString("What-if, %1, limit %2: worst error").arg(what).arg(limit), worst, mostPercent, "%",
+        worstAtOwn = std::max(worstAtOwn, own);
+        report(QString("What-if, %1, limit %2: worst error").arg(what).arg(limit), worst, 20, "%",
                QString("real %1 ms; estimated %2").arg(qRound(realMs)).arg(estimates.join(", ")));
     }
+    report("  at the limit that the run had", worstAtOwn, 5, "%");
 }
 
 /// Sixteen of them, of which the last four each read one of the first.
@@ -72,40 +80,52 @@ QString foldedQueries(int count) {
     return members;
 }
 
-/// Single runs differ by more than is being measured, so it takes many, in both orders.
+/// Single runs differ by more than is being measured. Disturbances only add time, so it takes many runs, in both
+/// orders, and compares the fastest third of each side.
 void reportCost(const QString& what, const QString& dataflow) {
     constexpr int pairs = 21;
-    std::vector<double> shares;
-    double seconds = 0;
+    constexpr int kept = pairs / 3;
+    std::array<std::vector<double>, 2> seconds;
     for (int pair = 0; pair < pairs; ++pair) {
-        std::array<double, 2> took{};
         for (const int side : {pair % 2, 1 - (pair % 2)}) {
-            took.at(side) =
+            seconds.at(side).push_back(
                 millrace(QStringList{"refresh", dataflow} + (side == 0 ? QStringList("--no-history") : QStringList()))
-                    .seconds;
+                    .seconds);
         }
-        shares.push_back(100 * (took[1] - took[0]) / took[0]);
-        seconds += took[0] / pairs;
     }
-    std::ranges::sort(shares);
-    report("Recording, " + what + ": added time", shares[pairs / 2], 2, "%",
-           QString("of %1 s; quartiles %2 and %3")
-               .arg(seconds, 0, 'f', 2)
-               .arg(shares[pairs / 4], 0, 'f', 1)
-               .arg(shares[3 * pairs / 4], 0, 'f', 1));
+    const auto fastest = [](std::vector<double> all) {
+        std::ranges::sort(all);
+        return std::accumulate(all.begin(), all.begin() + kept, 0.0) / kept;
+    };
+    const double without = fastest(seconds[0]);
+    report("Recording, " + what + ": added time", 100 * (fastest(seconds[1]) - without) / without, 3, "%",
+           QString("of %1 s").arg(without, 0, 'f', 2));
 }
 
 } // namespace
 
-void recording() {
+void drawing() {
     reportScenario("timeline", {});
+}
+
+void estimating() {
     const Orders orders("orders.parquet", 2'000'000);
-    reportEstimates("waiting", orders.dataflow(waitingQueries(), {"Q0", "Q1", "Q2", "Q3"}), 10);
-    reportEstimates("row-wise", orders.dataflow(rowWiseQueries(16)), 25);
-    reportEstimates("folded", orders.dataflow(foldedQueries(6)), 25);
-    const QString mixed = orders.dataflow(rowWiseQueries(8) + foldedQueries(3));
-    reportEstimates("both kinds", mixed, 25);
-    reportCost("11 computing queries", mixed);
+    reportEstimates("waiting", orders.dataflow(waitingQueries(), {"Q0", "Q1", "Q2", "Q3"}));
+    reportEstimates("row-wise", orders.dataflow(rowWiseQueries(16)));
+    reportEstimates("folded", orders.dataflow(foldedQueries(6)));
+    reportEstimates("both kinds", orders.dataflow(rowWiseQueries(8) + foldedQueries(3)));
+    const test::PlantedCauses planted;
+    reportEstimates("a file and a request", planted.write(planted.sixWaitingQueries()));
+}
+
+void recording() {
+    const Orders orders("orders.parquet", 2'000'000);
+    reportCost("5 computing queries", orders.dataflow(rowWiseQueries(4) + foldedQueries(1)));
+    reportCost(
+        "a row-wise custom column",
+        orders.dataflow(
+            R"([Load] shared T = let Source = Table.FirstN(Parquet.Document(File.Contents("orders.parquet")), 400000),
+        Added = Table.AddColumn(Source, "n", each List.Accumulate({1..3}, [quantity], (sum, n) => sum + n), type number) in Added;)"));
 
     QString many;
     for (int i = 0; i < 250; ++i) {

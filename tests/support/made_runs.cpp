@@ -26,6 +26,18 @@ EvaluationRecord ran(const QString& query, const QStringList& dependsOn, int slo
     return record;
 }
 
+StepRecord& addStep(EvaluationRecord& evaluation, const QString& name, Work work, double ms,
+                    std::optional<qint64> rows) {
+    Profile& profile = evaluation.details.profile;
+    const double fromMs = profile.exists() ? profile.slices.back().endMs : evaluation.startMs.value_or(0);
+    const bool waits = work == Work::Delay || work == Work::Source;
+    Spent spent;
+    spent[work] = ms;
+    profile.slices.push_back({fromMs, fromMs + ms, spent, waits ? ms : 0});
+    evaluation.details.cpuMs += waits ? 0 : ms;
+    return profile.steps.emplace_back(StepRecord{evaluation.query, name, spent, rows, fromMs, fromMs + ms});
+}
+
 RunRecord runOf(std::vector<EvaluationRecord> evaluations, std::optional<int> limit) {
     RunRecord run{.id = 1,
                   .dataflow = "Test",
@@ -83,6 +95,8 @@ RunRecord partitionedRun(int queries, int partitions) {
             const double writeMs = std::lerp(nowMs, endMs, 0.3);
             records[job] = ran(jobs[job].query, reads, slot, readyMs[job], nowMs, endMs);
             records[job].phases = {{"evaluate", nowMs, writeMs}, {"write", writeMs, endMs}};
+            addStep(records[job], "Source", Work::Source, writeMs - nowMs);
+            addStep(records[job], "Added", Work::Transform, endMs - writeMs);
             if (job % each > 0) {
                 records[job].partition = jobs[job].query + " - " + QString::number(job % each);
             }

@@ -9,6 +9,10 @@ namespace millrace::test {
 EvaluationRecord ran(const QString& query, const QStringList& dependsOn, int slot, double readyMs, double startMs,
                      double endMs);
 
+/// Gives an evaluation a further step, which follows the others and spends its time on one kind of work.
+StepRecord& addStep(EvaluationRecord& evaluation, const QString& name, Work work, double ms,
+                    std::optional<qint64> rows = {});
+
 /// It ends with its last evaluation, on two cores. Its CPU samples follow from the evaluations' own CPU times.
 RunRecord runOf(std::vector<EvaluationRecord> evaluations, std::optional<int> limit = {});
 

@@ -33,17 +33,30 @@ void QueryStatuses::setPreviewError(const QString& query, const QString& message
 
 void QueryStatuses::setLastRun(const RunRecord& run) {
     QHash<QString, QueryProgress> progress;
+    longestMs_ = 0;
     for (const EvaluationRecord& evaluation : run.evaluations) {
         QueryProgress sum = progress.value(evaluation.query, {evaluation.status});
         sum.status = moreUrgent(sum.status, evaluation.status);
-        sum.rows += evaluation.rowsWritten;
+        const Profile& profile = evaluation.details.profile;
+        sum.rows += evaluation.status == Status::Running ? profile.rowsSoFar : evaluation.rowsWritten;
+        sum.startMs = std::min(sum.startMs, evaluation.startMs.value_or(sum.startMs));
+        sum.endMs = std::max(sum.endMs, evaluation.endMs.value_or(profile.exists() ? profile.slices.back().endMs : 0));
+        longestMs_ = std::max(longestMs_, sum.durationMs());
         if (evaluation.status == Status::Failed) {
             sum.error = tr("The last refresh failed: %1").arg(evaluation.error.value_or(QString()));
         }
         progress[evaluation.query] = sum;
     }
-    if (progress != progress_) {
+    QHash<QString, std::vector<StepRecord>> measured;
+    for (const StepRecord& step : stepTotals(run)) {
+        measured[step.query].push_back(step);
+    }
+    // A query that this run has yet to reach keeps its figures, so that its steps do not jump.
+    QHash<QString, std::vector<StepRecord>> steps = steps_;
+    steps.insert(measured);
+    if (progress != progress_ || steps != steps_) {
         progress_ = progress;
+        steps_ = steps;
         emit changed();
     }
 }

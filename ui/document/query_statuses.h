@@ -11,8 +11,12 @@ namespace millrace::ui {
 /// What a query did in a run, over all of its partitions.
 struct QueryProgress {
     Status status = Status::Waiting;
-    qint64 rows = 0;
+    qint64 rows = 0; ///< While it runs, so far.
+    double startMs = std::numeric_limits<double>::infinity();
+    double endMs = 0;
     QString error;
+
+    double durationMs() const { return std::max(0.0, endMs - startMs); }
 
     bool operator==(const QueryProgress&) const = default;
 };
@@ -34,6 +38,12 @@ public:
     /// Empty if the last run did not include the query.
     std::optional<QueryProgress> progressOf(const QString& query) const;
 
+    /// That of the query that took longest.
+    double longestMs() const { return longestMs_; }
+
+    /// What the last run that evaluated the query measured of its steps.
+    std::vector<StepRecord> stepsOf(const QString& query) const { return steps_.value(query); }
+
 signals:
     /// Also after each edit of the document.
     void changed();
@@ -42,6 +52,8 @@ private:
     const Document& document_;
     QHash<QString, QString> previewErrors_;
     QHash<QString, QueryProgress> progress_;
+    QHash<QString, std::vector<StepRecord>> steps_;
+    double longestMs_ = 0;
 };
 
 } // namespace millrace::ui

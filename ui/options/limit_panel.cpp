@@ -8,20 +8,6 @@
 #include "ui/options/limit_chart.h"
 
 namespace millrace::ui {
-namespace {
-
-double estimateAt(const std::vector<Estimate>& curve, int limit) {
-    const auto after = std::ranges::lower_bound(curve, limit, {}, &Estimate::limit);
-    if (after->limit == limit) {
-        return after->durationMs;
-    }
-    const Estimate& before = *std::prev(after);
-    return std::lerp(before.durationMs, after->durationMs,
-                     double(limit - before.limit) / (after->limit - before.limit));
-}
-
-} // namespace
-
 LimitPanel::LimitPanel(const Dataflow& dataflow, MeasureContext measureContext)
     : folder_(dataflow.folder()), measureContext_(std::move(measureContext)), chart_(new LimitChart),
       note_(wrappedLabel({}, "muted")), error_(wrappedLabel({}, "error")), measure_(new QPushButton(tr("Measure"))) {
@@ -72,10 +58,12 @@ void LimitPanel::present() {
         note_->setText(tr("After a refresh, a curve here estimates its duration at each limit."));
     } else {
         const Estimate enough = knee(curve);
-        note_->setText(tr("An estimate from run %1: about %2 at your limit. From %3 on, a higher limit stops helping, "
-                          "at about %4.")
-                           .arg(QString::number(findings_.run), durationText(estimateAt(curve, limit_)),
-                                QString::number(enough.limit), durationText(enough.durationMs)));
+        note_->setText(
+            tr("An estimate from run %1%5: about %2 at your limit. From %3 on, a higher limit stops helping, "
+               "at about %4.")
+                .arg(QString::number(findings_.run), durationText(estimateAt(curve, limit_)),
+                     QString::number(enough.limit), durationText(enough.durationMs),
+                     findings_.trials.empty() ? QString() : tr(", corrected by what was measured")));
     }
 }
 

@@ -30,7 +30,10 @@ public:
         setDescription(tr("Divide “%1” into parts that load side by side and commit together.").arg(query_.name));
         by_->addItems({tr("No partitions"), tr("Period of a date"), tr("Ranges of a number"), tr("Source file"),
                        tr("Named filters")});
-        by_->setCurrentIndex(query_.partitioning ? 1 + int(present_.by) : columns.dates.isEmpty() ? 0 : 1);
+        by_->setCurrentIndex(query_.partitioning         ? 1 + int(present_.by)
+                             : !columns.dates.isEmpty()  ? 1
+                             : columns.numbers.isEmpty() ? 0
+                                                         : 2);
         period_->addItems(periodNames());
         period_->setCurrentIndex(int(present_.period));
         count_->setRange(1, maxPartitions);
@@ -39,6 +42,15 @@ public:
         for (const QComboBox* box : {by_, period_, dates_, numbers_}) {
             connect(box, &QComboBox::currentIndexChanged, this, &PartitionsDialog::follow);
         }
+        for (const QComboBox* box : {by_, period_, dates_, numbers_}) {
+            connect(box, &QComboBox::activated, this, [this] { proposes_ = false; });
+        }
+        connect(count_, &QSpinBox::valueChanged, this, [this] { proposes_ = false; });
+        rowCounts_->onCounted = [this, numbers = int(columns.numbers.size())](size_t partitions) {
+            if (proposes_ && partitions < 2) {
+                proposeNext(numbers);
+            }
+        };
         connect(count_, &QSpinBox::valueChanged, this, &PartitionsDialog::follow);
         connect(filters_, &FilterList::edited, this, &PartitionsDialog::follow);
         onAccept([this] { document_.edit(tr("Change partitions"), edited(), document_.selection()); });
@@ -63,6 +75,23 @@ private:
         body()->addWidget(filters_);
         body()->addWidget(effect_);
         body()->addWidget(rowCounts_, 1);
+    }
+
+    /// One partition would divide nothing, so it tries days, then each number column, and then gives up.
+    void proposeNext(int numberColumns) {
+        const std::optional<Partitioning> tried = chosen();
+        if (!tried || tried->by > By::Range) {
+            return;
+        }
+        if (tried->by == By::Period && tried->period != Period::Day) {
+            period_->setCurrentIndex(int(Period::Day));
+        } else if (tried->by == By::Period && numberColumns > 0) {
+            by_->setCurrentIndex(1 + int(By::Range));
+        } else if (tried->by == By::Range && numbers_->currentIndex() + 1 < numberColumns) {
+            numbers_->setCurrentIndex(numbers_->currentIndex() + 1);
+        } else {
+            by_->setCurrentIndex(0);
+        }
     }
 
     std::optional<Partitioning> chosen() const {
@@ -111,6 +140,7 @@ private:
     Document& document_;
     const Query query_;
     const Partitioning present_;
+    bool proposes_ = !query_.partitioning; ///< Until the user chooses something.
     QComboBox* by_;
     QComboBox* period_;
     QComboBox* dates_;

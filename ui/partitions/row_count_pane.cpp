@@ -86,6 +86,9 @@ void RowCountPane::showRowCounts(const std::vector<RowCount>& rowCounts) {
     summary_->setText(summaryOf(rowCounts));
     chart_->present(rowCounts);
     setCurrentIndex(1);
+    if (onCounted) {
+        onCounted(size_t(std::ranges::count_if(rowCounts, [](const RowCount& each) { return each.rows > 0; })));
+    }
 }
 
 void RowCountPane::showProblem(const Failure& failure) {

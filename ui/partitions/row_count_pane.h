@@ -23,6 +23,9 @@ public:
     /// Counts again, once the settings have stopped changing.
     void recount();
 
+    /// Is told how many partitions each count has found.
+    std::function<void(size_t)> onCounted;
+
 private:
     void count();
     void showRowCounts(const std::vector<partitions::RowCount>& rowCounts);

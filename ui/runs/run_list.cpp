@@ -22,7 +22,8 @@ Row rowOf(const RunRecord& run, const QString& dataflow) {
             .glyph = statusGlyph(run.status),
             .text = RunList::tr("Run %1").arg(run.id) + (run.dataflow == dataflow ? QString() : " · " + run.dataflow),
             .detail = QStringList{QLocale::c().toString(started, today ? "HH:mm" : "d MMM HH:mm"),
-                                  toString(run.trigger), limitText(run.concurrencyLimit)}
+                                  run.request.scratch ? RunList::tr("trial") : toString(run.trigger),
+                                  limitText(run.concurrencyLimit)}
                           .join(" · "),
             .trailing = timed ? durationText(*run.durationMs) : toString(run.status),
             .hint = RunList::tr("%1: %2\nStarted %3\nTrigger: %4")

@@ -85,6 +85,10 @@ private:
         for (const qint64 id : opened_ + QList{next.latest}) {
             next.runs.insert(id, history_.run(id));
         }
+        if (const RunPtr first = next.runs.value(opened_.value(0))) {
+            next.pastOf = first->id;
+            next.past = view_.pastOf == first->id ? view_.past : history_.runsBefore(*first);
+        }
         if (next.latest != 0 && own->status == Status::Running) {
             next.expectedMs = next.latest == view_.latest ? view_.expectedMs : expect(*own, next.summaries);
         }

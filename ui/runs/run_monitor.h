@@ -38,6 +38,9 @@ public:
     /// Null until it has been read.
     RunPtr run(qint64 id) const { return view_.runs.value(id); }
 
+    /// The runs before the first of those, that it can be compared with.
+    const std::vector<RunPtr>& past() const { return view_.past; }
+
     /// Whether a refresh was asked for and has not yet recorded its run.
     bool isStarting() const { return starting_; }
     bool isBusy() const;
@@ -67,6 +70,8 @@ private:
     struct View {
         std::vector<RunRecord> summaries;
         QHash<qint64, RunPtr> runs;
+        qint64 pastOf = 0;
+        std::vector<RunPtr> past;
         qint64 latest = 0;
         Moment expectedMs;
 

@@ -88,6 +88,7 @@ RunPanel::RunPanel(const Actions& actions)
     connect(squeeze, &QAction::toggled, view_, &TimelineView::setSqueezed);
     connect(view_, &TimelineView::crowdedChanged, squeezeButton, &QWidget::setVisible);
     connect(view_, &TimelineView::selectionChanged, this, &RunPanel::showError);
+    connect(view_, &TimelineView::stepActivated, this, &RunPanel::stepActivated);
     connect(view_, &TimelineView::activated, this,
             [this](int index) { emit queryActivated(view_->timeline()->analysis->at(index).query); });
     showNoRuns();

@@ -30,6 +30,7 @@ public:
 
 signals:
     void queryActivated(const QString& query);
+    void stepActivated(const QString& query, const QString& step);
 
 private:
     void showError();

@@ -85,6 +85,15 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
         }
     });
     connect(inspector_, &InspectorPane::queryActivated, this, &RunsPage::queryActivated);
+    const auto openStep = [this](const QString& query, const QString& step) {
+        if (isOwn()) {
+            emit stepActivated(query, step);
+        }
+    };
+    connect(&tabs_->view(), &TimelineView::stepActivated, this, openStep);
+    connect(inspector_, &InspectorPane::stepActivated, this, openStep);
+    connect(inspector_, &InspectorPane::fixTried, this,
+            [this](const Fix& fix) { emit fixTried(fix, RunRecord(timeline_->analysis->run())); });
     connect(inspector_, &InspectorPane::fixChosen, this, &RunsPage::fixChosen);
     connect(&logReading_, &Job::failed, this,
             [this](const Failure& failure) { banner_->showError(failure.toString(), {banner_->dismissal()}); });
@@ -141,7 +150,7 @@ void RunsPage::follow() {
         updater_.request({});
         pages_->setCurrentWidget(notice_);
     } else if (monitor_.run(chosen) && (other == 0 || monitor_.run(other))) {
-        updater_.request({monitor_.run(chosen), monitor_.run(other), tabs_->grouping(), true});
+        updater_.request({monitor_.run(chosen), monitor_.run(other), tabs_->grouping(), true, monitor_.past()});
     }
     offerRetry();
     compare_->setEnabled(monitor_.summaries().size() > 1);
@@ -171,7 +180,7 @@ void RunsPage::present(const TimelineUpdater::Result& result) {
 }
 
 void RunsPage::showSelection() {
-    inspector_->showEvaluation(timeline_, tabs_->view().selected(), isOwn());
+    inspector_->showEvaluation(timeline_, tabs_->view().selected(), monitor_.past(), isOwn());
 }
 
 void RunsPage::fillCompareMenu(QMenu& menu) {

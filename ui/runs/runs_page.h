@@ -28,9 +28,14 @@ class RunsPage : public QWidget {
 public:
     RunsPage(RunMonitor& monitor, const RunList& list, const Actions& actions);
 
+    /// 0 ends the comparison.
+    void compareWith(qint64 id);
+
 signals:
     void queryActivated(const QString& query);
+    void stepActivated(const QString& query, const QString& step);
     void fixChosen(const millrace::Fix& fix);
+    void fixTried(const millrace::Fix& fix, const millrace::RunRecord& run);
     void retryWanted(qint64 run);
 
 private:
@@ -41,7 +46,6 @@ private:
     void showSelection();
     void fillCompareMenu(QMenu& menu);
     void chooseRunToCompare();
-    void compareWith(qint64 id);
     void openLog();
     bool isOwn() const;
 
@@ -49,6 +53,7 @@ private:
     const RunList& list_;
     TimelinePtr timeline_;
     qint64 compared_ = 0;
+
     QStackedWidget* pages_;
     Notice* notice_;
     QWidget* content_;

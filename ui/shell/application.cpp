@@ -48,8 +48,8 @@ int runWindow(int& argc, char** argv, const QString& path) {
     return status;
 }
 
-void writeReportWithoutDisplay(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file) {
-    drawOffScreen([&] { writeReport(run, before, bySlot ? Grouping::BySlot : Grouping::ByQuery, file); });
+void writeReportWithoutDisplay(const ReportedRuns& runs, bool bySlot, const QString& file) {
+    drawOffScreen([&] { writeReport(runs, bySlot ? Grouping::BySlot : Grouping::ByQuery, file); });
 }
 
 void writeChartWithoutDisplay(const kql::Chart& chart, const QString& file) {

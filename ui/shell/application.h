@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/runs/exports.h"
 #include "model/runs/run_record.h"
 
 namespace millrace::kql {
@@ -12,7 +13,7 @@ namespace millrace::ui {
 int runWindow(int& argc, char** argv, const QString& path);
 
 /// Draws a report off the screen, in the light theme. Call it on the main thread, with no application object.
-void writeReportWithoutDisplay(const RunPtr& run, const RunPtr& before, bool bySlot, const QString& file);
+void writeReportWithoutDisplay(const ReportedRuns& runs, bool bySlot, const QString& file);
 
 /// The same for the chart of a KQL query.
 void writeChartWithoutDisplay(const kql::Chart& chart, const QString& file);

@@ -1,6 +1,6 @@
 #include "ui/shell/dataflow_view.h"
 
-#include "model/edits/fast_copy_edits.h"
+#include "model/edits/remedies.h"
 #include "model/wording.h"
 #include "ui/connections/bindings_dialog.h"
 #include "ui/document/destination_label.h"
@@ -75,6 +75,9 @@ DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, con
     connect(queries_, &QueryList::queryChosen, this, &DataflowView::openQuery);
     connect(lastRun_, &RunPanel::queryActivated, this, &DataflowView::openQuery);
     connect(runs_, &RunsPage::queryActivated, this, &DataflowView::openQuery);
+    connect(lastRun_, &RunPanel::stepActivated, this, &DataflowView::openStep);
+    connect(runs_, &RunsPage::stepActivated, this, &DataflowView::openStep);
+    connect(runs_, &RunsPage::fixTried, this, &DataflowView::tryOut);
     connect(runs_, &RunsPage::fixChosen, this, &DataflowView::apply);
     connect(runs_, &RunsPage::retryWanted, this, [this](qint64 run) { refresh({"--retry", QString::number(run)}); });
     bindCommands();
@@ -331,26 +334,60 @@ void DataflowView::refresh(const QStringList& arguments) {
     }
 }
 
-void DataflowView::apply(const Fix& fix) {
-    const auto edited = [&](const Dataflow& dataflow) {
-        switch (fix.action) {
-        case Fix::Action::SetLimit:
-            return dataflow.withMaxConcurrency(fix.limit);
-        case Fix::Action::EnableStaging:
-            return dataflow.withStaging(fix.query, true);
-        default:
-            return withSplit(dataflow, fix.query, fix.step);
+void DataflowView::tryOut(const Fix& fix, const RunRecord& run) {
+    if (monitor_.isBusy()) {
+        return refresh();
+    }
+    if (!document_.tryEdit(fix.label, [&](const Dataflow& dataflow) { return withFix(dataflow, fix); })) {
+        return;
+    }
+    // As that run was started, so that only the remedy differs.
+    QStringList arguments{"--scratch"};
+    for (const QString& query : run.request.queries) {
+        arguments << "--query=" + query;
+    }
+    if (run.concurrencyLimit && fix.action != Fix::Action::SetLimit) {
+        arguments << "--concurrency" << QString::number(*run.concurrencyLimit);
+    }
+    if (!run.request.fold) {
+        arguments << "--no-fold";
+    }
+    refresh(arguments);
+    if (!monitor_.isBusy()) {
+        return;
+    }
+    runs_->compareWith(run.id);
+
+    showPage(runs_);
+    const auto undo = [this, tried = document_.dataflow().files()] {
+        if (document_.dataflow().files() == tried) {
+            document_.undo();
+            save();
         }
     };
+    banner_->showNote(
+        tr("“%1” is applied and saved. This trial loads into a scratch store, and not into the destinations.")
+            .arg(fix.label),
+        {{tr("Undo it"), undo}, banner_->dismissal()});
+}
+
+void DataflowView::openStep(const QString& query, const QString& step) {
+    openQuery(query);
+    const Query* found = document_.dataflow().find(query);
+    if (found != nullptr && std::ranges::count(found->steps, step, &Step::name) > 0) {
+        document_.select({query, step});
+    }
+}
+
+void DataflowView::apply(const Fix& fix) {
     if (fix.action == Fix::Action::OpenStep) {
-        showEditor();
-        document_.select({fix.query, fix.step});
+        openStep(fix.query, fix.step);
     } else if (fix.action == Fix::Action::OpenPartitions) {
         openQuery(fix.query);
         if (const Query* query = document_.selectedQuery(); query != nullptr && query->name == fix.query) {
             actions_[query->incremental ? Command::IncrementalRefresh : Command::Partitions]->trigger();
         }
-    } else if (document_.tryEdit(fix.label, edited)) {
+    } else if (document_.tryEdit(fix.label, [&](const Dataflow& dataflow) { return withFix(dataflow, fix); })) {
         banner_->showNote(
             tr("Applied. Refresh, and compare the two runs to see what it did."),
             {{tr("Refresh now"), [this] { actions_[Command::Refresh]->trigger(); }}, banner_->dismissal()});

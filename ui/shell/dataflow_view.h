@@ -72,6 +72,8 @@ private:
     bool save();
     void refresh(const QStringList& arguments = {});
     void apply(const Fix& fix);
+    void tryOut(const Fix& fix, const RunRecord& run);
+    void openStep(const QString& query, const QString& step);
 
     const Actions& actions_;
     Document document_;

@@ -49,7 +49,7 @@ EditorPage::EditorPage(EditingSession session, QueryStatuses& statuses, QWidget*
       queryCommands_(std::make_unique<QueryCommands>(session_, *this)),
       destinationCommands_(std::make_unique<DestinationCommands>(session_, *this)),
       partitionCommands_(std::make_unique<PartitionCommands>(session_, *this)),
-      settings_(new QuerySettings(session_, *queryCommands_)),
+      settings_(new QuerySettings(session_, statuses, *queryCommands_)),
       diagram_(new DiagramView(document_, statuses, *queryCommands_)), empty_(firstQueryNotice(session_.actions)),
       panes_(splitter(Qt::Horizontal)) {
     layOut(below);

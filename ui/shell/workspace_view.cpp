@@ -34,7 +34,7 @@ std::vector<MenuEntry> newItems() {
 
 WorkspaceTree::Shortcuts treeEntriesOf(const ShortcutStates& states) {
     WorkspaceTree::Shortcuts entries;
-    for (const auto& [folder, database] : states.asKeyValueRange()) {
+    for (const auto [folder, database] : states.asKeyValueRange()) {
         for (const ShortcutState& state : database.shortcuts) {
             entries[folder].push_back({state.shortcut.name, state.shortcut.folder, state.row()});
         }

@@ -2,13 +2,13 @@
 
 #include "model/dataflow/settings.h"
 #include "runtime/connectors/connections/downloads.h"
-#include "runtime/query/engine/engine.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/error.h"
 
 #include <QScopeGuard>
 
+#include "runtime/values/lookahead.h"
 #include <condition_variable>
 #include <list>
 #include <set>
@@ -119,6 +119,9 @@ int Access::limitOf(const DataSource& source) const {
 }
 
 Access::Permit Access::take(const DataSource& source, Release release) {
+    if (m::Lookahead::isAhead()) {
+        throw m::Lookahead::Stop();
+    }
     Permits& all = permits();
     const Permits::Waiter own{this, source, limitOf(source)};
     for (;;) {
@@ -135,7 +138,7 @@ Access::Permit Access::take(const DataSource& source, Release release) {
             if (!mayGoOn()) {
                 shown.emplace(source.name);
                 // Whoever has the permit may need a turn in the engine to be done with it.
-                lentTurn = m::host().holdsEngineTurn ? m::host().engine->lendTurn() : nullptr;
+                lentTurn = m::lendEngineTurn();
                 if (!all.changed.wait(lock, m::stopToken(), mayGoOn)) {
                     throw Cancelled();
                 }

@@ -1,5 +1,6 @@
 #include "runtime/connectors/connections/downloads.h"
 
+#include "runtime/query/evaluator/host.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/error.h"
 
@@ -33,6 +34,12 @@ void Downloads::attempt(const QByteArray& key, const std::function<void()>& requ
     entry->failure.attempt(request);
 }
 
+bool Downloads::has(const QByteArray& key) {
+    const std::shared_ptr<Entry> entry = entryFor(key);
+    const std::unique_lock idle(entry->fetching, std::try_to_lock);
+    return idle && entry->content;
+}
+
 void Downloads::forget(const QByteArray& key) {
     const std::scoped_lock lock(mutex_);
     entries_.remove(key);
@@ -59,8 +66,10 @@ std::shared_ptr<const QString> Downloads::newFile() const {
 
 std::unique_lock<std::timed_mutex> lockUnlessCancelled(std::timed_mutex& mutex) {
     std::unique_lock lock(mutex, std::defer_lock);
+    std::shared_ptr<void> lentTurn;
     while (!lock.try_lock_for(std::chrono::milliseconds(50))) {
         m::checkCancelled();
+        lentTurn = lentTurn ? lentTurn : m::lendEngineTurn();
     }
     return lock;
 }

@@ -29,6 +29,9 @@ public:
     /// For a request whose answer is not kept. In both functions, one that has failed fails again unsent.
     void attempt(const QByteArray& key, const std::function<void()>& request);
 
+    /// Whether the key has content, without waiting.
+    bool has(const QByteArray& key);
+
     void forget(const QByteArray& key);
     void clear();
 

@@ -113,6 +113,7 @@ private:
     struct Conversion {
         int field = 0;
         ScalarPtr call;
+        m::StepMark step = m::currentStep();
     };
 
     std::shared_ptr<BlockCutter> cutter_;
@@ -153,7 +154,8 @@ Feed::Reader Feed::open(const std::vector<int>& wanted) {
                 }
             }
         }
-        for (const auto& [field, call] : conversions_) {
+        for (const auto& [field, call, step] : conversions_) {
+            const m::StepScope converting(step);
             const ColumnConversion conversion{*call, reader->column(field), *next++, *next++};
             if (conversion.values || conversion.errors) {
                 conversion.run();

@@ -5,6 +5,7 @@
 #include "runtime/values/context/context.h"
 #include "runtime/values/context/stamps.h"
 
+#include "runtime/values/context/trace.h"
 #include <set>
 
 namespace millrace::database {
@@ -65,15 +66,24 @@ private:
                         rows->detach();
                     }
                 });
+                request = std::make_shared<m::RequestTrace>(source.name);
                 next = open();
             }
-            return next(row);
+            if (!next(row)) {
+                request->end();
+                return false;
+            }
+            for (const std::string_view cell : row.cells) {
+                request->addBytes(std::ssize(cell));
+            }
+            return true;
         }
 
         DataSource source;
         std::function<RawCursor()> open;
         std::shared_ptr<std::weak_ptr<BufferedRows>> self;
         connections::Access::Permit permit;
+        std::shared_ptr<m::RequestTrace> request;
         RawCursor next;
     };
 

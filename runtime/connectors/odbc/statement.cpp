@@ -9,6 +9,7 @@
 
 #include <sqlext.h>
 
+#include "runtime/values/context/trace.h"
 #include <cstring>
 
 namespace millrace::database::odbc {
@@ -142,6 +143,7 @@ template <typename Call>
 short Statement::cancellable(Call call) {
     m::checkCancelled();
     const std::stop_callback cancelling(m::stopToken(), [this] { SQLCancel(statement_.get()); });
+    const m::AwaitingSource awaiting(source_.name);
     return check(call(statement_.get()));
 }
 

@@ -12,6 +12,8 @@
 
 #include <libpq-fe.h>
 
+#include "runtime/query/evaluator/host.h"
+#include "runtime/values/context/trace.h"
 #include <future>
 
 namespace millrace::database::postgres {
@@ -239,16 +241,23 @@ void Connection::fail() const {
 }
 
 void Connection::await(bool orWritten, std::chrono::milliseconds timeout) {
+    constexpr std::chrono::milliseconds round(50);
+    const m::AwaitingSource awaiting(login_.source.name);
+    std::shared_ptr<void> lentTurn;
     QElapsedTimer silence;
     silence.start();
     do {
         m::checkCancelled();
+        // Rows that keep coming keep the engine busy.
+        if (!lentTurn && silence.hasExpired(round.count() / 2)) {
+            lentTurn = m::lendEngineTurn();
+        }
         if (silence.elapsed() > timeout.count()) {
             throw databaseError(
                 login_.source,
                 QString("It timed out after %1 seconds without an answer.").arg(double(timeout.count()) / 1000));
         }
-    } while (!platform::awaitSocket(PQsocket(connection_.get()), orWritten, std::chrono::milliseconds(50)));
+    } while (!platform::awaitSocket(PQsocket(connection_.get()), orWritten, round));
 }
 
 void Connection::receive() {

@@ -12,6 +12,9 @@
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"
 
+#include "runtime/connectors/web/background_requests.h"
+#include "runtime/values/context/trace.h"
+#include "runtime/values/lookahead.h"
 #include <QCryptographicHash>
 #include <QDataStream>
 #include <QRegularExpression>
@@ -200,10 +203,24 @@ std::shared_ptr<const Page> pageFor(const Call& call, const m::Options& options)
     connections::access().require(source, connections::Approval::Connect);
     m::noteUnrepeatable();
     connections::Downloads& downloads = *connections::access().downloads;
-    if (options.flag("IsRetry")) {
-        downloads.forget(call.cacheKey());
+    const QByteArray key = call.cacheKey();
+    const auto get = [&downloads, key, call, source] {
+        return downloads.once(key, [&] { return fetch(call, source); });
+    };
+    const bool isRetry = options.flag("IsRetry");
+    if (m::Lookahead::isAhead() && (isRetry || !downloads.has(key))) {
+        if (!isRetry && !call.request.content) {
+            connections::access().stateOf<BackgroundRequests>(source)->start(key, get);
+        }
+        throw m::Lookahead::Stop();
     }
-    return std::static_pointer_cast<const Page>(downloads.once(call.cacheKey(), [&] { return fetch(call, source); }));
+    if (isRetry) {
+        downloads.forget(key);
+    }
+    m::Lookahead::sendNext();
+    // Another query, or a thread of this one, may be getting the same page.
+    const m::AwaitingSource awaiting(source.name);
+    return std::static_pointer_cast<const Page>(get());
 }
 
 /// Without those that can carry a session or a key.

@@ -6,6 +6,7 @@
 #include "runtime/values/context/context.h"
 #include "runtime/values/context/observer.h"
 
+#include "runtime/values/context/trace.h"
 #include <QElapsedTimer>
 #include <QFileDevice>
 #include <QRegularExpression>
@@ -190,6 +191,16 @@ bool isWorthRetrying(const Request& request, CURLcode code, int status) {
     return busy.contains(status) && !request.ownStatuses.contains(status);
 }
 
+void pauseBeforeRetry(const DataSource& source, qint64 seconds) {
+    if (m::Trace* trace = m::currentTrace()) {
+        trace->noteRetry(source.name);
+    }
+    const auto lentTurn = m::lendEngineTurn();
+    m::observer().pausesForRetry(source.name, true);
+    const auto resuming = qScopeGuard([&] { m::observer().pausesForRetry(source.name, false); });
+    m::pause(m::Duration{std::max<m::Ticks>(seconds * m::ticksPerSecond, m::ticksPerSecond / 10)}.toWait());
+}
+
 } // namespace
 
 Response send(const DataSource& source, const Request& request, QIODevice& body) {
@@ -199,13 +210,17 @@ Response send(const DataSource& source, const Request& request, QIODevice& body)
         auto permit = connections::access().takeBriefly(source);
         auto connection = borrowConnection(source);
         Transfer transfer(request, body);
+        m::RequestTrace traced(source.name);
         const CURLcode code = [&] {
-            const m::Idling idling;
+            const m::AwaitingSource awaiting(source.name);
+            const auto lentTurn = m::lendEngineTurn();
             return transfer.run(connection.get());
         }();
         connection.reset(); // Before the place, so that whoever gets that finds it in the pool.
         permit.reset();
         Response response = transfer.response();
+        traced.addBytes(transfer.amount(CURLINFO_SIZE_DOWNLOAD_T));
+        traced.end(response.status);
         if (retries == secondsBeforeRetry.size() || !isWorthRetrying(request, code, response.status)) {
             if (code != CURLE_OK) {
                 throw requestError(request.url, transfer.cause(code));
@@ -219,10 +234,7 @@ Response send(const DataSource& source, const Request& request, QIODevice& body)
                 QString("it asks to wait %1 seconds, and the most is %2").arg(asked).arg(longestRetryAfter));
         }
         const bool isTold = asked > 0 || response.headers.value("retry-after") == "0";
-        const m::SourceWait waiting(source.name);
-        m::pause(m::Duration{std::max<m::Ticks>((isTold ? asked : secondsBeforeRetry.at(retries)) * m::ticksPerSecond,
-                                                m::ticksPerSecond / 10)}
-                     .toWait());
+        pauseBeforeRetry(source, isTold ? asked : secondsBeforeRetry.at(retries));
     }
 }
 

@@ -108,7 +108,13 @@ TableTarget::Files TableTarget::writeFiles(const Fitted& fitted, const std::opti
     } else if (fastCopy) {
         files = fastcopy::exportCsv(*fitted.rows, fitted.fields, path + "/" + prefix, engine_);
     }
-    return files ? *files : plan::exportTable(*fitted.rows, fitted.stored, path, prefix);
+    if (!files) {
+        return plan::exportTable(*fitted.rows, fitted.stored, path, prefix);
+    }
+    qint64 copied = 0;
+    std::ranges::for_each(*files, [&](const plan::ExportedFile& file) { copied += file.rows; });
+    fastcopy::noteCopiedRows(*fitted.rows, copied);
+    return *files;
 }
 
 TableTarget::Files TableTarget::moveIn(Files files) {

@@ -7,6 +7,8 @@
 #include "runtime/query/evaluator/parallel.h"
 #include "runtime/query/plan/text_source.h"
 
+#include "runtime/query/plan/step_trace.h"
+#include "runtime/values/context/trace.h"
 #include <deque>
 
 namespace millrace::fastcopy {
@@ -24,7 +26,8 @@ struct Source {
     };
 
     Source(const Part& part, qint64 number)
-        : feed(part.source->node().as<TextScan>()->source->feed([] { return QString(); })) {
+        : feed(part.source->node().as<TextScan>()->source->feed([] { return QString(); })),
+          step(stepFor(part.source->node())) {
         constexpr int ordinalBits = 43;
         firstOrdinal = number << ordinalBits;
         const Place noError = addConstant({});
@@ -37,6 +40,7 @@ struct Source {
                 places.push_back(want(field->column + 1));
                 errors.push_back(noError);
             } else {
+                const m::StepScope converting(part.convertingStep);
                 feed->addConversion(column->operands[0]->as<Scalar::Cell>()->column, column, {}, {});
                 places.push_back(want(int(feed->columns.size()) - 2));
                 errors.push_back(want(int(feed->columns.size()) - 1));
@@ -61,6 +65,8 @@ struct Source {
     }
 
     std::shared_ptr<TextFeed> feed;
+
+    m::StepMark step;
     qint64 firstOrdinal = 0;
     std::vector<int> wanted;
     std::vector<Proven> fedTypes;
@@ -127,7 +133,10 @@ private:
         std::vector<const Vector*> vectors(source.places.size());
         while (!stop.stop_requested() && !abandoned_) {
             std::vector<Vector> fed = chunk.reset();
-            const size_t rows = read(fed);
+            const size_t rows = [&] {
+                const m::StepScope reading(source.step);
+                return read(fed);
+            }();
             if (rows == 0) {
                 break;
             }
@@ -153,6 +162,9 @@ private:
     void tally(std::span<const Vector* const> errors, size_t rows) {
         const std::scoped_lock lock(mutex_);
         result_.rows += qint64(rows);
+        if (m::Trace* trace = m::stepTrace()) {
+            trace->noteProgress(result_.rows);
+        }
         for (size_t column = 0; column < width_; ++column) {
             if (errors[column]->nullCount(rows) < rows) {
                 result_.hasErrors[column] = true;

@@ -10,6 +10,8 @@
 #include "runtime/query/duckdb/parquet_scan.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/parallel.h"
+#include "runtime/query/plan/step_trace.h"
+#include "runtime/values/context/trace.h"
 
 namespace millrace::fastcopy {
 namespace {
@@ -136,13 +138,25 @@ Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields
     return parquet::describe(piped.files, engine);
 }
 
+void noteCopiedRows(const m::Table& table, qint64 rows) {
+    if (m::Trace* trace = m::stepTrace()) {
+        plan::noteRows(*trace, table.node(), rows);
+        plan::noteFoldedSteps(*trace, table.node(), false);
+    }
+}
+
 std::optional<plan::StagedTable> stage(const m::Table& table, const QString& prefix,
                                        const std::shared_ptr<Engine>& engine) {
     if (!plan::hasPlainTypes(table)) {
         return std::nullopt;
     }
     const std::optional<Originals> originals = Originals::of(table, engine);
-    return originals ? stageOriginals(table, *originals, prefix, engine) : stageCsv(table, prefix);
+    std::optional<plan::StagedTable> staged =
+        originals ? stageOriginals(table, *originals, prefix, engine) : stageCsv(table, prefix);
+    if (staged) {
+        noteCopiedRows(table, staged->rows);
+    }
+    return staged;
 }
 
 } // namespace millrace::fastcopy

@@ -26,6 +26,9 @@ std::vector<plan::ExportedFile> copyOriginals(const Originals& originals, const 
 Written exportCsv(const m::Table& table, const std::vector<delta::Field>& fields, const QString& prefix,
                   const std::shared_ptr<Engine>& engine);
 
+/// For the steps of a table that took a short cut, which no plan has counted.
+void noteCopiedRows(const m::Table& table, qint64 rows);
+
 std::optional<plan::StagedTable> stage(const m::Table& table, const QString& prefix,
                                        const std::shared_ptr<Engine>& engine);
 

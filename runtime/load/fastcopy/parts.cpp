@@ -30,7 +30,7 @@ std::vector<Part> appendedParts(const m::Table& table) {
             return {};
         }
         for (const Part& part : parts) {
-            Part& aligned = all.emplace_back(part.source);
+            Part& aligned = all.emplace_back(Part{.source = part.source, .convertingStep = part.convertingStep});
             for (const QString& name : table.names()->list()) {
                 const int position = input->names()->find(name);
                 aligned.columns.push_back(position < 0 ? constant({}) : part.columns[position]);
@@ -72,6 +72,7 @@ std::vector<Part> partsOf(const m::Table& table) {
         const std::vector<ScalarPtr> cells = std::exchange(part.columns, {});
         for (const Formula& formula : projection->columns) {
             part.columns.push_back(substitute(formula.written, cells));
+            part.convertingStep = formula.written->as<Scalar::Call>() ? node.step : part.convertingStep;
         }
     }
     return parts;
@@ -79,7 +80,7 @@ std::vector<Part> partsOf(const m::Table& table) {
 
 QStringList unchangedFiles(const m::Table& table) {
     QStringList files;
-    for (const auto& [source, columns] : partsOf(table)) {
+    for (const auto& [source, columns, step] : partsOf(table)) {
         const auto* scan = source->node().as<ParquetScan>();
         const auto isItself = [position = 0](const ScalarPtr& column) mutable {
             return column->as<Scalar::Cell>() && column->as<Scalar::Cell>()->column == position++;

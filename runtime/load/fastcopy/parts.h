@@ -8,6 +8,7 @@ namespace millrace::fastcopy {
 struct Part {
     m::TableRef source; ///< A TextScan or a ParquetScan.
     std::vector<plan::ScalarPtr> columns;
+    m::StepMark convertingStep; ///< The last that changes a type.
 };
 
 /// Whether it is a cell, a scalar constant, or a change of the type of one.

@@ -15,6 +15,7 @@
 #include <QFile>
 #include <QSet>
 
+#include "model/runs/trend.h"
 #include <algorithm>
 #include <numeric>
 
@@ -274,6 +275,19 @@ RunPtr History::existingRun(qint64 id) {
                       {.file = database_->workspace});
     }
     return found;
+}
+
+std::vector<RunPtr> History::runsBefore(const RunRecord& later) {
+    constexpr size_t mostEvaluations = 20'000;
+    std::vector<RunPtr> runs;
+    size_t evaluations = later.evaluations.size();
+    for (const qint64 id : comparableRuns(later, summaries(later.dataflow))) {
+        if (const RunPtr found = evaluations < mostEvaluations ? run(id) : nullptr) {
+            evaluations += found->evaluations.size();
+            runs.push_back(found);
+        }
+    }
+    return runs;
 }
 
 void History::prune(const QString& dataflow, int kept) {

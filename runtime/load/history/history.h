@@ -57,6 +57,9 @@ public:
     /// Like `run`, but throws a Failure if there is none.
     RunPtr existingRun(qint64 id);
 
+    /// Those that `comparableRuns` names, as far as they hold a bearable number of evaluations.
+    std::vector<RunPtr> runsBefore(const RunRecord& later);
+
     /// Removes all but the newest runs of a dataflow, and their logs.
     void prune(const QString& dataflow, int kept);
 

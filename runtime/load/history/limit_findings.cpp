@@ -12,7 +12,8 @@ LimitFindings limitFindings(const QString& workspace, const QString& dataflow) {
     RunPtr replayed;
     int looked = 0;
     for (const RunRecord& summary : history.summaries(dataflow)) {
-        const bool whole = summary.status == Status::Succeeded && summary.request.queries.isEmpty();
+        const bool whole =
+            summary.status == Status::Succeeded && summary.request.queries.isEmpty() && !summary.request.scratch;
         const RunPtr run = whole && ++looked <= mostRuns ? history.run(summary.id) : nullptr;
         if (!run || !WhatIf::canReplay(*run)) {
             continue;
@@ -24,7 +25,16 @@ LimitFindings limitFindings(const QString& workspace, const QString& dataflow) {
     }
     if (replayed) {
         findings.run = replayed->id;
-        findings.curve = WhatIf(RunAnalysis(replayed)).curve();
+        // Measure was asked for, so where it disagrees with a refresh, it is believed.
+        std::vector<Estimate> measured;
+        for (const Trial& trial : findings.trials) {
+            measured.push_back({trial.limit, trial.durationMs});
+        }
+        std::ranges::copy_if(findings.runs, std::back_inserter(measured), [&](const Estimate& run) {
+            return findings.trials.empty() ||
+                   run.limit < std::min<int>(std::ssize(replayed->evaluations), findings.trials.back().limit);
+        });
+        findings.curve = corrected(WhatIf(RunAnalysis(replayed)).curve(), measured);
         findings.evaluations = int(replayed->evaluations.size());
     }
     return findings;

@@ -13,7 +13,8 @@ struct LimitFindings {
     int evaluations = 1;
 };
 
-/// The estimate comes from the last refresh of all queries that succeeded. Throws a Failure.
+/// The estimate comes from the last refresh of all queries that succeeded, and passes through what was measured.
+/// Throws a Failure.
 LimitFindings limitFindings(const QString& workspace, const QString& dataflow);
 
 } // namespace millrace

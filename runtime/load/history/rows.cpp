@@ -153,11 +153,12 @@ void loadEvaluations(Connection& connection, RunRecord& run, qint64 afterRevisio
 }
 
 void loadSamples(Connection& connection, RunRecord& run) {
-    QSqlQuery rows = connection.execute(
-        "SELECT at_ms, cpu_ms, memory_bytes FROM samples WHERE run = ? AND position >= ? ORDER BY position",
-        {run.id, qint64(run.samples.size())});
+    QSqlQuery rows = connection.execute("SELECT at_ms, cpu_ms, memory_bytes, other_cpu_ms FROM samples WHERE run = ? "
+                                        "AND position >= ? ORDER BY position",
+                                        {run.id, qint64(run.samples.size())});
     while (connection.next(rows)) {
-        run.samples.push_back({rows.value(0).toDouble(), rows.value(1).toDouble(), rows.value(2).toLongLong()});
+        run.samples.push_back(
+            {rows.value(0).toDouble(), rows.value(1).toDouble(), rows.value(2).toLongLong(), rows.value(3).toDouble()});
     }
 }
 
@@ -232,10 +233,10 @@ void storeEvaluations(Connection& connection, qint64 run, const std::vector<Eval
 
 void storeSamples(Connection& connection, qint64 run, const std::vector<Sample>& samples) {
     QSqlQuery stored = connection.execute("SELECT max(position) + 1 FROM samples WHERE run = ?", {run});
-    QSqlQuery statement = connection.prepare("INSERT INTO samples VALUES (?, ?, ?, ?, ?)");
+    QSqlQuery statement = connection.prepare("INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)");
     for (qint64 next = connection.next(stored) ? stored.value(0).toLongLong() : 0; next < std::ssize(samples); ++next) {
-        const auto& [atMs, cpuMs, memoryBytes] = samples[next];
-        connection.execute(statement, {run, next, atMs, cpuMs, memoryBytes});
+        const auto& [atMs, cpuMs, memoryBytes, otherCpuMs] = samples[next];
+        connection.execute(statement, {run, next, atMs, cpuMs, memoryBytes, otherCpuMs});
     }
 }
 

@@ -98,6 +98,7 @@ constexpr std::array firstSchema{
 // Runs and queries are redacted. Until a run succeeds, `sealed_parameters` has the values that it was given.
 constexpr std::array stepsToVersion4{
     "ALTER TABLE runs ADD sealed_parameters BLOB",
+    "ALTER TABLE samples ADD other_cpu_ms REAL NOT NULL DEFAULT 0",
     "CREATE TABLE fingerprint_key (bytes BLOB NOT NULL)",
     "INSERT INTO fingerprint_key VALUES (randomblob(32))",
     "PRAGMA user_version = 4",

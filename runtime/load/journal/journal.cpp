@@ -27,7 +27,7 @@ void close(Intervals& intervals, double now) {
 
 Journal::Journal(const QString& workspace, const QString& dataflow, Trigger trigger, bool kept)
     : workspace_(workspace), kept_(kept), history_(workspace), log_(std::make_shared<spdlog::logger>("refresh")),
-      cpuAtStart_(platform::cpuMilliseconds()),
+      cpuAtStart_(platform::cpuMilliseconds()), machineCpuAtStart_(platform::machineCpuMilliseconds()),
       stored_{.dataflow = dataflow, .startedAt = QDateTime::currentDateTimeUtc(), .trigger = trigger} {}
 
 double Journal::now() const {
@@ -58,6 +58,18 @@ void Journal::begin(RunRecord plan) {
     log_->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %v", spdlog::pattern_time_type::utc);
     log_->info("Run {} of \"{}\": {} evaluations, {}", stored_.id, stored_.dataflow.toStdString(), evaluations_.size(),
                limitText(stored_.concurrencyLimit).toStdString());
+}
+
+void Journal::startTracing(m::Trace::Steps steps, std::function<double()> engineCpuMs,
+                           std::function<void(Profile&)> describe) {
+    steps_ = std::move(steps);
+    describe_ = std::move(describe);
+    sampler_.emplace(std::chrono::milliseconds(kept_ ? 3 : 50), std::move(engineCpuMs));
+}
+
+std::shared_ptr<m::Trace> Journal::traceOf(int job) {
+    const std::scoped_lock lock(mutex_);
+    return traces_.at(job);
 }
 
 QHash<QString, double> Journal::lastDurations() {
@@ -91,13 +103,22 @@ std::chrono::steady_clock::time_point Journal::nextTick() const {
 
 void Journal::sample() {
     const double moment = now();
-    stored_.samples.push_back({moment, platform::cpuMilliseconds() - cpuAtStart_, platform::residentBytes()});
+    const double ownMs = platform::cpuMilliseconds() - cpuAtStart_;
+    const double othersMs = platform::machineCpuMilliseconds() - machineCpuAtStart_ - ownMs;
+    stored_.samples.push_back({moment, ownMs, platform::residentBytes(), std::max(0.0, othersMs)});
     // They thin out as the run goes on: a day has fewer than 2,200.
     nextSampleMs_ = moment + std::max(25.0, moment / 200);
 }
 
 void Journal::flush() {
     std::unique_lock lock(mutex_);
+    if (kept_ && now() >= nextProfilesMs_) {
+        for (const auto& [job, trace] : traces_) {
+            takeProfile(job, *trace);
+        }
+        // The more there are, the less often, since each is a row to store.
+        nextProfilesMs_ = now() + std::max(190.0, 20.0 * double(traces_.size()));
+    }
     const std::vector<int> changed(changed_.begin(), changed_.end());
     changed_.clear();
     stored_.evaluations.resize(evaluations_.size());
@@ -146,28 +167,47 @@ void Journal::note(int job, const QString& line, Change change) {
     const double moment = now();
     close(evaluation.waits, moment);
     change(evaluation, moment);
-    account(job);
+    follow(job);
     if (kept_) {
         log_->info("\"{}\" {}", evaluation.name().toStdString(), redactor_.redacted(line).toStdString());
     }
 }
 
-void Journal::account(int job) {
-    EvaluationRecord& evaluation = evaluations_[job];
-    const bool waits = !evaluation.waits.empty() && !evaluation.waits.back().endMs;
-    const bool works = evaluation.status == Status::Running && !waits && !idleSince_.contains(job);
-    evaluation.details.cpuMs += shares_.update(job, works);
+void Journal::follow(int job) {
+    const EvaluationRecord& evaluation = evaluations_[job];
     changed_.insert(job);
+    const auto found = traces_.find(job);
+    if (found == traces_.end()) {
+        return;
+    }
+    const std::shared_ptr<m::Trace> trace = found->second;
+    const bool runs = evaluation.status == Status::Running;
+    trace->setPaused(!runs || (!evaluation.waits.empty() && !evaluation.waits.back().endMs));
+    if (!runs) {
+        sampler_.value().remove(trace);
+        traces_.erase(found);
+        // One that is postponed starts afresh.
+        if (evaluation.startMs) {
+            takeProfile(job, *trace);
+        }
+    }
 }
 
-void Journal::idles(int job, bool idle) {
-    const std::scoped_lock lock(mutex_);
-    if (idle) {
-        idleSince_.insert(job, idleSince_.value(job, now()));
-    } else if (idleSince_.contains(job)) {
-        evaluations_[job].details.idleMs += now() - idleSince_.take(job);
+void Journal::takeProfile(int job, m::Trace& trace) {
+    EvaluationDetails& details = evaluations_[job].details;
+    Profile profile = trace.profile();
+    details.cpuMs = trace.cpu().milliseconds();
+    details.idleMs = 0;
+    for (const TimeSlice& slice : profile.slices) {
+        details.idleMs += slice.idleMs;
     }
-    account(job);
+    if (kept_) {
+        std::ranges::stable_partition(profile.steps,
+                                      [&](const StepRecord& step) { return step.query != evaluations_[job].query; });
+        describe_(profile);
+        details.profile = std::move(profile);
+    }
+    changed_.insert(job);
 }
 
 void Journal::detail(int job, const std::function<void(EvaluationDetails&)>& change) {
@@ -195,6 +235,7 @@ void Journal::start(int job, int slot) {
         evaluation.slot = slot;
         evaluation.startMs = moment;
         evaluation.phases.push_back({"evaluate", moment});
+        sampler_.value().add(traces_[job] = std::make_shared<m::Trace>(started_, kept_ ? &steps_ : nullptr));
     });
 }
 
@@ -216,7 +257,7 @@ void Journal::postpone(int job, const QString& reason) {
         evaluation = {.query = evaluation.query,
                       .dependsOn = evaluation.dependsOn,
                       .waits = evaluation.waits,
-                      .details = {.cpuMs = evaluation.details.cpuMs, .warnings = evaluation.details.warnings}};
+                      .details = {.warnings = evaluation.details.warnings}};
     });
 }
 
@@ -249,6 +290,9 @@ void Journal::phase(int job, const QString& name) {
     note(job, "begins to " + name, [&](EvaluationRecord& evaluation, double moment) {
         close(evaluation.phases, moment);
         evaluation.phases.push_back({name, moment});
+        traces_.at(job)->setOwnWork(name == "commit"                         ? Work::Commit
+                                    : name == "evaluate" || name == "divide" ? Work::Transform
+                                                                             : Work::Write);
     });
 }
 

@@ -3,7 +3,7 @@
 #include "model/runs/redactor.h"
 #include "model/runs/run_record.h"
 #include "runtime/load/history/history.h"
-#include "runtime/load/journal/cpu_shares.h"
+#include "runtime/load/journal/trace_sampler.h"
 
 #include <chrono>
 #include <functional>
@@ -20,11 +20,18 @@ namespace millrace {
 /// thread that made it. All that leaves it, for the history, the log or the caller, is redacted.
 class Journal {
 public:
-    /// Unless it is `kept`, the run gets no id, and nothing of it is sampled or stored.
+    /// Unless it is `kept`, the run gets no id, its steps are not followed, and nothing of it is stored.
     Journal(const QString& workspace, const QString& dataflow, Trigger trigger, bool kept);
 
     /// Stores the run with all that `plan` says of it beforehand, and opens its log. Throws a Failure.
     void begin(RunRecord plan);
+
+    /// Before the first evaluation starts. `describe` completes a profile, whenever the record takes one.
+    void startTracing(m::Trace::Steps steps, std::function<double()> engineCpuMs,
+                      std::function<void(Profile&)> describe);
+
+    /// Of an evaluation that is running.
+    std::shared_ptr<m::Trace> traceOf(int job);
 
     /// Takes a sample and stores what has changed, each if it is due. Returns whether `record` is new.
     /// Throws a Failure.
@@ -55,8 +62,6 @@ public:
     void usesEngine(int job, EngineUsed engine);
     void wrote(int job, const QString& place, qint64 rows, qint64 bytes, qint64 rowsSetAside = 0);
 
-    /// Told true when a delay starts, and false when it ends.
-    void idles(int job, bool idle);
     void detail(int job, const std::function<void(EvaluationDetails&)>& change);
 
     /// Goes only to the log.
@@ -74,7 +79,8 @@ public:
 private:
     template <typename Change>
     void note(int job, const QString& line, Change change);
-    void account(int job);
+    void follow(int job);
+    void takeProfile(int job, m::Trace& trace);
     void sample();
     void flush();
     double now() const;
@@ -86,6 +92,8 @@ private:
     std::shared_ptr<spdlog::logger> log_;
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     double cpuAtStart_;
+    double machineCpuAtStart_;
+    double nextProfilesMs_ = 0;
     double nextSampleMs_ = 0;
     double nextFlushMs_ = 0;
     int quietFlushes_ = 0;
@@ -94,8 +102,10 @@ private:
     std::mutex mutex_;
     std::vector<EvaluationRecord> evaluations_;
     std::set<int> changed_;
-    QHash<int, double> idleSince_;
-    CpuShares shares_;
+    m::Trace::Steps steps_;
+    std::function<void(Profile&)> describe_;
+    std::map<int, std::shared_ptr<m::Trace>> traces_;
+    std::optional<TraceSampler> sampler_;
     Redactor redactor_;
     QSet<QString> concealed_;
 };

@@ -187,6 +187,28 @@ bool streams(const m::Table& table) {
            std::ranges::all_of(node.inputs, [](const TableRef& input) { return streams(*input); });
 }
 
+QString columnForRanges(const m::Table& table) {
+    const auto isRowWise = [](const m::Table& step) { return !step.node().folds() && !step.node().inputs.empty(); };
+    const m::Table* lowest = nullptr;
+    for (const m::Table* step = &table; !step->node().inputs.empty(); step = step->node().inputs[0].get()) {
+        lowest = isRowWise(*step) ? step : lowest;
+    }
+    for (int column = 0; lowest != nullptr && column < table.width(); ++column) {
+        const QString& name = (*table.names())[column];
+        if (table.column(column).proven != PhysicalType::Integer || !isNamedAsKey(name)) {
+            continue;
+        }
+        std::optional<DivisionPoint> point = DivisionPoint{&table, 0, {cell(column, PhysicalType::Integer)}};
+        while (point && point->table != lowest->node().inputs[0]) {
+            point = lowered(*point, DivisionPoint::StepsAbove::RowLocalSteps);
+        }
+        if (point && hasPlainTypes(*point->table)) {
+            return name;
+        }
+    }
+    return {};
+}
+
 bool readsCsv(const m::Table& table) {
     const Node* node = &table.node();
     while (!node->inputs.empty()) {

@@ -33,6 +33,10 @@ struct DivisionPoint {
 /// Whether reading it again costs only a scan: it folds, and no step of it needs all rows.
 bool streams(const m::Table& table);
 
+/// A column of whole numbers that identify rows, and whose ranges would divide all of a table's row-wise steps. Empty
+/// if it has none, or no such step.
+QString columnForRanges(const m::Table& table);
+
 bool readsCsv(const m::Table& table);
 
 /// Throws a Failure for a filter that fails on all of the first rows, as one with a mistyped name does.

@@ -201,6 +201,8 @@ private:
         Ended ended{job};
         std::optional<QString> error;
         try {
+            const std::shared_ptr<m::Trace> trace = run_.journal.traceOf(job);
+            const m::Trace::Scope working(trace.get(), m::Trace::State::Working);
             locatingFailures(run_, query, [&] {
                 ended.divided = load == nullptr ? evaluateJob(run_, job) : nullptr;
                 ended.status = load == nullptr ? Status::Succeeded : load->run(job);

@@ -16,6 +16,7 @@
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/lineage.h"
 
+#include "runtime/load/partitions/division_point.h"
 #include <QCryptographicHash>
 #include <QScopeGuard>
 
@@ -66,6 +67,7 @@ public:
         m::Host host = run_.host;
         JournalObserver observer(run_, job_, job_, opened_);
         host.observer = &observer;
+        host.requestsAtOnce = query_.requestsAtOnce;
         // A partitioned query that reads this one needs to know what it was made from.
         const auto isPartitioned = [](const Query& each) { return each.partitioning.has_value(); };
         m::Readings readings;
@@ -108,6 +110,8 @@ private:
         run_.journal.detail(job_, [&](EvaluationDetails& details) {
             details.sourceBytes = input.rows->node().bulkBytes;
             details.blockingStep = blockingStep;
+            details.rangeColumn =
+                query_.staged && isRead(run_, job_) ? QString() : partitions::columnForRanges(*input.rows);
         });
         const bool readsAgain =
             !loads.empty() && (loads.size() > 1 || query_.setsErrorsAside || hasUntypedColumns(*input.rows));

@@ -18,6 +18,7 @@ PooledEvaluator::PooledEvaluator(const RunContext& run, int job, const std::stop
     host.stop = stop;
     host.access = std::move(access);
     host.readings = &readings_;
+    host.requestsAtOnce = run.dataflow.query(run.jobs[job].query).requestsAtOnce;
     evaluator_ = std::make_unique<m::Evaluator>(run.dataflow.document(), host);
     host_ = &evaluator_->host();
     readStaged(run, job, *evaluator_);

@@ -4,11 +4,12 @@
 #include "runtime/load/refresh/evaluation.h"
 #include "runtime/load/refresh/opened_files.h"
 #include "runtime/load/refresh/write_order.h"
+#include "runtime/platform/storage.h"
 
 namespace millrace {
 
 JournalObserver::JournalObserver(const RunContext& run, int query, int job, OpenedFiles& files)
-    : run_(run), journal_(run.journal), query_(query), job_(job), files_(files) {}
+    : run_(run), journal_(run.journal), query_(query), job_(job), files_(files), trace_(run.journal.traceOf(job)) {}
 
 void JournalObserver::waitsForEngine(bool waits) {
     waits ? journal_.wait(job_, WaitCause::Engine) : journal_.resume(job_);
@@ -32,8 +33,8 @@ void JournalObserver::warns(const QString& text) {
     }
 }
 
-void JournalObserver::idles(bool idle) {
-    journal_.idles(job_, idle);
+void JournalObserver::pausesForRetry(const QString& source, bool pauses) {
+    pauses ? journal_.wait(job_, WaitCause::Retry, source) : journal_.resume(job_);
 }
 
 void JournalObserver::runsStatement(const QString& sql, bool heavy) {
@@ -59,6 +60,9 @@ void JournalObserver::evaluatedTable(const QString& query) {
 
 void JournalObserver::opensFile(const QString& path) {
     files_.add(path);
+    if (trace_->followsSteps()) {
+        trace_->noteFile(path, platform::sizeOf(path));
+    }
 }
 
 void JournalObserver::readsPlace(const QString& place) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/values/context/observer.h"
+#include <memory>
 
 namespace millrace {
 
@@ -17,7 +18,8 @@ public:
     void waitsForEngine(bool waits) override;
     void waitsForSource(const QString& source, bool waits) override;
     void warns(const QString& text) override;
-    void idles(bool idle) override;
+    void pausesForRetry(const QString& source, bool pauses) override;
+    m::Trace* trace() const override { return trace_.get(); }
     void runsStatement(const QString& sql, bool heavy) override;
     void evaluatedTable(const QString& query) override;
     void opensFile(const QString& path) override;
@@ -30,6 +32,7 @@ private:
     int query_;
     int job_;
     OpenedFiles& files_;
+    std::shared_ptr<m::Trace> trace_;
 };
 
 } // namespace millrace

@@ -14,7 +14,10 @@
 #include "runtime/platform/threads.h"
 #include "runtime/query/engine/engine.h"
 
+#include "model/edits/remedies.h"
 #include <QDir>
+#include <QRegularExpression>
+#include <QUrl>
 
 namespace millrace {
 namespace {
@@ -30,9 +33,49 @@ std::vector<EvaluationRecord> recordsOf(const std::vector<Job>& jobs) {
     return records;
 }
 
+m::Trace::Steps stepsOf(const Dataflow& dataflow) {
+    m::Trace::Steps steps;
+    for (const Query& query : dataflow.queries()) {
+        if (query.role != Query::Role::Data) {
+            continue;
+        }
+        for (const Step& step : query.steps) {
+            if (!step.value->as<syntax::Function>()) {
+                steps.insert(step.value->span.begin, {query.name, step.name});
+            }
+        }
+        if (const auto* let = query.value->as<syntax::Let>(); let != nullptr && !let->body->as<syntax::Identifier>()) {
+            steps.insert(let->body->span.begin, {query.name, resultStepName});
+        }
+    }
+    return steps;
+}
+
+void describe(const Dataflow& dataflow, Profile& profile) {
+    constexpr double leastMsForAdvice = 50;
+    static const QRegularExpression staged(R"(/\.millrace/staging/.+/([^/]+)-[0-9a-f]{12}(/|$))");
+    for (SourceRecord& source : profile.sources) {
+        if (const QRegularExpressionMatch copy = staged.match(source.name); copy.hasMatch()) {
+            source.name = "Staged copy of " + QUrl::fromPercentEncoding(copy.captured(1).toUtf8());
+        }
+        source.connectionLimit =
+            source.isFiles
+                ? 0
+                : dataflow.settings().connectionLimits().value(source.name, Settings::defaultConnectionLimit);
+    }
+    if (profile.spent().total() >= leastMsForAdvice) {
+        noteRemedies(dataflow, profile);
+    }
+}
+
 RunRequest requestFor(const RefreshOptions& options, const QString& dataflow, History& history) {
     if (!options.retry) {
-        return {options.queries, options.parameters, options.fold, {}, options.partitions, options.full};
+        return {.queries = options.queries,
+                .parameters = options.parameters,
+                .fold = options.fold,
+                .partitions = options.partitions,
+                .full = options.full,
+                .scratch = options.scratch};
     }
     const RunPtr earlier = history.existingRun(*options.retry);
     const QString name = "Run " + QString::number(earlier->id);
@@ -69,7 +112,7 @@ void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord
     }
     std::stop_source ending;
     const std::stop_callback forward(stop, [&] { ending.request_stop(); });
-    Staging staging(dataflow);
+    Staging staging(dataflow, options.scratch);
     m::Host host =
         m::hostFor(dataflow, std::make_shared<Engine>(staging.scratch(), dataflow.settings().memoryBudgetMb()),
                    ending.get_token());
@@ -85,6 +128,13 @@ void runDataflow(const QString& folder, const RefreshOptions& options, RunRecord
         journal.history().prune(dataflow.name(), dataflow.settings().keptRuns());
     }
 
+    journal.startTracing(
+        stepsOf(dataflow),
+        [engine = std::weak_ptr(host.engine)] {
+            const std::shared_ptr<Engine> running = engine.lock();
+            return running ? running->cpuMilliseconds() : 0;
+        },
+        std::bind_front(describe, dataflow));
     WriteOrder writes(dataflow, jobs, plan.request.loaded, host);
     const bool retries = plan.request.firstRun != 0;
     const RunContext run{dataflow,

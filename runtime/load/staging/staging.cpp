@@ -28,9 +28,13 @@ void removeUnstaged(const Dataflow& dataflow, const QString& folder) {
 
 } // namespace
 
-Staging::Staging(const Dataflow& dataflow) : folder_(stagingFolder(dataflow.folder())), scratch_(folder_ + "/scratch") {
+Staging::Staging(const Dataflow& dataflow, bool trial)
+    : folder_(stagingFolder(dataflow.folder())), scratch_(folder_ + "/scratch"),
+      published_(trial ? scratch_ : folder_) {
     removeOrphanedStaging(dataflow.workspace());
-    removeUnstaged(dataflow, folder_);
+    if (!trial) {
+        removeUnstaged(dataflow, folder_);
+    }
     QDir(scratch_).removeRecursively();
     platform::createFolder(scratch_);
 }
@@ -62,7 +66,7 @@ void Staging::discardCopy(int job) const {
 }
 
 const plan::StagedTable& Staging::publish(const QString& query, int job, plan::StagedTable copy) {
-    const QString place = folder_ + "/" + stagedFolderName(query);
+    const QString place = published_ + "/" + stagedFolderName(query);
     describeStagedCopy(copyFolder(job), copy);
     discard(query);
     platform::moveInto(copyFolder(job), place);
@@ -74,7 +78,7 @@ const plan::StagedTable& Staging::publish(const QString& query, int job, plan::S
 }
 
 void Staging::discard(const QString& query) const {
-    QDir(folder_ + "/" + stagedFolderName(query)).removeRecursively();
+    QDir(published_ + "/" + stagedFolderName(query)).removeRecursively();
 }
 
 void Staging::keep(const QString& query, Scalar scalar) {

@@ -14,7 +14,8 @@ class Engine;
 class Staging {
 public:
     /// Also removes what killed runs have left, and the data of queries that have not been staged for 30 days.
-    explicit Staging(const Dataflow& dataflow);
+    /// A `trial` leaves the staged data of earlier runs as it is, since other dataflows may read that.
+    Staging(const Dataflow& dataflow, bool trial);
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();
@@ -52,6 +53,7 @@ private:
 
     QString folder_;
     QString scratch_;
+    QString published_;
     mutable std::mutex mutex_;
     std::map<QString, plan::StagedTable> tables_;
     std::map<QString, Scalar> scalars_;

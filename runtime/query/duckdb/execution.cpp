@@ -5,6 +5,7 @@
 #include "runtime/query/plan/nodes.h"
 #include "runtime/query/remote/reading.h"
 
+#include "runtime/query/plan/step_trace.h"
 #include <set>
 
 namespace millrace::plan {
@@ -30,6 +31,7 @@ public:
     QString sql() const { return query_.serverSql() + sql_; }
 
     bool next(Row& row) {
+        const m::StepScope running(step_);
         if (!std::exchange(started_, true)) {
             query_.start(sql_, table_->node().bulkBytes);
         }
@@ -37,7 +39,9 @@ public:
             m::checkCancelled();
             batch_ = query_.fetch();
             position_ = 0;
+            rows_ += qint64(batch_.rows);
             if (batch_.rows == 0) {
+                query_.finish(rows_);
                 return false;
             }
         }
@@ -55,6 +59,8 @@ public:
 
 private:
     TableRef table_;
+    m::StepMark step_ = stepFor(table_->node());
+    qint64 rows_ = 0;
     Query query_;
     QString sql_;
     std::vector<CellPlace> places_;
@@ -78,7 +84,11 @@ std::int64_t countFolded(const m::Table& table) {
             : QString("arg_min(%1, %2) FILTER (%1 IS NOT NULL)").arg(relation.fault, ordinal(relation));
     query.start(query.complete(query.select(relation, {"count(*)", fault}, false)), table.node().bulkBytes);
     const engine::Batch batch = query.fetch();
-    return CellPlace{PhysicalType::Integer, 0, 1}.read(batch.columns, 0, *query.context()).get().integer();
+    const qint64 count =
+        CellPlace{PhysicalType::Integer, 0, 1}.read(batch.columns, 0, *query.context()).get().integer();
+    query.fetch(); // The profile is made at the end.
+    query.finish(count);
+    return count;
 }
 
 QString foldedSql(const m::Table& table) {

@@ -6,7 +6,6 @@
 
 #include <QRegularExpression>
 #include <QScopeGuard>
-#include <QScopedValueRollback>
 
 namespace millrace::plan {
 
@@ -78,23 +77,39 @@ QString Query::serverSql() const {
 }
 
 QString Query::addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments) {
-    return statement_.add(std::move(kernel), result, arguments);
+    return statement_.add(trace_.timed(std::move(kernel)), result, arguments);
 }
 
 QString Query::addFeed(const std::shared_ptr<engine::Feed>& feed) {
-    if (auto rows = std::dynamic_pointer_cast<RowFeed>(feed)) {
-        rowFeeds_.push_back(std::move(rows));
+    const auto rows = std::dynamic_pointer_cast<RowFeed>(feed);
+    if (rows) {
+        rowFeeds_.push_back(rows);
     } else if (auto served = std::dynamic_pointer_cast<ServerFeed>(feed)) {
         serverFeeds_.push_back(std::move(served));
     }
-    return statement_.add(feed);
+    return statement_.add(trace_.timed(feed, rows != nullptr));
 }
 
-template <typename Work>
-auto Query::insideEngine(Work work) {
+QString Query::counting(const QString& value) {
+    if (!trace_.followsSteps()) {
+        return value;
+    }
+    const auto count = [trace = m::currentTrace(), total = std::make_shared<std::atomic<qint64>>()](
+                           std::span<const engine::Vector> /*arguments*/, size_t rows, engine::Vector values,
+                           engine::Vector errors) {
+        values.setAllNull();
+        errors.setAllNull();
+        trace->noteProgress(*total += qint64(rows));
+    };
+    return "CASE WHEN " + statement_.add(count, PhysicalType::Logical, {value}) + ".v THEN NULL ELSE " + value + " END";
+}
+
+template <typename Call>
+auto Query::insideEngine(Call call) {
     context_->turn.release();
     const auto leave = qScopeGuard([this] { context_->turn.acquire(); });
-    return work();
+    const m::Trace::Scope inside = trace_.enterEngine();
+    return call();
 }
 
 void Query::start(const QString& sql, qint64 bulkBytes) {
@@ -108,14 +123,12 @@ void Query::start(const QString& sql, qint64 bulkBytes) {
     for (const auto& feed : rowFeeds_) {
         feed->prime();
     }
-    // A statement inside a feed shares the turn of the one around it, which could not end without it.
-    const bool waits = bulkBytes >= heavyBytes && !host_.holdsEngineTurn;
+    const bool heavy = bulkBytes >= heavyBytes;
     if (host_.observer) {
-        host_.observer->runsStatement(sql, waits);
+        host_.observer->runsStatement(sql, heavy);
     }
-    const auto turn = waits ? takeEngineTurn(host_) : nullptr;
-    const QScopedValueRollback holding(host_.holdsEngineTurn, host_.holdsEngineTurn || waits);
-    insideEngine([&] { statement_.start(sql); });
+    const auto turn = heavy ? takeEngineTurn(host_) : nullptr;
+    insideEngine([&] { statement_.start(sql, trace_.wantsProfile()); });
 }
 
 engine::Batch Query::fetch() {

@@ -2,6 +2,7 @@
 
 #include "runtime/query/duckdb/row_feed.h"
 
+#include "runtime/query/duckdb/statement_trace.h"
 #include <map>
 
 namespace millrace::plan {
@@ -85,14 +86,23 @@ public:
     void start(const QString& sql, qint64 bulkBytes);
     engine::Batch fetch();
 
+    void noteJoin(const Node& node, WrittenJoin join) { trace_.noteJoin(node, join); }
+
+    /// Once all has been fetched. `rows` are those of the plan.
+    void finish(qint64 rows) { trace_.finish(statement_.profile(), rows); }
+
+    /// SQL for the same value, which counts the rows that pass for the timeline.
+    QString counting(const QString& value);
+
 private:
-    template <typename Work>
-    auto insideEngine(Work work);
+    template <typename Call>
+    auto insideEngine(Call call);
 
     m::Host& host_ = m::host();
     std::shared_ptr<StatementContext> context_ = std::make_shared<StatementContext>();
     std::vector<std::shared_ptr<RowFeed>> rowFeeds_;
     std::vector<std::shared_ptr<ServerFeed>> serverFeeds_;
+    StatementTrace trace_;
     engine::Statement statement_;
     QStringList tables_;
     int lastName_ = 0;

@@ -5,6 +5,7 @@
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/plan/nodes.h"
+#include "runtime/query/plan/step_trace.h"
 #include "runtime/query/plan/text_source.h"
 #include "runtime/query/remote/reading.h"
 
@@ -51,6 +52,10 @@ public:
     Relation operator()(const ServerScan&) const { return fromServer(); }
 
     Relation fromServer() const {
+        const m::StepScope reading(m::currentStep().readingSource());
+        if (m::Trace* trace = m::currentStep().isInCall() ? nullptr : m::stepTrace()) {
+            noteFoldedSteps(*trace, table_.node(), true);
+        }
         const auto rows = std::make_shared<ServerFeed>(&table_, demand_, query_.context(), namer());
         return unorderedScanOf(rows, [&](int column) { return rows->mayFail(column); });
     }
@@ -65,6 +70,11 @@ public:
     }
 
     Relation operator()(const ParquetScan& scan) const {
+        if (m::Trace* trace = m::currentStep().isSet() ? m::stepTrace() : nullptr) {
+            for (const QString& file : scan.files) {
+                trace->noteFile(file, table_.node().bulkBytes / scan.files.size());
+            }
+        }
         Relation read;
         QStringList items;
         for (int i = 0; i < table_.width(); ++i) {
@@ -92,10 +102,10 @@ public:
     }
 
     Relation operator()(const Project& project) const {
-        std::vector<const Project*> steps;
+        std::vector<const Node*> steps;
         const m::Table* below = &table_;
         for (; below->node().folds() && below->node().as<Project>(); below = below->node().inputs[0].get()) {
-            steps.insert(steps.begin(), below->node().as<Project>());
+            steps.insert(steps.begin(), &below->node());
         }
         if (below->node().folds() && below->node().as<Append>()) {
             return appended(*below, steps);
@@ -258,6 +268,7 @@ public:
         if (outerRight && !join.keepsLoneRight()) {
             wanted << hasLeft;
         }
+        query_.noteJoin(table_.node(), {outerLeft, outerRight, !wanted.isEmpty()});
         if (!wanted.isEmpty()) {
             restrict(result, "WHERE " + orFaulted(result, wanted.join(" AND ")));
         }
@@ -346,7 +357,7 @@ private:
     }
 
     /// The steps that follow an append run on each of its inputs, where a CSV reader can still convert its own fields.
-    Relation appended(const m::Table& append, const std::vector<const Project*>& steps) const {
+    Relation appended(const m::Table& append, const std::vector<const Node*>& steps) const {
         const std::vector<TableRef>& inputs = append.node().inputs;
         std::vector<Relation> parts;
         for (size_t i = 0; i < inputs.size(); ++i) {
@@ -358,8 +369,9 @@ private:
                 aligned.push_back(query_.expression(part, recast(value, append.column(column).proven)));
             }
             part.columns = aligned;
-            for (const Project* step : steps) {
-                part.columns = computed(part, step->columns);
+            for (const Node* step : steps) {
+                const m::StepScope running(stepFor(*step));
+                part.columns = computed(part, step->as<Project>()->columns);
             }
         }
         std::vector<QStringList> items(parts.size());
@@ -502,7 +514,9 @@ private:
 Relation Query::relation(const m::Table& table, Demand demand) {
     m::checkStack();
     const m::SiteScope site(table.node().site);
+    const m::StepScope step(stepFor(table.node()));
     m::noteRead(table.node().reads);
+    trace_.notePlan(table, demand);
     const RelationWriter writer(*this, table, demand);
     if (remote::runsOnServer(table)) {
         return writer.fromServer();

@@ -1,6 +1,7 @@
 #include "runtime/query/duckdb/row_feed.h"
 #include "runtime/query/plan/nodes.h"
 #include "runtime/query/rowwise/row_operators.h"
+#include "runtime/values/context/trace.h"
 
 namespace millrace::plan {
 namespace {
@@ -25,6 +26,7 @@ RowFeed::RowFeed(TableRef table, Demand demand, std::shared_ptr<StatementContext
 }
 
 void RowFeed::prime() {
+    const m::StepScope step(step_);
     next_ = openRowWise(*table_, demand_);
     row_.emplace();
     advance();
@@ -49,6 +51,10 @@ size_t RowFeed::read(const std::vector<int>& wanted, std::span<engine::Vector> v
     const QSemaphoreReleaser turn = context_->enter();
     const m::ContextScope host(host_);
     const m::SiteScope site(table_->node().site);
+    const m::StepScope step(step_);
+    const m::Trace::Scope working(m::currentTrace(), m::Trace::State::Working);
+    // These rows take one core, or none while they wait. Those in memory take no time.
+    const auto lentTurn = table_->node().as<Rows>() ? nullptr : m::lendEngineTurn();
     size_t rows = 0;
     for (; rows < engine::batchSize && row_; ++rows) {
         for (size_t i = 0; i < wanted.size(); ++i) {

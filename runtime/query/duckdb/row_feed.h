@@ -28,6 +28,7 @@ private:
     Demand demand_;
     std::shared_ptr<StatementContext> context_;
     m::Host& host_ = m::host();
+    m::StepMark step_ = m::currentStep();
     RowCursor next_;
     std::optional<Row> row_;
     std::optional<m::Error> fault_;

@@ -6,6 +6,7 @@
 #include "runtime/query/remote/reading.h"
 #include "runtime/query/remote/request.h"
 
+#include "runtime/query/plan/step_trace.h"
 #include <set>
 
 namespace millrace::plan {
@@ -123,7 +124,7 @@ private:
             return false;
         }
         request_.report();
-        cursor_ = request_.relation().open(request_.select());
+        cursor_ = request_.open();
         return true;
     }
 
@@ -157,7 +158,7 @@ private:
                                              relation.addressOfPage(from + shared_->rangePages);
         }
         cursor_.reset();
-        cursor_ = relation.open(part.select(), connection_);
+        cursor_ = part.open(connection_);
         nextOrdinal_ = range << ordinalBits;
         return true;
     }
@@ -199,6 +200,7 @@ QString ServerFeed::sql() const {
 
 void ServerFeed::reserve() {
     const m::SiteScope site(shared_->table->node().site);
+    const m::StepScope step(stepFor(shared_->table->node()).readingSource());
     const Request request(*shared_->table, shared_->demand);
     request.relation().prepare(request.select());
 }

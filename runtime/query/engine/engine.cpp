@@ -7,7 +7,9 @@
 #include <QDir>
 #include <QUuid>
 
+#include "runtime/platform/cpu_time.h"
 #include <condition_variable>
+#include <thread>
 
 namespace millrace {
 namespace {
@@ -29,6 +31,8 @@ struct Engine::State {
         duckdb_create_config(config.reset());
         const std::initializer_list<std::pair<const char*, QString>> settings = {
             {"threads", QString::number(platform::coreCount())},
+            // They are our own, so that their CPU time is known.
+            {"external_threads", QString::number(platform::coreCount())},
             {"memory_limit", QString::number(budget / megabyte) + "MiB"},
             {"temp_directory", spillFolder},
             {"autoload_known_extensions", "false"},
@@ -56,12 +60,32 @@ struct Engine::State {
         engine::registerFeedFunction(connection);
         engine::registerTextOrderFunction(connection);
         engine::registerDecimalFunction(connection);
+
+        tasks = duckdb_create_task_state(instance.database);
+        // The thread that waits for a statement works on it too.
+        for (int thread = 1; thread < platform::coreCount(); ++thread) {
+            threads.emplace_back([this] {
+                const platform::CpuAccount::Scope counted(cpu);
+                duckdb_execute_tasks_state(tasks);
+            });
+        }
+    }
+
+    ~State() {
+        if (tasks != nullptr) {
+            duckdb_finish_execution(tasks);
+            threads.clear();
+            duckdb_destroy_task_state(tasks);
+        }
     }
 
     QString spillFolder;
     qint64 budget = 0;
     std::once_flag started;
     Instance instance;
+    duckdb_task_state tasks = nullptr;
+    platform::CpuAccount cpu;
+    std::vector<std::jthread> threads;
 
     std::mutex mutex;
     std::condition_variable_any turnFreed;
@@ -87,7 +111,11 @@ Engine::Instance& Engine::instance() {
     return state_->instance;
 }
 
-std::shared_ptr<void> Engine::takeTurn(const std::stop_token& stop, const std::function<void(bool)>& onWait) {
+double Engine::cpuMilliseconds() const {
+    return state_->cpu.milliseconds();
+}
+
+std::shared_ptr<EngineTurn> Engine::takeTurn(const std::stop_token& stop, const std::function<void(bool)>& onWait) {
     std::unique_lock lock(state_->mutex);
     if (state_->freeTurns <= 0) {
         const auto tell = onWait ? onWait : [](bool) {};
@@ -99,20 +127,26 @@ std::shared_ptr<void> Engine::takeTurn(const std::stop_token& stop, const std::f
         }
     }
     --state_->freeTurns;
-    return {state_.get(), [](State* state) {
-                const std::scoped_lock held(state->mutex);
-                ++state->freeTurns;
-                state->turnFreed.notify_all();
-            }};
+    return std::make_shared<EngineTurn>(*this);
 }
 
-std::shared_ptr<void> Engine::lendTurn() {
-    const std::scoped_lock lock(state_->mutex);
-    ++state_->freeTurns;
-    state_->turnFreed.notify_all();
-    return {state_.get(), [](State* state) {
-                const std::scoped_lock held(state->mutex);
-                --state->freeTurns;
+EngineTurn::~EngineTurn() {
+    Engine::State& state = *engine_.state_;
+    const std::scoped_lock lock(state.mutex);
+    ++state.freeTurns;
+    state.turnFreed.notify_all();
+}
+
+std::shared_ptr<void> EngineTurn::lend() {
+    Engine::State& state = *engine_.state_;
+    const std::scoped_lock lock(state.mutex);
+    if (loans_++ == 0) {
+        ++state.freeTurns;
+        state.turnFreed.notify_all();
+    }
+    return {&state, [own = shared_from_this()](Engine::State* lender) {
+                const std::scoped_lock held(lender->mutex);
+                lender->freeTurns -= --own->loans_ == 0 ? 1 : 0;
             }};
 }
 

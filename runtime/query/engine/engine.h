@@ -9,6 +9,8 @@
 
 namespace millrace {
 
+class EngineTurn;
+
 /// A DuckDB instance with a memory budget and a spill folder of its own. It starts when it is first used, and any
 /// threads may run statements on it at once.
 class Engine {
@@ -22,21 +24,40 @@ public:
 
     /// Waits until few enough heavy statements are running, and holds a place among them until the result is dropped.
     /// `onWait` is told when a wait starts and ends. Throws Cancelled.
-    [[nodiscard]] std::shared_ptr<void> takeTurn(const std::stop_token& stop, const std::function<void(bool)>& onWait);
-
-    /// For one who has a turn and waits for something else. Another may start until the result is dropped.
-    [[nodiscard]] std::shared_ptr<void> lendTurn();
+    [[nodiscard]] std::shared_ptr<EngineTurn> takeTurn(const std::stop_token& stop,
+                                                       const std::function<void(bool)>& onWait);
 
     /// How many heavy statements run at once.
     int turns() const;
+
+    /// Of its own threads so far, without what they have done in an evaluation's callbacks.
+    double cpuMilliseconds() const;
 
     /// For the other files of this folder.
     struct Instance;
     Instance& instance();
 
 private:
+    friend EngineTurn;
+
     struct State;
     std::unique_ptr<State> state_;
+};
+
+/// A place among an engine's heavy statements.
+class EngineTurn : public std::enable_shared_from_this<EngineTurn> {
+public:
+    explicit EngineTurn(Engine& engine) : engine_(engine) {}
+    EngineTurn(const EngineTurn&) = delete;
+    EngineTurn& operator=(const EngineTurn&) = delete;
+    ~EngineTurn();
+
+    /// Another may start while any result lives. Taking the place back never waits.
+    [[nodiscard]] std::shared_ptr<void> lend();
+
+private:
+    Engine& engine_;
+    int loans_ = 0;
 };
 
 } // namespace millrace

@@ -36,17 +36,17 @@ void bindFeed(duckdb_bind_info info) {
         duckdb_bind_set_error(info, "There are no such rows");
         return;
     }
-    for (const auto& [name, type] : extension->feed->columns) {
+    for (const auto& [name, type] : extension->feed->description().columns) {
         duckdb_bind_add_result_column(info, qUtf8Printable(name), LogicalType(createType(type)));
     }
-    duckdb_bind_set_cardinality(info, extension->feed->expectedRows, false);
+    duckdb_bind_set_cardinality(info, extension->feed->description().expectedRows, false);
     duckdb_bind_set_bind_data(info, extension, nullptr);
 }
 
 void startFeed(duckdb_init_info info) {
     constexpr idx_t everyCore = 1024;
     const auto* extension = static_cast<Extension*>(duckdb_init_get_bind_data(info));
-    duckdb_init_set_max_threads(info, extension->feed->parallel ? everyCore : 1);
+    duckdb_init_set_max_threads(info, extension->feed->description().parallel ? everyCore : 1);
 }
 
 void startReader(duckdb_init_info info) {
@@ -55,7 +55,7 @@ void startReader(duckdb_init_info info) {
     for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
         // A statement that needs no column asks for one that does not exist, and never looks at it.
         const idx_t column = duckdb_init_get_column_index(info, i);
-        if (column < extension->feed->columns.size()) {
+        if (column < extension->feed->description().columns.size()) {
             wanted.push_back(int(column));
         }
     }

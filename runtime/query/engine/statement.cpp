@@ -7,6 +7,24 @@
 #include <thread>
 
 namespace millrace::engine {
+namespace {
+
+Operator operatorOf(duckdb_profiling_info info) {
+    const auto metric = [info](const char* key) {
+        const Handle<duckdb_value, duckdb_destroy_value> value(duckdb_profiling_info_get_value(info, key));
+        const std::unique_ptr<char, decltype(&duckdb_free)> text(value ? duckdb_get_varchar(value) : nullptr,
+                                                                 duckdb_free);
+        return QString::fromUtf8(text.get());
+    };
+    Operator result{metric("OPERATOR_TYPE"), metric("OPERATOR_NAME"), metric("EXTRA_INFO"),
+                    1000 * metric("OPERATOR_TIMING").toDouble(), metric("OPERATOR_CARDINALITY").toLongLong()};
+    for (idx_t child = 0; child < duckdb_profiling_info_get_child_count(info); ++child) {
+        result.children.push_back(operatorOf(duckdb_profiling_info_get_child(info, child)));
+    }
+    return result;
+}
+
+} // namespace
 
 struct Statement::State {
     struct Interrupt {
@@ -64,12 +82,18 @@ QString Statement::add(Kernel kernel, m::Proven result, const QStringList& argum
     return state_->engine->instance().kernelFunction(result) + "(" + all.join(", ") + ")";
 }
 
-void Statement::start(const QString& sql) {
+void Statement::start(const QString& sql, bool profiled) {
     State& state = *state_;
     state.ended = false;
     state.engine->instance().connect(state.connection);
     if (sql.size() > 10'000) {
         duckdb_query(state.connection, "SET max_expression_depth = 100000", nullptr);
+    }
+    if (profiled) {
+        duckdb_query(state.connection, R"(SET enable_profiling = 'no_output'; SET profiling_coverage = 'ALL';
+            SET custom_profiling_settings = '{"OPERATOR_TYPE": "true", "OPERATOR_NAME": "true", "EXTRA_INFO": "true",
+                "OPERATOR_TIMING": "true", "OPERATOR_CARDINALITY": "true"}')",
+                     nullptr);
     }
     if (duckdb_prepare(state.connection, qUtf8Printable(sql), state.prepared.reset()) == DuckDBError) {
         state.fail(duckdb_prepare_error(state.prepared));
@@ -97,6 +121,14 @@ void Statement::start(const QString& sql) {
     if (duckdb_execute_pending(state.pending, result) == DuckDBError) {
         state.fail(duckdb_result_error(result));
     }
+}
+
+std::optional<Operator> Statement::profile() const {
+    duckdb_profiling_info root = state_->ended ? duckdb_get_profiling_info(state_->connection) : nullptr;
+    if (root == nullptr || duckdb_profiling_info_get_child_count(root) == 0) {
+        return std::nullopt;
+    }
+    return operatorOf(duckdb_profiling_info_get_child(root, 0));
 }
 
 Batch Statement::fetch() {

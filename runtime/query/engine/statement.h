@@ -28,6 +28,9 @@ public:
     /// Called once for each thread that reads, with the positions of the columns that the statement needs.
     virtual Reader open(const std::vector<int>& wanted) = 0;
 
+    /// The one that has the fields below. A feed that wraps another gives that.
+    virtual const Feed& description() const { return *this; }
+
     std::vector<Column> columns;
     qint64 expectedRows = 0;
     bool parallel = false;
@@ -40,6 +43,16 @@ using Kernel = std::function<void(std::span<const Vector> arguments, size_t rows
 class Error : public Failure {
 public:
     using Failure::Failure;
+};
+
+/// A part of a statement's profile.
+struct Operator {
+    QString type;
+    QString name;
+    QString details;
+    double busyMs = 0; ///< Summed over the threads that ran it.
+    qint64 rows = 0;
+    std::vector<Operator> children;
 };
 
 struct Batch {
@@ -62,7 +75,10 @@ public:
     QString add(Kernel kernel, m::Proven result, const QStringList& arguments);
 
     /// Runs until the first rows are ready.
-    void start(const QString& sql);
+    void start(const QString& sql, bool profiled = false);
+
+    /// Empty unless it was profiled, and all of its rows have been fetched.
+    std::optional<Operator> profile() const;
 
     /// A batch of no rows marks the end. Each lasts until the next call.
     Batch fetch();

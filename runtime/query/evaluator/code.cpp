@@ -25,6 +25,9 @@ Value Closure::call(Arguments arguments) const {
     checkCancelled();
     checkStack();
     const SiteScope scope;
+    // Of calls within calls, the outermost decides whose time it is.
+    const StepMark caller = currentStep();
+    const StepScope step((step_.isSet() && !caller.isInCall() ? step_ : caller).inCall());
     Value result = unit_.run(captured_, arguments);
     assertType(result, unit_.signature.result);
     return result;

@@ -81,6 +81,7 @@ private:
 
     const FunctionUnit& unit_;
     Slots captured_;
+    StepMark step_ = currentStep();
 };
 
 /// A variable, field or item written in M.

@@ -3,9 +3,11 @@
 #include "model/overloaded.h"
 #include "runtime/query/evaluator/lacking.h"
 #include "runtime/query/evaluator/library.h"
+#include "runtime/values/context/trace.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/operators.h"
 #include "runtime/values/record.h"
+#include "runtime/values/table.h"
 #include "runtime/values/type.h"
 
 namespace millrace::m {
@@ -36,6 +38,23 @@ bool isConstant(const syntax::Expression& expression) {
         return all(syntax::children(expression));
     }
     return literalValue(expression).has_value();
+}
+
+/// The time of a function is that of the step that calls it, so a step that only defines one gets none.
+Code asStep(Code code, const syntax::Expression& expression) {
+    const int offset = expression.span.begin;
+    const StepMark mark = expression.as<syntax::Function>() ? StepMark() : StepMark::at(offset);
+    return [inner = std::move(code), offset, mark](const Frame& frame) {
+        const StepScope step(mark);
+        Value value = inner(frame);
+        if (Trace* trace = stepTrace()) {
+            trace->noteStep(offset);
+            if (value.is(Kind::Table)) {
+                value.table().noteValueOf(offset);
+            }
+        }
+        return value;
+    };
 }
 
 } // namespace
@@ -75,6 +94,14 @@ std::unique_ptr<Unit> Compiler::compileRoot(const syntax::Expression& expression
     scopes_.open(names, outer);
     auto unit = std::make_unique<Unit>(std::move(*compileUnit(expression)));
     scopes_.leave();
+    return unit;
+}
+
+std::unique_ptr<Unit> Compiler::compileQuery(const syntax::Expression& expression) {
+    const auto* let = expression.as<syntax::Let>();
+    steps_ = let != nullptr ? &let->variables : nullptr;
+    std::unique_ptr<Unit> unit = compileRoot(expression);
+    unit->code = asStep(std::move(unit->code), let != nullptr ? *let->body : expression);
     return unit;
 }
 
@@ -173,6 +200,9 @@ Compiler::Binder Compiler::bind(Scopes::Group& group, const std::vector<syntax::
         group.current = int(variables.size());
         const std::optional<Lazy> value = constant(*binding.value);
         variables.push_back(value ? Variable{*value, nullptr} : Variable{{}, compileUnit(*binding.value)});
+        if (const std::shared_ptr<Unit>& unit = variables.back().unit; unit && &bindings == steps_) {
+            unit->code = asStep(std::move(unit->code), *binding.value);
+        }
     }
     group.current = -1;
     Collector* collector = group.isCyclic() ? &collector_ : nullptr;

@@ -16,6 +16,9 @@ public:
     /// The unit captures those of the `outer` names that it uses.
     std::unique_ptr<Unit> compileRoot(const syntax::Expression& expression, const QStringList& outer = {});
 
+    /// For a member of a section. The variables of its outer `let` are steps, and so is its result.
+    std::unique_ptr<Unit> compileQuery(const syntax::Expression& expression);
+
     /// The variables of a `let`, as the fields of a record.
     std::unique_ptr<Unit> compileVariables(const syntax::Let& let, int offset);
 
@@ -67,6 +70,7 @@ private:
     Globals& globals_;
     Collector& collector_;
     Scopes scopes_;
+    const std::vector<syntax::Binding>* steps_ = nullptr;
 };
 
 /// The value of a literal, negative whole numbers included, or empty for any other expression.

@@ -64,7 +64,7 @@ struct Evaluator::State {
     }
 
     Value compute(const syntax::Member& member) {
-        Value value = run(compiler().compileRoot(*member.value));
+        Value value = run(compiler().compileQuery(*member.value));
         if (host.observer && value.is(Kind::Table)) {
             host.observer->evaluatedTable(member.name.text);
         }

@@ -7,12 +7,36 @@
 
 namespace millrace::m {
 
-std::shared_ptr<void> takeEngineTurn(const Host& host) {
-    return host.engine->takeTurn(host.stop, [&host](bool waits) {
+namespace {
+
+/// The engine's threads may ask for a host's turn while its own thread takes one.
+std::mutex turnMutex;
+
+std::shared_ptr<EngineTurn> turnOf(const Host& host) {
+    const std::scoped_lock lock(turnMutex);
+    return host.turn.lock();
+}
+
+} // namespace
+
+std::shared_ptr<void> takeEngineTurn(Host& host) {
+    // A statement inside a feed shares the turn of the one around it, which could not end without it.
+    if (turnOf(host)) {
+        return nullptr;
+    }
+    const std::shared_ptr<EngineTurn> turn = host.engine->takeTurn(host.stop, [&host](bool waits) {
         if (host.observer) {
             host.observer->waitsForEngine(waits);
         }
     });
+    const std::scoped_lock lock(turnMutex);
+    host.turn = turn;
+    return turn;
+}
+
+std::shared_ptr<void> lendEngineTurn() {
+    const std::shared_ptr<EngineTurn> turn = currentContext != nullptr ? turnOf(host()) : nullptr;
+    return turn ? turn->lend() : nullptr;
 }
 
 QString Host::resolve(const QString& path) const {

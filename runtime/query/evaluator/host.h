@@ -8,7 +8,8 @@
 
 namespace millrace {
 class Engine;
-}
+class EngineTurn;
+} // namespace millrace
 
 namespace millrace::m {
 
@@ -48,7 +49,7 @@ struct Host : Context {
     bool readsInRanges = false;
 
     Evaluator* evaluator = nullptr;
-    bool holdsEngineTurn = false;
+    std::weak_ptr<EngineTurn> turn; ///< Only for the two functions below.
 
     /// An absolute path for one that M gives.
     QString resolve(const QString& path) const;
@@ -62,6 +63,10 @@ inline Host& host() {
 }
 
 /// Waits for a place among the engine's heavy statements, and holds it until the result is dropped.
-[[nodiscard]] std::shared_ptr<void> takeEngineTurn(const Host& host);
+[[nodiscard]] std::shared_ptr<void> takeEngineTurn(Host& host);
+
+/// For the current evaluation, while it waits or works row by row: another may have its turn until the result is
+/// dropped.
+[[nodiscard]] std::shared_ptr<void> lendEngineTurn();
 
 } // namespace millrace::m

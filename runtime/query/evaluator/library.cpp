@@ -5,6 +5,7 @@
 #include "runtime/values/context/readings.h"
 #include "runtime/values/list.h"
 
+#include "runtime/values/lookahead.h"
 #include <QVarLengthArray>
 
 namespace millrace::m {
@@ -55,6 +56,10 @@ void Library::addImpure(const QString& declaration, const char* description, Imp
 void Library::addUnrepeatable(const QString& declaration, const char* description, Builtin::Body body,
                               FunctionTraits traits) {
     const auto noted = [inner = std::move(body)](Arguments given) {
+        // A request with such a value in it would not be the same one in its turn.
+        if (Lookahead::isAhead()) {
+            throw Lookahead::Stop();
+        }
         noteUnrepeatable();
         return inner(given);
     };

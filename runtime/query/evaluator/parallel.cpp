@@ -4,6 +4,7 @@
 #include "runtime/values/context/observer.h"
 #include "runtime/values/error.h"
 
+#include "runtime/values/context/trace.h"
 #include <thread>
 
 namespace millrace::m {
@@ -11,9 +12,11 @@ namespace millrace::m {
 void runOnThreads(int threads, const std::function<void(const std::stop_token& stop)>& work) {
     std::stop_source stop;
     std::exception_ptr failure;
-    const auto member = [&, &owner = host(), site = currentSite] {
+    const auto member = [&, &owner = host(), site = currentSite, step = currentStep()] {
         const ContextScope scope(owner);
         const SiteScope place(site);
+        const StepScope running(step);
+        const Trace::Scope working(currentTrace(), Trace::State::Working);
         try {
             work(stop.get_token());
         } catch (...) {

@@ -44,14 +44,17 @@ std::vector<ExportedFile> copy(Query& query, const QString& select, const QStrin
                     " (FORMAT parquet, RETURN_STATS, PRESERVE_ORDER " + (ordered ? "true" : "false") + options + ")",
                 bulkBytes);
     std::vector<ExportedFile> files;
+    qint64 rows = 0;
     for (engine::Batch batch = query.fetch(); batch.rows > 0; batch = query.fetch()) {
         for (size_t row = 0; row < batch.rows; ++row) {
             const auto& columns = batch.columns;
             files.push_back({textAt(columns[0], row), columns[1].get<qint64>(row), columns[2].get<qint64>(row),
                              readMap(columns[4], row,
                                      [](const engine::Vector& inner, size_t i) { return readMap(inner, i, textAt); })});
+            rows += files.back().rows;
         }
     }
+    query.finish(rows);
     return files;
 }
 
@@ -68,6 +71,18 @@ QString splitOption(const QString& column) {
 
 int partOf(const ExportedFile& file) {
     return QFileInfo(file.path).path().section('=', -1).toInt();
+}
+
+bool isOfFixedWidth(const StoredColumn& column) {
+    return column.proven != PhysicalType::Text;
+}
+
+/// Whether the engine itself reads so much that the user will want to see it advance.
+bool takesLong(const Node& node) {
+    constexpr qint64 leastBytes = qint64(32) << 20;
+    const auto isLong = [](const TableRef& input) { return takesLong(input->node()); };
+    return node.bulkBytes >= leastBytes && node.folds() &&
+           (node.needsEngine() || std::ranges::any_of(node.inputs, isLong));
 }
 
 std::vector<ExportedFile> writeOnce(const m::Table& table, const std::vector<StoredColumn>& stored, const QString& path,
@@ -87,10 +102,14 @@ std::vector<ExportedFile> writeOnce(const m::Table& table, const std::vector<Sto
         errors.removeDuplicates();
         if (!errors.isEmpty()) {
             // The check copies its column, so it goes on one of fixed width if there is any.
-            const auto fixed = std::ranges::find_if(
-                stored, [](const StoredColumn& each) { return each.proven != PhysicalType::Text; });
+            const auto fixed = std::ranges::find_if(stored, isOfFixedWidth);
             QString& carrier = items[fixed == stored.end() ? 0 : fixed - stored.begin()];
             carrier = unless(errors.join(" IS NOT NULL OR ") + " IS NOT NULL", badRow, carrier);
+        }
+        // Rows that come from a feed are counted there.
+        if (const auto fixed = std::ranges::find_if(stored, isOfFixedWidth);
+            fixed != stored.end() && takesLong(table.node())) {
+            items[fixed - stored.begin()] = query.counting(items[fixed - stored.begin()]);
         }
         if (table.width() > items.size()) {
             items << relation.columns.back().value + "::INTEGER";
@@ -176,6 +195,7 @@ std::optional<std::map<int, StagedTable>> stageOnce(const m::Table& table, const
                 order = unless(column.value + " >= " + leastNested, nestedRow, order);
             }
         }
+        order = takesLong(table.node()) ? query.counting(order) : order;
         blank.scan.order =
             store(relation.fault.isEmpty() ? order : unless(relation.fault + " IS NOT NULL", badRow, order));
         blank.scan.width = int(items.size());

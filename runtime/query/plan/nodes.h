@@ -104,6 +104,15 @@ struct Node {
     m::Site site;
     bool readsServer = false; ///< All of its rows come from ServerScans.
 
+    /// A step that has this table as its value, or had it before some first rows were skipped.
+    struct StepValue {
+        int step = 0;
+        qint64 skippedRows = 0;
+    };
+
+    m::StepMark step; ///< That made it.
+    mutable std::vector<StepValue> valueOf;
+
     bool folds() const { return whyNot.isEmpty(); }
     bool needsEngine() const { return as<ParquetScan>() || as<EngineScan>(); }
 

@@ -2,7 +2,9 @@
 
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/plan/nodes.h"
+#include "runtime/query/plan/step_trace.h"
 #include "runtime/query/remote/request.h"
+#include "runtime/values/context/trace.h"
 
 namespace millrace::remote {
 
@@ -15,16 +17,25 @@ QString serverSql(const m::Table& table) {
 }
 
 m::RowCursor openOnServer(const m::Table& table, m::Demand demand) {
-    return [request = Request(table, demand), site = table.node().site, cursor = std::shared_ptr<Cursor>(),
+    const m::StepMark step = plan::stepFor(table.node());
+    if (m::Trace* trace = step.isInCall() ? nullptr : m::stepTrace()) {
+        plan::noteFoldedSteps(*trace, table.node(), true);
+    }
+    return [request = Request(table, demand), site = table.node().site, step,
+            counter = plan::RowCounter::of(table, demand), cursor = std::shared_ptr<Cursor>(),
             count = m::Demand(0)](m::Row& row) mutable {
         const m::SiteScope scope(site);
+        const m::StepScope reading(step.readingSource());
         m::checkCancelled();
         if (count == 0) {
             request.report();
-            cursor = request.relation().open(request.select());
+            cursor = request.open();
         }
         const std::vector<std::string_view>* cells = cursor ? cursor->next() : nullptr;
         const bool more = cells != nullptr;
+        if (more && counter) {
+            counter->addRow();
+        }
         row.clear();
         for (size_t i = 0; more && i < request.columns.size(); ++i) {
             const std::string_view cell = request.cellIn(*cells, i);
@@ -45,6 +56,7 @@ std::optional<std::int64_t> countOnServer(const m::Table& table) {
     if (rows.from.isEmpty() || rows.needsStoredOrder) {
         return std::nullopt;
     }
+    const m::RequestTrace request(rows.relation->source);
     const std::unique_ptr<Cursor> cursor = rows.relation->open({rows.sql({"count(*)"}, false), false, rows.checks});
     std::int64_t count = 0;
     while (const std::vector<std::string_view>* cells = cursor->next()) {

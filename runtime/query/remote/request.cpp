@@ -2,9 +2,35 @@
 
 #include "runtime/values/context/observer.h"
 
+#include "runtime/values/context/trace.h"
 #include <numeric>
 
 namespace millrace::remote {
+namespace {
+
+class TracedCursor final : public Cursor {
+public:
+    TracedCursor(const Request& request, const Relation::ExtraConnection& on)
+        : trace_(request.relation().source), rows_(request.relation().open(request.select(), on)) {}
+
+    const std::vector<std::string_view>* next() override {
+        const std::vector<std::string_view>* cells = rows_->next();
+        if (cells == nullptr) {
+            trace_.end();
+            return cells;
+        }
+        for (const std::string_view cell : *cells) {
+            trace_.addBytes(std::ssize(cell));
+        }
+        return cells;
+    }
+
+private:
+    m::RequestTrace trace_;
+    std::unique_ptr<Cursor> rows_;
+};
+
+} // namespace
 
 Request::Request(const m::Table& table, std::vector<int> wanted, bool inOrder, m::Demand most)
     : selection(Selection::of(table, inOrder || most != m::allRows).value()), columns(std::move(wanted)),
@@ -28,6 +54,10 @@ Select Request::select() const {
 
 QString Request::explained() const {
     return "-- On " + relation().source + '\n' + select().sql;
+}
+
+std::unique_ptr<Cursor> Request::open(const Relation::ExtraConnection& on) const {
+    return m::stepTrace() ? std::make_unique<TracedCursor>(*this, on) : relation().open(select(), on);
 }
 
 void Request::report() const {

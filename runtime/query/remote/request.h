@@ -18,6 +18,9 @@ struct Request {
     /// The SQL, after a comment that names the source.
     QString explained() const;
 
+    /// Runs it, as a request of the current step.
+    std::unique_ptr<Cursor> open(const Relation::ExtraConnection& on = {}) const;
+
     /// Tells the observer that it runs.
     void report() const;
 

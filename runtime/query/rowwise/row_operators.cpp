@@ -6,6 +6,8 @@
 #include "runtime/values/context/context.h"
 #include "runtime/values/operators/comparison.h"
 
+#include "runtime/query/plan/step_trace.h"
+#include "runtime/values/lookahead.h"
 #include <deque>
 #include <numeric>
 
@@ -42,6 +44,21 @@ bool isNull(const Lazy& cell) {
 
 Value evaluate(const Formula& formula, const Value& record) {
     return interpret(*formula.written, record.record().fields(), record);
+}
+
+bool isCopied(const Formula& formula) {
+    return formula.written->as<Scalar::Cell>() != nullptr;
+}
+
+/// `defer` makes the cell of a column that is computed.
+template <typename Defer>
+void fillRow(Row& row, const Project& project, const Value& record, Defer defer) {
+    row.clear();
+    row.reserve(project.columns.size());
+    for (const Formula& formula : project.columns) {
+        const auto* copied = formula.written->as<Scalar::Cell>();
+        row.push_back(copied ? record.record().fields()[copied->column] : defer(formula.written));
+    }
 }
 
 RowCursor cursorOver(std::vector<Row> rows) {
@@ -203,6 +220,7 @@ private:
 struct Opener {
     const m::Table& table;
     Demand demand;
+    m::Ref<RowCounter> counter; ///< May be null.
 
     const m::Table& input() const { return *table.node().inputs[0]; }
     RowCursor openInput() const { return input().open(inputDemand(table.node(), demand)); }
@@ -230,23 +248,53 @@ struct Opener {
     RowCursor operator()(const ServerScan&) const { return remote::openOnServer(table, demand); }
 
     RowCursor operator()(const Project& project) const {
-        return [&project, &source = input(), next = openInput(), read = Row()](Row& row) mutable {
+        if (!table.node().folds() && m::Lookahead::isAllowed()) {
+            return projectAhead(project);
+        }
+        const auto computed = int(std::ranges::count_if(project.columns, std::not_fn(isCopied)));
+        return [&project, &source = input(), next = openInput(), read = Row(), counted = counter,
+                computed](Row& row) mutable {
             if (!next(read)) {
                 return false;
             }
             const Value record = source.recordOf(std::move(read));
-            row.clear();
-            row.reserve(project.columns.size());
-            for (const Formula& formula : project.columns) {
-                if (const auto* copied = formula.written->as<Scalar::Cell>()) {
-                    row.push_back(record.record().fields()[copied->column]);
-                } else {
-                    row.push_back(Lazy::defer([scalar = formula.written, record] {
-                        return interpret(*scalar, record.record().fields(), record);
-                    }));
+            fillRow(row, project, record, [&](const ScalarPtr& scalar) {
+                return Lazy::defer([scalar, record, counted, computed] {
+                    if (counted) {
+                        counted->addCell(computed);
+                    }
+                    return interpret(*scalar, record.record().fields(), record);
+                });
+            });
+            return true;
+        };
+    }
+
+    RowCursor projectAhead(const Project& project) const {
+        const auto readRecord = [&source = input(), next = openInput()](Value& record) {
+            Row read;
+            const bool more = next(read);
+            record = more ? source.recordOf(std::move(read)) : Value();
+            return more;
+        };
+        const auto computeAll = [columns = project.columns](const Value& record) {
+            for (const Formula& formula : columns) {
+                if (!formula.folded) {
+                    evaluate(formula, record);
                 }
             }
-            return true;
+        };
+        return [&project, records = m::LookaheadCursor<Value>(readRecord, computeAll)](Row& row) mutable {
+            const auto entry = records.next();
+            if (entry) {
+                fillRow(row, project, entry->item, [&](const ScalarPtr& scalar) {
+                    return Lazy::defer([scalar, own = *entry] {
+                        const m::Lookahead::Scope turn(*own.block, own.position);
+                        return interpret(*scalar, own.item.record().fields(), own.item);
+                    });
+                });
+            }
+            return entry.has_value();
         };
     }
 
@@ -413,11 +461,20 @@ struct Opener {
 
 RowCursor openRowWise(const m::Table& table, Demand demand) {
     m::checkStack();
-    return [kept = TableRef(&table), next = std::visit(Opener{table, demand}, table.node().operation)](Row& row) {
+    const m::StepMark step = stepFor(table.node());
+    const m::StepScope opening(step);
+    const m::Ref<RowCounter> counter = RowCounter::of(table, demand);
+    return [kept = TableRef(&table), step, counter,
+            next = std::visit(Opener{table, demand, counter}, table.node().operation)](Row& row) {
         m::checkCancelled();
         m::checkStack();
         const m::SiteScope scope(kept->node().site);
-        return next(row);
+        const m::StepScope running(step);
+        const bool more = next(row);
+        if (more && counter) {
+            counter->addRow();
+        }
+        return more;
     };
 }
 

@@ -72,7 +72,11 @@ bool isRowLocal(const Node& node) {
 
 TableRef withInput(const m::Table& table, const TableRef& input) {
     if (table.node().as<Append>()) {
-        return remade(table.schema(), {.operation = Append{}, .inputs = {input}, .site = table.node().site});
+        return remade(table.schema(), {.operation = Append{},
+                                       .inputs = {input},
+                                       .site = table.node().site,
+                                       .step = table.node().step,
+                                       .valueOf = table.node().valueOf});
     }
     Node node = table.node();
     node.inputs[0] = input;

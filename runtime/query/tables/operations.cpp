@@ -133,6 +133,9 @@ TableRef skippedByReader(const m::Table& table, std::int64_t skip) {
         return {};
     }
     Node node = table.node();
+    for (Node::StepValue& value : node.valueOf) {
+        value.skippedRows += skip;
+    }
     if (const auto* scan = node.as<TextScan>()) {
         node.operation = TextScan{scan->source->skipping(skip)};
         node.site = m::currentSite;
@@ -302,6 +305,7 @@ TableRef flattenedJoin(const m::Table& table) {
         return {};
     }
     const m::SiteScope scope(table.node().site);
+    const m::StepScope step(table.node().step);
     return join(*table.node().inputs[0], nested->leftKeys, *table.node().inputs[1], nested->rightKeys, nested->kind);
 }
 

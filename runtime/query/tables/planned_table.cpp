@@ -1,5 +1,6 @@
 #include "runtime/query/tables/planned_table.h"
 
+#include "runtime/query/plan/step_trace.h"
 #include "runtime/query/tables/operations.h"
 
 namespace millrace::plan {
@@ -19,6 +20,14 @@ TableRef PlannedTable::followedBy(const Table& other) const {
 
 TableRef PlannedTable::withPlan(Schema schema, std::shared_ptr<const Node> node) const {
     return m::make<PlannedTable>(std::move(schema), std::move(node));
+}
+
+void PlannedTable::noteValueOf(int step) const {
+    node().valueOf.push_back({step});
+    // The step that expands a merge does the merging, so this node may never run.
+    if (node().as<Join>() && keepsRowCount(node())) {
+        node().inputs[0]->noteValueOf(step);
+    }
 }
 
 TableRef makeTable(Schema schema, Node node) {
@@ -43,6 +52,7 @@ TableRef makeTable(Schema schema, Node node) {
             ? node.as<ServerScan>() != nullptr
             : std::ranges::all_of(node.inputs, [](const TableRef& input) { return input->node().readsServer; });
     node.site = m::currentSite;
+    node.step = node.step.isSet() ? node.step : m::currentStep().withoutFlags();
     return m::make<PlannedTable>(std::move(schema), std::make_shared<const Node>(std::move(node)));
 }
 

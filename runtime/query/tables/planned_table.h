@@ -15,6 +15,7 @@ public:
     TableRef selectColumns(const QStringList& names, bool nullIfMissing) const override;
     TableRef followedBy(const Table& other) const override;
     TableRef withPlan(Schema schema, std::shared_ptr<const Node> node) const override;
+    void noteValueOf(int step) const override;
 };
 
 /// Completes the node from its inputs.

@@ -3,6 +3,7 @@
 #include "model/failure.h"
 #include "runtime/values/context/observer.h"
 
+#include "runtime/values/context/trace.h"
 #include <condition_variable>
 #include <mutex>
 
@@ -33,7 +34,7 @@ void pause(std::chrono::nanoseconds delay) {
 }
 
 void sleepFor(std::chrono::nanoseconds delay) {
-    const Idling idling;
+    const Trace::Scope delayed(currentTrace(), Trace::State::Delayed);
     pause(delay);
 }
 

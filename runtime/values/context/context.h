@@ -22,6 +22,7 @@ struct Context {
     std::stop_token stop;
     Observer* observer = nullptr; ///< May be null.
     Readings* readings = nullptr; ///< May be null.
+    int requestsAtOnce = 1;       ///< For a step that makes a web request for each item.
 
     /// What DateTime.FixedLocalNow and its kin give.
     std::chrono::system_clock::time_point startedAt = std::chrono::system_clock::now();

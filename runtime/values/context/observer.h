@@ -6,6 +6,8 @@
 
 namespace millrace::m {
 
+class Trace;
+
 /// Is told what an evaluation does, by whichever thread is working for it at the time.
 class Observer {
 public:
@@ -14,7 +16,10 @@ public:
     /// Each is told true at the start and false at the end.
     virtual void waitsForEngine(bool /*waits*/) {}
     virtual void waitsForSource(const QString& /*source*/, bool /*waits*/) {}
-    virtual void idles(bool /*idle*/) {}
+    virtual void pausesForRetry(const QString& /*source*/, bool /*pauses*/) {}
+
+    /// What measures the evaluation, if anything does.
+    virtual Trace* trace() const { return nullptr; }
 
     /// A `heavy` statement takes a turn in the engine. Fast Copy, which does too, has no SQL.
     virtual void runsStatement(const QString& /*sql*/, bool /*heavy*/) {}
@@ -38,15 +43,7 @@ public:
 /// That of the current evaluation, or else one that ignores what it is told.
 Observer& observer();
 
-/// While one of these two lives, the current evaluation takes no core.
-class Idling {
-public:
-    Idling() { observer().idles(true); }
-    Idling(const Idling&) = delete;
-    Idling& operator=(const Idling&) = delete;
-    ~Idling() { observer().idles(false); }
-};
-
+/// While it lives, the current evaluation waits for a connection to the source.
 class SourceWait {
 public:
     explicit SourceWait(QString source) : source_(std::move(source)) { observer().waitsForSource(source_, true); }

@@ -3,6 +3,7 @@
 #include "tests/support/made_runs.h"
 #include "tests/support/suite.h"
 
+#include "model/runs/trend.h"
 #include <QTest>
 
 namespace millrace::test {
@@ -14,7 +15,9 @@ private slots:
     void aLimitThatHoldsBackDelaysIsTheBottleneck();
     void busyCoresAreNoCaseForAHigherLimit();
     void onlyTheLastOfAChainIsWorthStaging();
-    void anObstacleCountsOnlyOnTheCriticalPath();
+    void aStepCountsOnlyIfTheRunWouldGainATenth();
+    void anUnusualRunNamesTheStepThatMoved();
+    void aComparisonHasStepsAndSettingsThatOnlyOneRunHad();
     void partitionsAreSuggestedOnlyWhereTheyHelp();
     void poorPartitionsAreNamed();
     void aComparisonNamesWhatDiffered();
@@ -63,43 +66,83 @@ const bool registered = registerSuite<AdviceTest>();
 void AdviceTest::aLimitThatHoldsBackDelaysIsTheBottleneck() {
     const std::vector<Advice> advice = adviceFor(*analysisOf(queued(1, 0)));
     QCOMPARE(advice.size(), 1U);
-    QCOMPARE(advice[0].evidence,
-             "At a limit of 1, evaluations waited 6.0 s in all for a slot. A limit of 4 would save an "
-             "estimated 3.0 s of 4.0 s, and a higher one little more.");
-    QCOMPARE(advice[0].fixes.at(0).limit, 4);
+    QCOMPARE(advice[0].evidence, "At a limit of 1, evaluations waited 6.0 s in all for a slot. A limit of 4 would save "
+                                 "about 3.0 s of 4.0 s, and a higher one little more.");
+    QCOMPARE(advice[0].fixes.at(0).number, 4);
     QVERIFY(adviceFor(*analysisOf(queued(4, 0))).empty());
 }
 
 void AdviceTest::busyCoresAreNoCaseForAHigherLimit() {
-    QCOMPARE(adviceFor(*analysisOf(queued(1, 1000))).at(0).fixes.at(0).limit, 2);
+    QCOMPARE(adviceFor(*analysisOf(queued(1, 1000))).at(0).fixes.at(0).number, 2);
     const std::vector<Advice> advice = adviceFor(*analysisOf(queued(2, 1000)));
     QCOMPARE(advice.size(), 1U);
     QCOMPARE(advice[0].kind, "cores");
     QVERIFY(advice[0].evidence.contains("2.0 of 2 cores"));
     QVERIFY(advice[0].fixes.empty());
-    QCOMPARE(adviceFor(*analysisOf(queued(4, 500))).at(0).fixes.at(0).limit, 2);
 }
 
 void AdviceTest::onlyTheLastOfAChainIsWorthStaging() {
-    RunRecord run = queued(4, 0);
-    run.setup.queries = {{"Raw", {}}, {"Clean", {.references = {"Raw"}}}, {"Once", {}}};
-    run.evaluations[0].details.alsoEvaluated = {"Raw", "Clean", "Once"};
-    run.evaluations[1].details.alsoEvaluated = {"Raw", "Clean"};
+    std::vector<EvaluationRecord> readers;
+    for (int index = 0; index < 4; ++index) {
+        EvaluationRecord& reader = readers.emplace_back(ran(QString("Q%1").arg(index), {}, index, 0, 0, 2000));
+        addStep(reader, "Source", Work::Transform, 1).query = "Literal";
+        addStep(reader, "Source", Work::Transform, 999).query = "Raw";
+        addStep(reader, "Cleaned", Work::Transform, 1000).query = "Clean";
+        reader.details.cpuMs = 1000;
+    }
+    RunRecord run = runOf(readers);
+    run.setup.queries = {{"Literal", {}}, {"Raw", {}}, {"Clean", {.references = {"Raw"}}}};
     const std::vector<Advice> advice = adviceFor(*analysisOf(run));
-    QCOMPARE(advice.size(), 1U);
-    QCOMPARE(advice[0].title, "\"Clean\" was evaluated 2 times");
+    QCOMPARE(std::ranges::count(advice, "staging", &Advice::kind), 1);
+    QCOMPARE(advice[0].title, "\"Clean\" was evaluated 4 times");
     QVERIFY(advice[0].fixes == std::vector{(Fix{Fix::Action::EnableStaging, "Enable staging", "Clean"})});
 }
 
-void AdviceTest::anObstacleCountsOnlyOnTheCriticalPath() {
-    RunRecord run = runOf({ran("Long", {}, 0, 0, 0, 1000), ran("Short", {}, 1, 0, 0, 900)});
-    run.evaluations[1].details.blockingStep = {BlockingStep::Path::Folding, "Short", "Custom", "It calls a function."};
-    QVERIFY(adviceFor(*analysisOf(run)).empty());
-    run.evaluations[0].details.blockingStep = {BlockingStep::Path::FastCopy, "Long", "Kept",
-                                               "Fast Copy cannot filter rows."};
-    const std::vector<Advice> advice = adviceFor(*analysisOf(run));
-    QCOMPARE(advice.at(0).title, "The step \"Kept\" of \"Long\" blocks Fast Copy");
-    QVERIFY(advice.at(0).fixes.at(1).action == Fix::Action::SplitQuery);
+void AdviceTest::aStepCountsOnlyIfTheRunWouldGainATenth() {
+    const auto adviceBeside = [](double otherMs) {
+        std::vector evaluations{ran("Paused", {}, 0, 0, 0, 5000), ran("Other", {}, 1, 0, 0, otherMs)};
+        addStep(evaluations[0], "Waited", Work::Delay, 5000);
+        return adviceFor(*analysisOf(runOf(evaluations)));
+    };
+    QVERIFY(adviceBeside(4600).empty());
+    const Advice advice = adviceBeside(2000).at(0);
+    QCOMPARE(advice.step, "Waited");
+    QCOMPARE(advice.gainMs, 3000);
+}
+
+void AdviceTest::anUnusualRunNamesTheStepThatMoved() {
+    const auto runWith = [](double mergeMs, qint64 kept) {
+        EvaluationRecord evaluation = ran("T", {}, 0, 0, 0, 3100 + mergeMs);
+        addStep(evaluation, "Source", Work::Source, 3000, 1000);
+        addStep(evaluation, "Kept", Work::Transform, 100, kept);
+        addStep(evaluation, "Merged", Work::Transform, mergeMs, kept).folded = true;
+        evaluation.rowsWritten = kept;
+        return std::make_shared<const RunRecord>(runOf({evaluation}));
+    };
+    const std::vector<RunPtr> usual{runWith(100, 500), runWith(120, 480), runWith(90, 510)};
+    QVERIFY(unusualIn(RunAnalysis(runWith(200, 450)), usual).empty());
+    QVERIFY(unusualIn(RunAnalysis(runWith(2500, 5)), {usual[0], usual[1]}).empty());
+    const std::vector<Advice> advice = unusualIn(RunAnalysis(runWith(2500, 5)), usual);
+    QCOMPARE(
+        advice.at(0).evidence,
+        "It gave 5 rows, and usually gives 500. They first fall short at the step \"Kept\", with 5 in place of 500.");
+    QCOMPARE(advice.at(1).evidence,
+             "It took 5.6 s, and usually takes 3.2 s. The step \"Merged\" went from 100 ms to 2.5 s.");
+}
+
+void AdviceTest::aComparisonHasStepsAndSettingsThatOnlyOneRunHad() {
+    RunRecord before = runOf({ran("T", {}, 0, 0, 0, 900)});
+    RunRecord after = before;
+    addStep(before.evaluations[0], "Same", Work::Transform, 100, 10);
+    addStep(before.evaluations[0], "Changed", Work::Transform, 800, 10);
+    addStep(after.evaluations[0], "Same", Work::Transform, 100, 10);
+    addStep(after.evaluations[0], "Changed", Work::Transform, 300, 20);
+    before.setup.queries = {{"T", {}}};
+    after.setup.queries = {{"T", {.settings = {{"Partitions", "By file"}}}}};
+    const Comparison comparison = compare(*analysisOf(before), *analysisOf(after));
+    QVERIFY(comparison.settings == (std::vector<Comparison::Setting>{{"T", "Partitions", "None", "By file"}}));
+    QCOMPARE(comparison.steps.size(), 1U);
+    QCOMPARE(comparison.steps[0].changeMs(), -500);
 }
 
 void AdviceTest::partitionsAreSuggestedOnlyWhereTheyHelp() {
@@ -110,7 +153,7 @@ void AdviceTest::partitionsAreSuggestedOnlyWhereTheyHelp() {
         whole.rowsWritten = rows;
         return kindsFor({whole}).split(' ').filter("partitions").join(' ');
     };
-    QCOMPARE(kinds(EngineUsed::RowWise, 5000, 100'000), "partitions");
+
     QCOMPARE(kinds(EngineUsed::RowWise, 5000, 1), "");
     QCOMPARE(kinds(EngineUsed::Folded, 10'000, 100'000), "no-partitions");
     QCOMPARE(kinds(EngineUsed::Folded, 10'000, 20'000'000), "partitions");

@@ -16,6 +16,8 @@ private slots:
     void whatIfAgreesWithSchedulesOfDelays();
     void computingQueriesShareTheCores();
     void heavyStatementsTakeTurns();
+    void whatWasMeasuredOverrulesTheEstimate();
+    void stagingIsNotWritingAndQueueingIsNotRunning();
 };
 
 namespace {
@@ -70,12 +72,12 @@ void AnalysisTest::statisticsAndTracksAddUp() {
     const RunAnalysis analysis = *analysisOf(run);
     QCOMPARE(analysis.statistics().durationMs, 1000);
     QCOMPARE(analysis.statistics().peakRunning, 2);
-    QCOMPARE(analysis.statistics().averageRunning, 1.6);
+    QCOMPARE(analysis.statistics().averageRunning, 1.55);
     QCOMPARE(analysis.statistics().lostMs(), 350);
     QCOMPARE(analysis.waitedMs(4, WaitCause::Dependency), 800);
     QCOMPARE(analysis.waitedMs(3), 450);
-    QVERIFY(analysis.tracks().running.atMs == (std::vector<double>{0, 300, 400, 600, 800, 1000}));
-    QVERIFY(analysis.tracks().running.values == (std::vector<double>{2, 2, 2, 1, 1, 0}));
+    QVERIFY(analysis.tracks().running.atMs == (std::vector<double>{0, 300, 400, 450, 500, 600, 800, 1000}));
+    QVERIFY(analysis.tracks().running.values == (std::vector<double>{2, 2, 2, 1, 2, 1, 1, 0}));
     QCOMPARE(analysis.tracks().queued.at(299), 1);
     QCOMPARE(analysis.tracks().queued.at(300), 0);
 }
@@ -89,12 +91,34 @@ void AnalysisTest::aPartitionWaitsForItsQueryAndAReaderForAllPartitions() {
 
 void AnalysisTest::whatIfAgreesWithSchedulesOfDelays() {
     const WhatIf whatIf(*analysisOf(byHand()));
-    QCOMPARE(whatIf.durationMs(1), 1600);
-    QCOMPARE(whatIf.durationMs(2), 800); // The longest paths go first: A, D and E beside C and B.
-    QCOMPARE(whatIf.durationMs(3), 800);
-    QCOMPARE(whatIf.durationMs({}), 800);
+    QCOMPARE(whatIf.replayedMs(1), 1600);
+    QCOMPARE(whatIf.replayedMs(2), 800); // The longest paths go first: A, D and E beside C and B.
+    QCOMPARE(whatIf.replayedMs(3), 800);
+    QCOMPARE(whatIf.replayedMs({}), 800);
     QCOMPARE(knee(whatIf.curve()).limit, 2);
     QCOMPARE(whatIf.curve().back().limit, 250);
+    QCOMPARE(whatIf.durationMs(2), 1000); // What it took.
+}
+
+void AnalysisTest::whatWasMeasuredOverrulesTheEstimate() {
+    const std::vector<Estimate> curve =
+        corrected({{1, 800}, {2, 400}, {4, 200}, {8, 100}}, {{1, 800}, {4, 600}, {4, 50}});
+    QCOMPARE(estimateAt(curve, 1), 800);
+    QCOMPARE(estimateAt(curve, 4), 600);
+    QCOMPARE(estimateAt(curve, 8), 300);
+}
+
+void AnalysisTest::stagingIsNotWritingAndQueueingIsNotRunning() {
+    RunRecord run = runOf({ran("Staged", {}, 0, 0, 0, 100), ran("Loaded", {}, 1, 0, 0, 200)});
+    run.setup.queries = {{"Staged", {.settings = {{"Destination", "None"}}}},
+                         {"Loaded", {.settings = {{"Destination", "Lake"}}}}};
+    run.evaluations[0].rowsWritten = 5;
+    run.evaluations[1].rowsWritten = 7;
+    run.evaluations[1].waits = {{WaitCause::Engine, {}, 0, 100}};
+    const RunStatistics statistics = analysisOf(run)->statistics();
+    QCOMPARE(statistics.rows, 7);
+    QCOMPARE(statistics.peakRunning, 1);
+    QCOMPARE(statistics.averageRunning, 1);
 }
 
 void AnalysisTest::computingQueriesShareTheCores() {
@@ -115,6 +139,7 @@ void AnalysisTest::heavyStatementsTakeTurns() {
     QCOMPARE(WhatIf(*analysisOf(run)).durationMs(4), 100);
     for (EvaluationRecord& evaluation : run.evaluations) {
         evaluation.details.heavy = true;
+        evaluation.engine = EngineUsed::Folded;
     }
     QCOMPARE(WhatIf(*analysisOf(run)).durationMs(4), 200);
 }

@@ -52,7 +52,8 @@ private slots:
         const QByteArray expected =
             QByteArray("{'formatVersion': 1, 'id': 7, 'dataflow': 'Sales', 'startedAt': '2026-01-31T08:00:00.000Z',"
                        "'status': 'running', 'trigger': 'command', 'durationMs': null, 'cpuMs': null,"
-                       "'concurrencyLimit': 4, 'cores': null, 'error': null, 'divisions': [], 'evaluations': "
+                       "'concurrencyLimit': 4, 'cores': null, 'scratch': false, 'error': null, 'divisions': [], "
+                       "'evaluations': "
                        "[{'query': 'Sales', "
                        "'partition': null,"
                        "'status': 'running', 'dependsOn': ['Orders'], 'waits': ["
@@ -61,7 +62,7 @@ private slots:
                        "'engine': 'folded', 'slot': 0, 'readyMs': 1.5, 'startMs': 2, 'endMs': null,"
                        "'phases': [{'name': 'write', 'startMs': 3, 'endMs': null}],"
                        "'rowsWritten': 5000000000, 'rowsSetAside': 0, 'bytesWritten': 0, 'cpuMs': 0, 'warnings': [], "
-                       "'error': null}]}")
+                       "'spentMs': null, 'steps': [], 'sources': [], 'error': null}]}")
                 .replace('\'', '"');
         QCOMPARE(QJsonDocument(toJson(run)).toJson(), QJsonDocument::fromJson(expected).toJson());
     }

@@ -6,14 +6,19 @@
 #include "tests/ui/support/get_data_gestures.h"
 #include "tests/ui/support/grid_gestures.h"
 
+#include "model/dataflow/dataflow.h"
+#include "ui/runs/timeline/timeline_view.h"
 #include <QTest>
+#include <thread>
 
 namespace millrace::test {
 namespace {
 
-constexpr int timeoutMs = 120'000;
+constexpr int timeoutMs = 60'000;
 
 using Part = ui::ColumnHeader::Part;
+
+const char* nightlyQueries();
 
 /// Does what docs/tour.md says, and opens the other screens that the manual shows.
 class TourTest : public QObject {
@@ -116,13 +121,35 @@ private slots:
         window_->clickRow("Workspace", "Ten queries");
         window_->click("Refresh");
         expect("Run 2 succeeded");
-        window_->click("Recent runs");
-        takePicture("run");
 
         window_->clickRow("Workspace", "Events");
         window_->click("Run all");
         QTRY_VERIFY_WITH_TIMEOUT(window_->visible<QWidget>("Chart") != nullptr, timeoutMs);
         takePicture("kql");
+    }
+
+    void aNightlyLoad() {
+        const WebServer server([](const Asked& asked) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(asked.target.contains("fares") ? 1100 : 450));
+            return Answer{R"([{"day": 1, "value": 12}, {"day": 2, "value": 15}])"};
+        });
+
+        DataflowFiles files = Dataflow::load(sample("Flights.Dataflow")).files();
+        files.mashup += QString(nightlyQueries()).replace("SERVER", server.url()).toUtf8();
+        QDir().mkpath(sample("Nightly.Dataflow"));
+        Dataflow::fromFiles(sample("Nightly.Dataflow"), files).save();
+        window_.emplace(sample("Nightly.Dataflow"));
+        window_->resize(window_->width(), 960);
+        window_->clickRow("Queries", "Fares");
+        expect("wants to connect to");
+        window_->click("Allow");
+        window_->click("Refresh");
+        expect(" succeeded");
+        window_->click("Recent runs");
+        expect("makes its requests one after another");
+        auto* view = window_->visible<ui::TimelineView>();
+        view->toggle(view->timeline()->analysis->evaluationsOf("Weather").at(0));
+        takePicture("run");
     }
 
     void aDatabase() {
@@ -141,6 +168,20 @@ private slots:
         takePicture("connect");
     }
 };
+
+// After the class, because moc loses its way in raw strings.
+const char* nightlyQueries() {
+    return R"(
+        [BindToDefaultDestination = true] shared Weather = let
+            Source = Table.FromColumns({{"ATL", "DFW", "LAX", "ORD", "PHX", "SEA"}}, {"iata"}),
+            #"Asked for weather" = Table.AddColumn(Source, "days", each Json.Document(Web.Contents("SERVER/" & [iata]))),
+            #"Expanded days" = Table.ExpandListColumn(#"Asked for weather", "days"),
+            #"Expanded fields" = Table.ExpandRecordColumn(#"Expanded days", "days", {"day", "value"}) in #"Expanded fields";
+        [BindToDefaultDestination = true] shared Fares = Table.FromRecords(Json.Document(Web.Contents("SERVER/fares")));
+        [BindToDefaultDestination = true] shared Routes =
+            Table.Group(Flights, {"origin", "destination"}, {{"flights", Table.RowCount, Int64.Type}});
+        [BindToDefaultDestination = true] shared WeatherByRoute = Table.Join(Routes, "origin", Weather, "iata");)";
+}
 
 const bool registered = registerSuite<TourTest>();
 

@@ -18,6 +18,7 @@ class RunsPageTest : public QObject {
 
 private slots:
     void adviceIsAppliedAndTheRunsAreCompared();
+    void tryItRunsARemedyIntoAScratchStore();
     void aFailedRunIsRetriedAndItsLogOpens();
     void theTableSortsFiltersAndSharesTheSelection();
     void optionsEstimateMeasureAndKeepTheirSettings();
@@ -66,6 +67,32 @@ void RunsPageTest::adviceIsAppliedAndTheRunsAreCompared() {
     QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Exported to"), timeoutMs);
     const QString name = Dataflow::load(folder).name() + " run 2 against 1.html";
     QVERIFY(contentsOf(workspace.path(name)).contains("Compared with run 1"));
+}
+
+void RunsPageTest::tryItRunsARemedyIntoAScratchStore() {
+    const TestWorkspace workspace;
+    const QString folder = workspace.dataflow(R"m(
+        shared Costs = Table.Buffer(#table({"Key", "Cost"}, List.Transform({1..4000}, each {_, 2 * _})));
+        [Load] shared Sales = let Source = #table({"Id"}, List.Transform({1..4000}, each {_})),
+            Found = Table.AddColumn(Source, "Cost", each Costs{[Key = [Id]]}[Cost]) in Found;)m");
+    refresh(folder, {}, {});
+    const QDir log(workspace.path("Lake.Lakehouse/Tables/Sales/_delta_log"));
+    const QStringList commits = log.entryList();
+    const TestWindow window(folder);
+    window.click("Recent runs");
+    QTRY_VERIFY(window.labels().contains("should be a merge"));
+    window.click("Try it");
+    QTRY_VERIFY_WITH_TIMEOUT(window.labels().contains("Run 2 succeeded, against run 1"), timeoutMs);
+    QVERIFY(Dataflow::load(folder).queryText("Sales").contains("Table.NestedJoin"));
+    QCOMPARE(QDir(log.path()).entryList(), commits);
+    showTab(window, 2);
+    QCOMPARE(window.cell("Change per step", 0), "Sales › Found");
+    window.click("Undo it");
+    QVERIFY(!Dataflow::load(folder).queryText("Sales").contains("Table.NestedJoin"));
+
+    window.clickRow("Recent runs", "Run 1");
+    window.click("Open the step");
+    QTRY_VERIFY(window.cell("Applied steps", 1, 0, Qt::ToolTipRole).contains("gave 4,000 rows"));
 }
 
 void RunsPageTest::aFailedRunIsRetriedAndItsLogOpens() {

@@ -8,6 +8,20 @@ QString engineText(EngineUsed engine) {
     return engine == EngineUsed::FastCopy ? "Fast copy" : capitalized(toString(engine));
 }
 
+Glyph engineGlyph(EngineUsed engine) {
+    switch (engine) {
+    case EngineUsed::FastCopy:
+        return {"fast-forward", Tone::Success};
+    case EngineUsed::Folded:
+        return {"zap", Tone::Accent};
+    case EngineUsed::Mixed:
+        return {"blend", Tone::Warning};
+    case EngineUsed::RowWise:
+        break;
+    }
+    return {"zap-off", Tone::Warning};
+}
+
 QString statusText(Status status) {
     return capitalized(toString(status));
 }

@@ -7,6 +7,7 @@
 namespace millrace::ui {
 
 QString engineText(EngineUsed engine);
+Glyph engineGlyph(EngineUsed engine);
 QString statusText(Status status);
 Glyph statusGlyph(Status status);
 

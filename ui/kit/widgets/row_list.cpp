@@ -61,6 +61,12 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
     painter->setFont(smallFont());
     const QRect below(line.left(), line.bottom() - 4, line.width(), detailHeight);
     paintText(*painter, below, entry.detail, Tone::Muted, Qt::ElideMiddle);
+    if (entry.share) {
+        const QRectF track(below.left(), below.bottom() + 2, below.width(), 3);
+        painter->fillRect(track, color(selected ? Tone::Surface : Tone::Hover));
+        painter->fillRect(track.adjusted(0, 0, std::round(track.width() * (std::min(*entry.share, 1.0) - 1)), 0),
+                          color(Tone::Accent));
+    }
     if (!entry.trailing.isEmpty()) {
         painter->drawText(line, Qt::AlignRight | Qt::AlignVCenter, entry.trailing);
         line.setRight(line.right() - painter->fontMetrics().horizontalAdvance(entry.trailing) - gap);
@@ -78,7 +84,8 @@ void RowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
 }
 
 QSize RowDelegate::sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& index) const {
-    return {12 * gap, lineHeight + (index.data(rowRole).value<Row>().detail.isEmpty() ? 0 : detailHeight + 2)};
+    const auto entry = index.data(rowRole).value<Row>();
+    return {12 * gap, lineHeight + (entry.detail.isEmpty() ? 0 : detailHeight + 2) + (entry.share ? 2 : 0)};
 }
 
 class RowList::Model : public QAbstractListModel {
@@ -93,7 +100,15 @@ public:
             return;
         }
         if (std::ranges::equal(rows, rows_, {}, &Row::key, &Row::key)) {
+            const auto isTall = [](const Row& each) { return !each.detail.isEmpty(); };
+            const bool keepsHeights = std::ranges::equal(rows, rows_, {}, isTall, isTall);
+            if (!keepsHeights) {
+                emit layoutAboutToBeChanged();
+            }
             rows_ = std::move(rows);
+            if (!keepsHeights) {
+                emit layoutChanged();
+            }
             emit dataChanged(index(0), index(static_cast<int>(rows_.size()) - 1));
             return;
         }

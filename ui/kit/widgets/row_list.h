@@ -5,6 +5,7 @@
 #include <QListView>
 #include <QStyledItemDelegate>
 
+#include <optional>
 #include <vector>
 
 namespace millrace::ui {
@@ -26,6 +27,7 @@ struct Row {
     QString trailing; ///< Text at the right edge.
     QString hint;
     std::vector<Badge> badges;
+    std::optional<double> share; ///< From 0 to 1, as a small bar under the second line.
 
     /// The hint and the meaning of each badge, a line each.
     QString description() const;

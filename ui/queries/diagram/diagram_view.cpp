@@ -87,7 +87,11 @@ Row DiagramView::rowOf(const Query& query) const {
     entry.detail = detailOf(document_.dataflow(), query);
     if (const std::optional<QueryProgress> progress = statuses_.progressOf(query.name)) {
         entry.glyph = statusGlyph(progress->status);
-        entry.detail = statusText(progress->status);
+        const bool isTimed = progress->durationMs() > 0 &&
+                             (progress->status == Status::Succeeded || progress->status == Status::Running);
+        entry.detail = isTimed ? durationText(progress->durationMs()) : statusText(progress->status);
+        entry.hint = (statusText(progress->status) + '\n' + entry.hint).trimmed();
+        entry.share = isTimed ? std::optional(progress->durationMs() / statuses_.longestMs()) : std::nullopt;
         if (progress->rows > 0) {
             entry.detail += " · " + countText(progress->rows, tr("row"), tr("rows"));
         }

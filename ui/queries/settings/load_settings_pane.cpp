@@ -9,18 +9,32 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/queries/settings/step_list.h"
 
+#include "model/dataflow/settings.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QPushButton>
+#include <QSpinBox>
 
 namespace millrace::ui {
+
+namespace {
+
+/// Itself, or through a function or an unstaged query that it names.
+bool usesWeb(const Dataflow& dataflow, const Query& query) {
+    const auto callsWeb = [&](const QString& name) { return dataflow.queryText(name).contains("Web."); };
+    return callsWeb(query.name) || std::ranges::any_of(query.references, [&](const QString& name) {
+               return !dataflow.query(name).staged && callsWeb(name);
+           });
+}
+
+} // namespace
 
 LoadSettingsPane::LoadSettingsPane(EditingSession& session, StepList& steps)
     : document_(session.document), steps_(steps), staging_(new QCheckBox(tr("Enable staging"))),
       stagingEffect_(wrappedLabel({}, "note")), required_(new QCheckBox(tr("Require fast copy"))),
       fastCopyEffect_(wrappedLabel({}, "note")),
-      split_(new QPushButton(icon({"scissors"}), ' ' + tr("Split at that step"))),
-      destinations_(new RowList(tr("Data destination"))),
+      split_(new QPushButton(icon({"scissors"}), ' ' + tr("Split at that step"))), requestsRow_(new QWidget),
+      requests_(new QSpinBox), destinations_(new RowList(tr("Data destination"))),
       addDestination_(new QPushButton(icon({"plus"}), ' ' + tr("Add destination"))),
       partitions_(new RowList(tr("Partitioning"))) {
     staging_->setToolTip(tr("Keep this query's rows during a refresh, so that the queries that use it "
@@ -42,6 +56,16 @@ LoadSettingsPane::LoadSettingsPane(EditingSession& session, StepList& steps)
     splitting->setContentsMargins(3 * gap, gap / 4, 0, 0);
     splitting->addWidget(split_, 0, Qt::AlignLeft);
     switches->addLayout(splitting);
+    requests_->setAccessibleName(tr("Web requests at once"));
+    requests_->setRange(1, Settings::mostRequestsAtOnce);
+    requests_->setKeyboardTracking(false);
+    requestsRow_->setToolTip(
+        tr("For a step that makes a request for each row, in a refresh. The source's connection limit still holds."));
+    QBoxLayout* requesting = row(requestsRow_);
+    requesting->setContentsMargins(0, gap, gap, 0);
+    requesting->addWidget(plainLabel(requests_->accessibleName()), 1);
+    requesting->addWidget(requests_);
+    switches->addWidget(requestsRow_);
     QBoxLayout* adding = row(nullptr);
     adding->setContentsMargins(2 * gap, 0, 2 * gap, 0);
     adding->addWidget(addDestination_);
@@ -65,6 +89,15 @@ LoadSettingsPane::LoadSettingsPane(EditingSession& session, StepList& steps)
         });
         showQuery();
     });
+    connect(requests_, &QSpinBox::valueChanged, this, [this](int count) {
+        document_.tryEdit(
+            tr("Change web requests at once"),
+            [&](const Dataflow& dataflow) {
+                return dataflow.withSettings(
+                    dataflow.settings().withRequestsAtOnce(document_.selection().query, count));
+            },
+            document_.selection());
+    });
     connect(split_, &QPushButton::clicked, &steps_, &StepList::splitForFastCopy);
     const QAction* wizard = session.actions[Command::SetDestination];
     connect(destinations_, &RowList::chosen, wizard, &QAction::trigger);
@@ -83,6 +116,9 @@ void LoadSettingsPane::showQuery() {
         required_->setChecked(query->requiresFastCopy);
         fastCopyEffect_->setText(fastCopyEffect(*query));
         split_->setVisible(steps_.canSplit());
+        const QSignalBlocker quiet(requests_);
+        requests_->setValue(query->requestsAtOnce);
+        requestsRow_->setVisible(query->requestsAtOnce > 1 || usesWeb(document_.dataflow(), *query));
         showDestinations(*query);
         showPartitions(*query);
     }

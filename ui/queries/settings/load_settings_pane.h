@@ -7,6 +7,7 @@
 class QCheckBox;
 class QLabel;
 class QPushButton;
+class QSpinBox;
 
 namespace millrace::ui {
 
@@ -32,6 +33,8 @@ private:
     QCheckBox* required_;
     QLabel* fastCopyEffect_;
     QPushButton* split_;
+    QWidget* requestsRow_;
+    QSpinBox* requests_;
     RowList* destinations_;
     QPushButton* addDestination_;
     RowList* partitions_;

@@ -44,11 +44,12 @@ void onEdited(QLineEdit* field, const std::function<void()>& apply) {
 
 } // namespace
 
-QuerySettings::QuerySettings(EditingSession& session, QueryCommands& commands)
-    : document_(session.document), actions_(session.actions), name_(new QLineEdit), steps_(new StepList(session)),
-      value_(new QLineEdit), sections_{{Query::Role::Data, new LoadSettingsPane(session, *steps_)},
-                                       {Query::Role::Parameter, parameterSection()},
-                                       {Query::Role::Function, functionSection()}} {
+QuerySettings::QuerySettings(EditingSession& session, const QueryStatuses& statuses, QueryCommands& commands)
+    : document_(session.document), actions_(session.actions), name_(new QLineEdit),
+      steps_(new StepList(session, statuses)), value_(new QLineEdit),
+      sections_{{Query::Role::Data, new LoadSettingsPane(session, *steps_)},
+                {Query::Role::Parameter, parameterSection()},
+                {Query::Role::Function, functionSection()}} {
     setMinimumWidth(25 * gap);
     name_->setAccessibleName(tr("Name of the query"));
     setLook(name_, "in-pane");

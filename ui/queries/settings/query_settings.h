@@ -9,12 +9,13 @@ class QLineEdit;
 namespace millrace::ui {
 
 class QueryCommands;
+class QueryStatuses;
 class StepList;
 
 /// The pane beside the preview: the selected query's name and steps, and under them what its role calls for.
 class QuerySettings : public QWidget {
 public:
-    QuerySettings(EditingSession& session, QueryCommands& commands);
+    QuerySettings(EditingSession& session, const QueryStatuses& statuses, QueryCommands& commands);
     ~QuerySettings() override;
 
     StepList& steps() const { return *steps_; }

@@ -5,6 +5,7 @@
 #include "model/m/printer.h"
 #include "ui/queries/settings/folding_dialog.h"
 
+#include "ui/kit/text/step_wording.h"
 #include <QMenu>
 
 namespace millrace::ui {
@@ -42,8 +43,8 @@ Glyph stepGlyph(const Step& step) {
 
 } // namespace
 
-StepList::StepList(EditingSession& session)
-    : EditableRows(tr("Applied steps")), session_(session), document_(session.document) {
+StepList::StepList(EditingSession& session, const QueryStatuses& statuses)
+    : EditableRows(tr("Applied steps")), session_(session), document_(session.document), statuses_(statuses) {
     addCommands();
     connect(this, &RowList::chosen, this,
             [this](const QString& step) { document_.select({document_.selection().query, step}); });
@@ -58,6 +59,12 @@ StepList::StepList(EditingSession& session)
     connect(this, &EditableRows::dropped, this, [this](const QString& step, int row) {
         if (step == document_.selection().step) {
             moveTo(row > position() ? row - 1 : row);
+        }
+    });
+    connect(&statuses_, &QueryStatuses::changed, this, [this] {
+        if (state() != EditingState && document_.dataflow().files() == explainedFiles_ &&
+            document_.selection().query == explainedQuery_) {
+            showSteps();
         }
     });
     connect(&document_, &Document::changed, this, &StepList::follow);
@@ -134,6 +141,7 @@ void StepList::showSteps() {
             steps.push_back({.glyph = {"equal"}, .text = tr("Result"), .hint = tr("The expression after “in”")});
         }
     }
+    addMeasurements(steps);
     setRows(std::move(steps));
     const QString& step = document_.selection().step;
     selectOnly(step);
@@ -147,6 +155,26 @@ void StepList::showSteps() {
     removeRest_->setEnabled(at > 0);
     split_->setVisible(canSplit() && fastCopyBlocker()->step == step);
     emit shown();
+}
+
+void StepList::addMeasurements(std::vector<Row>& steps) const {
+    const QString& query = document_.selection().query;
+    const std::vector<StepRecord> measured = statuses_.stepsOf(query);
+    // So that the steps of a query that takes no time all look quick.
+    double longestMs = 50;
+    for (const StepRecord& step : measured) {
+        longestMs = std::max(longestMs, step.durationMs());
+    }
+    const StepRecord* before = nullptr;
+    for (Row& entry : steps) {
+        const StepRecord* step = findStep(measured, query, entry.key.isEmpty() ? resultStepName : entry.key);
+        if (step != nullptr) {
+            entry.detail = stepFigures(*step, before);
+            entry.share = step->durationMs() / longestMs;
+            entry.hint = (entry.hint + '\n' + tr("In the last run:") + '\n' + stepDescription(*step, before)).trimmed();
+        }
+        before = step;
+    }
 }
 
 const StepExplanation* StepList::fastCopyBlocker() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/document/editing_session.h"
+#include "ui/document/query_statuses.h"
 #include "ui/kit/jobs/job.h"
 #include "ui/queries/editable_rows.h"
 
@@ -11,7 +12,7 @@ class StepList : public EditableRows {
     Q_OBJECT
 
 public:
-    explicit StepList(EditingSession& session);
+    StepList(EditingSession& session, const QueryStatuses& statuses);
 
     /// Finds out again which steps fold, and which block Fast Copy.
     void explain();
@@ -37,6 +38,7 @@ private:
     void follow();
     void showSteps();
     Row rowOf(const Step& step) const;
+    void addMeasurements(std::vector<Row>& steps) const;
     void fillMenu(QMenu& menu);
     void press(const QString& step, const QString& badge);
 
@@ -53,6 +55,7 @@ private:
 
     EditingSession& session_;
     Document& document_;
+    const QueryStatuses& statuses_;
     QString explainedQuery_;
     DataflowFiles explainedFiles_;
     std::vector<StepExplanation> explanations_;

@@ -11,7 +11,9 @@
 
 namespace millrace::ui {
 
-ChangesPane::ChangesPane() : queries_(new TextTableView(tr("Change per query"))), differences_(new QPlainTextEdit) {
+ChangesPane::ChangesPane()
+    : queries_(new TextTableView(tr("Change per query"))), steps_(new TextTableView(tr("Change per step"))),
+      differences_(new QPlainTextEdit) {
     const QString title = tr("Settings and M that differed");
     differences_->setAccessibleName(title);
     differences_->setReadOnly(true);
@@ -20,15 +22,18 @@ ChangesPane::ChangesPane() : queries_(new TextTableView(tr("Change per query")))
     QBoxLayout* layout = column(lower, gap + 4, gap);
     layout->addWidget(plainLabel(title, "caption"));
     layout->addWidget(differences_);
-    QSplitter* both = splitter(Qt::Vertical);
-    both->addWidget(queries_);
-    both->addWidget(lower);
-    both->setSizes({550, 450});
-    column(this)->addWidget(both);
+    QSplitter* parts = splitter(Qt::Vertical);
+    parts->addWidget(queries_);
+    parts->addWidget(steps_);
+    parts->addWidget(lower);
+    parts->setSizes({330, 330, 340});
+    column(this)->addWidget(parts);
 }
 
 void ChangesPane::present(const Timeline& timeline, const ComparisonPtr& comparison) {
     queries_->setTable(queryChangesTable(timeline, comparison));
+    steps_->setTable(stepChangesTable(timeline, comparison));
+    steps_->setVisible(!comparison->steps.empty());
     const ComparisonPtr last = std::exchange(comparison_, comparison);
     if (!last || last->settings != comparison->settings || last->edits != comparison->edits) {
         writeDifferences();

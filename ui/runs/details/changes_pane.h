@@ -25,6 +25,7 @@ private:
     void writeDifferences();
 
     TextTableView* queries_;
+    TextTableView* steps_;
     QPlainTextEdit* differences_;
     ComparisonPtr comparison_;
 };

@@ -6,6 +6,9 @@
 #include "ui/runs/details/text_dialog.h"
 #include "ui/runs/timeline/run_wording.h"
 
+#include "ui/kit/text/step_wording.h"
+#include "ui/kit/widgets/row_list.h"
+#include "ui/runs/details/query_trend.h"
 #include <QBoxLayout>
 #include <QPushButton>
 
@@ -37,7 +40,8 @@ InspectorPane::InspectorPane()
     : hint_(wrappedLabel(tr("Select a bar to see what it waited for and what it did."), "muted")),
       glyph_(new GlyphLabel), name_(flowingLabel({}, "strong")), status_(wrappedLabel({}, "remark")),
       waits_(flowingLabel({})), error_(flowingLabel({}, "error")), factNames_(plainLabel({}, "muted")),
-      factValues_(plainLabel({})), open_(smallButton(tr("Open query"))), sql_(smallButton(tr("Show SQL"))),
+      factValues_(plainLabel({})), steps_(new RowList(tr("Slowest steps"))), sources_(flowingLabel({}, "muted")),
+      trend_(new QueryTrend), open_(smallButton(tr("Open query"))), sql_(smallButton(tr("Show SQL"))),
       selection_(buildSelection()), noAdvice_(wrappedLabel({}, "muted")), cards_(column(nullptr, 0, gap)) {
     setObjectName("findings");
     setAccessibleName(tr("Selection and advice"));
@@ -56,6 +60,11 @@ InspectorPane::InspectorPane()
     layout->addStretch();
     setWidget(content);
 
+    steps_->setSelectionMode(QAbstractItemView::NoSelection);
+    connect(steps_, &RowList::chosen, this, [this](const QString& key) {
+        const StepRecord step = shown_.details.profile.steps.at(key.toInt());
+        emit stepActivated(step.query, step.name);
+    });
     connect(open_, &QPushButton::clicked, this, [this] { emit queryActivated(shown_.query); });
     connect(sql_, &QPushButton::clicked, this,
             [this] { openText(tr("SQL"), shown_.name(), shown_.details.sql.join(";\n\n"), this); });
@@ -81,11 +90,15 @@ QWidget* InspectorPane::buildSelection() {
         layout->addWidget(label);
     }
     layout->addLayout(facts);
+    for (QWidget* part : std::initializer_list<QWidget*>{steps_, sources_, trend_}) {
+        layout->addWidget(part);
+    }
     layout->addLayout(buttons);
     return selection;
 }
 
-void InspectorPane::showEvaluation(const TimelinePtr& timeline, int evaluation, bool editable) {
+void InspectorPane::showEvaluation(const TimelinePtr& timeline, int evaluation, const std::vector<RunPtr>& past,
+                                   bool editable) {
     hint_->setVisible(evaluation < 0);
     selection_->setVisible(evaluation >= 0);
     if (evaluation < 0) {
@@ -109,8 +122,41 @@ void InspectorPane::showEvaluation(const TimelinePtr& timeline, int evaluation, 
     }
     showIfAny(factNames_, names.join('\n'));
     showIfAny(factValues_, values.join('\n'));
+    showSteps();
+    QStringList sources;
+    for (const SourceRecord& source : shown_.details.profile.sources) {
+        sources << source.name + '\n' + sourceFigures(source);
+    }
+    showIfAny(sources_, sources.mid(0, 4).join('\n'));
+    std::vector<RunPtr> runs{{timeline->analysis, &analysis.run()}};
+    runs.insert(runs.end(), past.begin(), past.end());
+    trend_->setPoints(trendOf(shown_.query, runs), analysis.run().id);
     open_->setVisible(editable);
     sql_->setVisible(!shown_.details.sql.isEmpty());
+}
+
+void InspectorPane::showSteps() {
+    constexpr size_t most = 3;
+    const std::vector<StepRecord>& steps = shown_.details.profile.steps;
+    const double wholeMs = std::max(1.0, shown_.details.profile.spent().total());
+    std::vector<Row> rows;
+    for (size_t i = 0; i < steps.size(); ++i) {
+        const StepRecord* before = i > 0 && steps[i - 1].query == steps[i].query ? &steps[i - 1] : nullptr;
+        if (steps[i].durationMs() >= 0.02 * wholeMs) {
+            rows.push_back({.key = QString::number(i),
+                            .glyph = {"table-2"},
+                            .text = steps[i].name,
+                            .detail = stepFigures(steps[i], before),
+                            .hint = stepDescription(steps[i], before),
+                            .share = steps[i].durationMs() / wholeMs});
+        }
+    }
+    std::ranges::stable_sort(rows, std::greater(), &Row::share);
+    rows.resize(std::min(rows.size(), most));
+    const int count = int(rows.size());
+    steps_->setRows(std::move(rows));
+    steps_->setFixedHeight(std::max(0, count * steps_->sizeHintForRow(0)));
+    steps_->setVisible(count > 0);
 }
 
 void InspectorPane::showAdvice(const RunRecord& run, const std::vector<Advice>& advice, bool editable) {
@@ -124,12 +170,15 @@ void InspectorPane::showAdvice(const RunRecord& run, const std::vector<Advice>& 
         item->widget()->hide();
         item->widget()->deleteLater();
     }
+    // A trial loads everything, with the saved parameters, so it cannot be compared with a run that did not.
+    const bool isComparable = run.request.parameters.empty() && run.request.partitions.isEmpty() &&
+                              std::ranges::count(run.evaluations, Status::Unchanged, &EvaluationRecord::status) == 0;
     for (const Advice& each : advice) {
-        cards_->addWidget(cardOf(each, editable));
+        cards_->addWidget(cardOf(each, editable, isComparable));
     }
 }
 
-QWidget* InspectorPane::cardOf(const Advice& advice, bool editable) {
+QWidget* InspectorPane::cardOf(const Advice& advice, bool editable, bool canTry) {
     QBoxLayout* title = row(nullptr);
     title->addWidget(new GlyphLabel({"lightbulb", Tone::Accent}), 0, Qt::AlignTop);
     title->addWidget(flowingLabel(advice.title, "strong"), 1);
@@ -138,10 +187,23 @@ QWidget* InspectorPane::cardOf(const Advice& advice, bool editable) {
     QBoxLayout* layout = column(card, gap + 2, gap - 2);
     layout->addLayout(title);
     layout->addWidget(flowingLabel(advice.evidence));
+    QBoxLayout* buttons = nullptr;
+    const auto addButton = [&](QPushButton* button, const Fix& fix, void (InspectorPane::*signal)(const Fix&)) {
+        connect(button, &QPushButton::clicked, this, [this, fix, signal] { emit(this->*signal)(fix); });
+        // Two fit side by side.
+        if (buttons == nullptr || buttons->count() > 2) {
+            layout->addLayout(buttons = row(nullptr));
+            buttons->addStretch();
+        }
+        buttons->insertWidget(buttons->count() - 1, button);
+    };
     for (const Fix& fix : editable ? advice.fixes : std::vector<Fix>()) {
-        QPushButton* button = smallButton(fix.label);
-        connect(button, &QPushButton::clicked, this, [this, fix] { emit fixChosen(fix); });
-        layout->addWidget(button, 0, Qt::AlignLeft);
+        if (canTry && fix.edits() && advice.gainMs > 0) {
+            QPushButton* trial = smallButton(tr("Try it"));
+            trial->setToolTip(tr("%1, refresh into a scratch store, and compare the two runs.").arg(fix.label));
+            addButton(trial, fix, &InspectorPane::fixTried);
+        }
+        addButton(smallButton(fix.label), fix, &InspectorPane::fixChosen);
     }
     return card;
 }

@@ -12,6 +12,8 @@ class QPushButton;
 namespace millrace::ui {
 
 class GlyphLabel;
+class QueryTrend;
+class RowList;
 
 /// Beside the timeline: all that is known of the selected evaluation, and the advice on the run.
 class InspectorPane : public QScrollArea {
@@ -21,16 +23,19 @@ public:
     InspectorPane();
 
     /// Only for a run of the open dataflow is it `editable`, and has buttons that lead into that.
-    void showEvaluation(const TimelinePtr& timeline, int evaluation, bool editable);
+    void showEvaluation(const TimelinePtr& timeline, int evaluation, const std::vector<RunPtr>& past, bool editable);
     void showAdvice(const RunRecord& run, const std::vector<Advice>& advice, bool editable);
 
 signals:
     void queryActivated(const QString& query);
+    void stepActivated(const QString& query, const QString& step);
     void fixChosen(const millrace::Fix& fix);
+    void fixTried(const millrace::Fix& fix);
 
 private:
     QWidget* buildSelection();
-    QWidget* cardOf(const Advice& advice, bool editable);
+    void showSteps();
+    QWidget* cardOf(const Advice& advice, bool editable, bool canTry);
 
     QLabel* hint_;
     GlyphLabel* glyph_;
@@ -40,6 +45,9 @@ private:
     QLabel* error_;
     QLabel* factNames_;
     QLabel* factValues_;
+    RowList* steps_;
+    QLabel* sources_;
+    QueryTrend* trend_;
     QPushButton* open_;
     QPushButton* sql_;
     QWidget* selection_;

@@ -1,19 +1,19 @@
 #include "model/overloaded.h"
-#include "ui/kit/text/wording.h"
 #include "ui/kit/theme/theme.h"
+#include "ui/runs/reports/html_text.h"
 #include "ui/runs/reports/report.h"
 
 #include <QFile>
+#include <cmath>
 
 namespace millrace::ui {
 namespace {
 
 using Note = Report::Note;
 
-/// The one way in which text gets into the page.
-QString element(const QString& tag, const QString& classes, const QString& text) {
+QString element(const QString& tag, const QString& classes, const QString& text, const QString& attributes = {}) {
     const QString attribute = classes.trimmed().isEmpty() ? QString() : " class=\"" + classes.trimmed() + '"';
-    return '<' + tag + attribute + '>' + printable(text).toHtmlEscaped() + "</" + tag + '>';
+    return '<' + tag + attribute + attributes + '>' + htmlText(text) + "</" + tag + '>';
 }
 
 QString classOf(Tone tone) {
@@ -34,12 +34,27 @@ QString tableOf(const TextTable& table) {
         for (int column = 0; column < std::ssize(table.columns); ++column) {
             const TextTable::Cell cell = table.cell(row, column);
             const Tone tone = cell.glyph.name.isEmpty() ? cell.tone : cell.glyph.tone;
+            const QString value = table.columns[column].numeric && std::isfinite(cell.number)
+                                      ? " data-value=\"" + QString::number(cell.number, 'g', 15) + '"'
+                                      : QString();
             const QString length = cell.text.size() > 30 ? " long" : "";
-            html += element("td", alignment(table.columns[column]) + classOf(tone) + length, cell.text);
+            html += element("td", alignment(table.columns[column]) + classOf(tone) + length, cell.text, value);
         }
         html += "</tr>\n";
     }
     return html + "</tbody>\n</table>\n";
+}
+
+QString chartOf(const Report& report) {
+    constexpr size_t mostBars = 1000;
+    const bool isPicture = report.timeline->bars.size() > mostBars;
+    return (isPicture ? QString() : htmlLanesOf(*report.timeline)) + QString::fromUtf8(inlineSvgOf(report, isPicture));
+}
+
+QString resourceText(const QString& path) {
+    QFile file(path);
+    file.open(QIODevice::ReadOnly);
+    return QString::fromUtf8(file.readAll());
 }
 
 QString notesOf(const std::vector<Note>& notes) {
@@ -58,13 +73,11 @@ QString notesOf(const std::vector<Note>& notes) {
 } // namespace
 
 QByteArray htmlOf(const Report& report) {
-    QFile style(":/themes/report.css");
-    style.open(QIODevice::ReadOnly);
     QString html = "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n" +
-                   element("title", {}, report.title) + "\n<style>\n" + withColors(QString::fromUtf8(style.readAll())) +
-                   "</style>\n</head>\n<body>\n<header>" + element("p", "brand", "Millrace run report") +
-                   element("h1", {}, report.title);
+                   element("title", {}, report.title) + "\n<style>\n" +
+                   withColors(resourceText(":/themes/report.css")) + "</style>\n</head>\n<body>\n<header>" +
+                   element("p", "brand", "Millrace run report") + element("h1", {}, report.title);
     for (const QString& subtitle : report.subtitles) {
         html += element("p", "muted", subtitle);
     }
@@ -78,14 +91,13 @@ QByteArray htmlOf(const Report& report) {
         html += "<section>\n" + element("h2", {}, heading) +
                 (remark.isEmpty() ? QString() : element("p", "remark", remark));
         const auto card = [](const QString& inside) { return "<div class=\"card\">\n" + inside + "</div>\n"; };
-        html +=
-            std::visit(Overloaded{[&](const Report::Chart&) { return card(QString::fromUtf8(inlineSvgOf(report))); },
-                                  [&](const TextTable& table) { return card(tableOf(table)); },
-                                  [](const std::vector<Note>& notes) { return notesOf(notes); }},
-                       content);
+        html += std::visit(Overloaded{[&](const Report::Chart&) { return card(chartOf(report)); },
+                                      [&](const TextTable& table) { return card(tableOf(table)); },
+                                      [](const std::vector<Note>& notes) { return notesOf(notes); }},
+                           content);
         html += "</section>\n";
     }
-    return (html + "</body>\n</html>\n").toUtf8();
+    return (html + "<script>\n" + resourceText(":/themes/report.js") + "</script>\n</body>\n</html>\n").toUtf8();
 }
 
 } // namespace millrace::ui

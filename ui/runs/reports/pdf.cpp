@@ -183,24 +183,25 @@ private:
         return (7 * gap) + plot_.marginsHeight(width_) + (laneHeight() * std::min(laneCount(), 12));
     }
 
-    /// A chart of more than a page starts with an overview that has the tracks, and goes on lane by lane.
+    /// A chart of more than a page goes on lane by lane, and has its tracks at the end. One of very many lanes is
+    /// squeezed
+    /// onto a page instead.
     void addContent(const Report::Chart& /*chart*/) {
         constexpr int mostLanes = 2000;
         const auto room = [this] { return bottom_ - y_ - plot_.marginsHeight(width_); };
-        if (laneCount() * laneHeight() <= room()) {
-            return addLanes(0, laneCount(), laneHeight());
+        if (laneCount() > mostLanes) {
+            return addLanes(0, laneCount(), double(room()) / laneCount());
         }
-        addLanes(0, laneCount(), double(room()) / laneCount());
-        if (double(plot_.frame().laneHeight) >= labelledRowHeight(*report_.timeline) || laneCount() > mostLanes) {
-            return;
-        }
-        plot_.scene.tracks = false;
-        for (int first = 0; first < laneCount();) {
-            needRoom(bottom_);
-            const int count = std::min(laneCount() - first, room() / laneHeight());
+        int first = 0;
+        while ((laneCount() - first) * laneHeight() > room()) {
+            plot_.scene.tracks = false;
+            const int count = std::min(laneCount() - first - 1, room() / laneHeight());
             addLanes(first, count, laneHeight());
             first += count;
+            plot_.scene.tracks = true;
+            needRoom(bottom_);
         }
+        addLanes(first, laneCount() - first, laneHeight());
     }
 
     void addLanes(int first, int count, double height) {

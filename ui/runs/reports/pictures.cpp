@@ -13,14 +13,14 @@ namespace {
 /// The whole timeline at once. Past some hundreds of lanes they are squeezed, so that it stays a picture.
 class Picture {
 public:
-    Picture(const Report& report, bool titled)
+    Picture(const Report& report, bool titled, bool hasLanes = true)
         : report_(report), top_(titled ? 6 * gap + (18 * int(report.subtitles.size())) : 0) {
         constexpr int width = 1100;
         constexpr int tallestLanes = 9000;
         const int lanes = std::max(1, int(report.timeline->lanes.size()));
         const int rowHeight = labelledRowHeight(*report.timeline) + (lanes > 30 ? 0 : 10);
-        const int height = lanes * rowHeight <= tallestLanes ? lanes * rowHeight : 800;
-        plot_.scene = {.timeline = report.timeline, .laneHeight = double(height) / lanes};
+        const int height = !hasLanes ? 1 : lanes * rowHeight <= tallestLanes ? lanes * rowHeight : 800;
+        plot_.scene = {.timeline = report.timeline, .laneHeight = double(height) / lanes, .lanes = hasLanes};
         chart_ = {width, height + plot_.marginsHeight(width)};
         plot_.arrange(chart_);
     }
@@ -59,8 +59,8 @@ private:
     TimelinePlot plot_;
 };
 
-QString svgText(const Report& report, bool titled) {
-    Picture picture(report, titled);
+QString svgText(const Report& report, bool titled, bool lanes = true) {
+    Picture picture(report, titled, lanes);
     QBuffer buffer;
     QSvgGenerator generator;
     generator.setOutputDevice(&buffer);
@@ -91,8 +91,8 @@ QByteArray svgOf(const Report& report) {
     return svgText(report, true).toUtf8();
 }
 
-QByteArray inlineSvgOf(const Report& report) {
-    const QString text = svgText(report, false);
+QByteArray inlineSvgOf(const Report& report, bool lanes) {
+    const QString text = svgText(report, false, lanes);
     return text.mid(text.indexOf("<svg")).toUtf8();
 }
 

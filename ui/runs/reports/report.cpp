@@ -1,6 +1,7 @@
 #include "ui/runs/reports/report.h"
 
 #include "model/failure.h"
+#include "model/runs/advice.h"
 #include "model/runs/exports.h"
 #include "model/runs/setup.h"
 #include "model/save_file.h"
@@ -56,13 +57,11 @@ void addChanges(Report& report) {
     }
     addNotes(report, "M that differed", edits);
     addTable(report, "Change per query", queryChangesTable(timeline, comparison));
+    addTable(report, "Change per step", stepChangesTable(timeline, comparison));
 }
 
 TextTable settingsTable(const RunRecord& run) {
-    QMap<QString, QString> settings = settingsOf(run);
-    for (const auto& [name, value] : run.request.parameters) {
-        settings["Parameter " + name] = value;
-    }
+    const QMap<QString, QString> settings = settingsOf(run);
     return {{{"Setting", 30}, {"Value", 70}},
             int(settings.size()),
             [names = settings.keys(), settings](int row, int column) {
@@ -81,7 +80,7 @@ QString criticalPathText(const RunAnalysis& analysis) {
     return names.isEmpty() ? QString() : "Critical path: " + names.join(" → ");
 }
 
-QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
+QByteArray contentOf(const TimelinePtr& timeline, const std::vector<RunPtr>& past, const QString& file) {
     std::vector<const RunAnalysis*> runs{timeline->analysis.get()};
     if (timeline->earlier) {
         runs.insert(runs.begin(), timeline->earlier.get());
@@ -91,7 +90,7 @@ QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
         return traceReport(runs);
     }
     if (endsIn(".json")) {
-        return jsonReport(*timeline->analysis, timeline->earlier.get());
+        return jsonReport(*timeline->analysis, timeline->earlier.get(), past);
     }
     if (endsIn(".csv")) {
         return csvReport(runs);
@@ -99,7 +98,7 @@ QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
     for (const auto& [suffix, render] :
          {std::pair(".html", &htmlOf), {".pdf", &pdfOf}, {".png", &pngOf}, {".svg", &svgOf}}) {
         if (endsIn(suffix)) {
-            return render(reportOf(timeline));
+            return render(reportOf(timeline, past));
         }
     }
     throw Failure("A report's name must end in .html, .pdf, .png, .svg, .csv, .json or .trace.json.", {.file = file});
@@ -107,7 +106,7 @@ QByteArray contentOf(const TimelinePtr& timeline, const QString& file) {
 
 } // namespace
 
-Report reportOf(const TimelinePtr& timeline) {
+Report reportOf(const TimelinePtr& timeline, const std::vector<RunPtr>& past) {
     const RunAnalysis& analysis = *timeline->analysis;
     const RunRecord& run = analysis.run();
     const auto originOf = [](const RunRecord& each) {
@@ -121,7 +120,7 @@ Report reportOf(const TimelinePtr& timeline) {
                                 "). " + runOrigin(earlier) + '.';
     }
     std::vector<Note> advice;
-    for (const Advice& each : adviceFor(analysis)) {
+    for (const Advice& each : adviceFor(analysis, past)) {
         advice.push_back({Note::Kind::Advice, each.title, each.evidence});
     }
     addNotes(report, "Errors", errorsOf(run));
@@ -133,14 +132,17 @@ Report reportOf(const TimelinePtr& timeline) {
         addChanges(report);
     }
     addTable(report, "Evaluations", evaluationTable(timeline->analysis));
+    addTable(report, "Steps", stepTable(run));
+    addTable(report, "Sources and destinations", placesTable(analysis));
     addTable(report, "Settings", settingsTable(run));
     return report;
 }
 
-void writeReport(const RunPtr& run, const RunPtr& before, Grouping grouping, const QString& file) {
+void writeReport(const ReportedRuns& runs, Grouping grouping, const QString& file) {
+    const auto& [run, before, past] = runs;
     const QByteArray content = contentOf(
         layOut(std::make_shared<RunAnalysis>(run), grouping, before ? std::make_shared<RunAnalysis>(before) : nullptr),
-        file);
+        past, file);
     saveFile(file, content, "The report could not be written");
 }
 

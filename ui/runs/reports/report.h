@@ -3,6 +3,7 @@
 #include "ui/runs/timeline/run_tables.h"
 #include "ui/runs/timeline/run_wording.h"
 
+#include "model/runs/exports.h"
 #include <variant>
 
 namespace millrace::ui {
@@ -32,7 +33,7 @@ struct Report {
     std::vector<Section> sections;
 };
 
-Report reportOf(const TimelinePtr& timeline);
+Report reportOf(const TimelinePtr& timeline, const std::vector<RunPtr>& past);
 
 QByteArray htmlOf(const Report& report);
 QByteArray pdfOf(const Report& report);
@@ -41,10 +42,13 @@ QByteArray pdfOf(const Report& report);
 QByteArray pngOf(const Report& report);
 QByteArray svgOf(const Report& report);
 
-/// Without a title, to put inside a page.
-QByteArray inlineSvgOf(const Report& report);
+/// Without a title, to put inside a page. Without `lanes`, only the tracks and the legend.
+QByteArray inlineSvgOf(const Report& report, bool lanes);
 
-/// Writes the kind of report that the file's name ends in, whole or not at all. `before` may be null. Throws a Failure.
-void writeReport(const RunPtr& run, const RunPtr& before, Grouping grouping, const QString& file);
+/// In html_timeline.cpp.
+QString htmlLanesOf(const Timeline& timeline);
+
+/// Writes the kind of report that the file's name ends in, whole or not at all. Throws a Failure.
+void writeReport(const ReportedRuns& runs, Grouping grouping, const QString& file);
 
 } // namespace millrace::ui

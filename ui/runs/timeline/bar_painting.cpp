@@ -20,7 +20,12 @@ Tone workTone(Activity activity, Status status) {
         return statusGlyph(status).tone;
     }
     switch (activity) {
+    case Activity::Running:
+        return Tone::Faint;
+    case Activity::Delay:
+        return Tone::Muted;
     case Activity::Stage:
+    case Activity::Source:
         return Tone::Violet;
     case Activity::Write:
         return Tone::Blue;
@@ -82,6 +87,20 @@ void paintName(QPainter& painter, const QRectF& lane, const QString& name, bool 
     }
 }
 
+/// Kinds of work that interleave lie on top of each other, each as thick as its share. Returns the greatest share.
+double paintShares(QPainter& painter, const QRectF& area, const Segment& segment, Status status) {
+    double done = 0;
+    double greatest = 0;
+    for (const auto& [activity, share] : sharesOf(segment)) {
+        const double top = std::round(area.top() + (done * area.height()));
+        const double bottom = std::round(area.top() + ((done += share) * area.height()));
+        painter.fillRect(QRectF(area.left(), top, area.width(), std::max(bottom - top, 1.0)),
+                         color(workTone(activity, status)));
+        greatest = std::max(greatest, share);
+    }
+    return greatest;
+}
+
 void paintOutline(QPainter& painter, const QRectF& lane) {
     const double width = lane.height() < captionHeight ? 1 : 2;
     painter.setPen(QPen(color(Tone::Critical), width, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
@@ -104,7 +123,7 @@ struct LegendItem {
     std::function<void(QPainter&, const QRectF&)> paint;
 };
 
-std::vector<LegendItem> legendItemsOf(const Timeline& timeline) {
+std::vector<LegendItem> legendItemsOf(const Timeline& timeline, bool hasTracks) {
     using enum Activity;
     std::vector<LegendItem> items;
     const auto add = [&items](Activity activity, const QString& text) {
@@ -112,24 +131,41 @@ std::vector<LegendItem> legendItemsOf(const Timeline& timeline) {
                              paintActivity(painter, swatch, activity, Status::Succeeded);
                          }});
     };
-    for (const Activity phase : {Evaluate, Stage, Write, Commit}) {
-        add(phase, activityText(phase));
+    for (const Activity activity : timeline.activities) {
+        if (!isWait(activity) && activity != Running) {
+            add(activity, activityText(activity));
+        }
+    }
+    for (const EngineUsed engine : timeline.engines) {
+        items.push_back({engineText(engine), 12, [engine](QPainter& painter, const QRectF& swatch) {
+                             paintGlyph(painter, swatch.toRect(), engineGlyph(engine));
+                         }});
     }
     items.push_back(
         {"Critical path", 10, [](QPainter& painter, const QRectF& swatch) { paintDiamond(painter, swatch.center()); }});
+    if (const RunRecord& run = timeline.analysis->run();
+        hasTracks && !run.samples.empty() && run.samples.back().otherCpuMs > 0.1 * timeline.endMs) {
+        items.push_back({"CPU of other programs", 10, [](QPainter& painter, const QRectF& swatch) {
+                             painter.fillRect(workBand(swatch), color(Tone::Border));
+                         }});
+    }
     if (timeline.earlier) {
         items.push_back(
             {"Run " + QString::number(timeline.earlier->run().id), 18,
              [](QPainter& painter, const QRectF& swatch) { painter.fillRect(band(swatch, 6), color(Tone::Faint)); }});
     }
-    items.push_back({"Waiting for"});
-    if (timeline.grouping == Grouping::ByQuery) {
-        add(WaitDependency, "a dependency");
-        add(WaitSlot, "a slot");
+    static const std::map<Activity, QString> waits{{WaitDependency, "a dependency"},
+                                                   {WaitSlot, "a slot"},
+                                                   {WaitEngine, "the engine"},
+                                                   {WaitSource, "a connection"},
+                                                   {WaitRetry, "a retry"}};
+    if (std::ranges::any_of(timeline.activities, isWait)) {
+        items.push_back({"Waiting for"});
     }
-    add(WaitEngine, "the engine");
-    if (timeline.analysis->statistics().sourceWaitMs > 0) {
-        add(WaitSource, "a source");
+    for (const auto& [activity, text] : waits) {
+        if (timeline.activities.contains(activity)) {
+            add(activity, text);
+        }
     }
     return items;
 }
@@ -150,6 +186,9 @@ void paintActivity(QPainter& painter, const QRectF& lane, Activity activity, Sta
     case Activity::WaitSource:
         paintLine(painter, lane, Tone::Warning, Qt::DashLine);
         break;
+    case Activity::WaitRetry:
+        paintLine(painter, lane, Tone::Warning, Qt::DotLine);
+        break;
     default:
         painter.fillRect(workBand(lane), color(workTone(activity, status)));
     }
@@ -158,23 +197,34 @@ void paintActivity(QPainter& painter, const QRectF& lane, Activity activity, Sta
 double paintBar(QPainter& painter, const CoordinateFrame& frame, const QRectF& lane, const Bar& bar, bool named) {
     double painted = edgeAt(frame, bar.firstMs);
     std::optional<double> workLeft;
+    std::optional<Activity> lastNamed;
     for (const Segment& segment : bar.segments) {
         if (segment.endMs < frame.fromMs || segment.startMs > frame.toMs) {
             continue;
         }
         const double left = std::max(painted, edgeAt(frame, segment.startMs));
         double right = edgeAt(frame, segment.endMs);
+        const bool isPhase = segment.spent.total() == 0;
         // However brief, work shows. In a lane of its own, so does each of its measured phases.
-        if (!isWait(segment.activity) && (!workLeft || (!named && segment.activity != Activity::Running))) {
+        if (!isWait(segment.activity) && (!workLeft || (!named && isPhase && segment.activity != Activity::Running))) {
             right = std::max(right, left + (segment.activity == Activity::Running ? 1 : 2));
             workLeft = workLeft.value_or(left);
         }
         if (right <= left) {
             continue;
         }
-        paintActivity(painter, between(lane, left, right), segment.activity, bar.status);
-        if (!isWait(segment.activity) && !named) {
-            paintName(painter, between(lane, left, right), segmentText(segment).toLower(), false);
+        const QRectF part = between(lane, left, right);
+        constexpr double clearMajority = 0.7;
+        bool isOneKind = true;
+        if (isPhase) {
+            paintActivity(painter, part, segment.activity, bar.status);
+        } else {
+            isOneKind = paintShares(painter, workBand(part), segment, bar.status) >= clearMajority;
+        }
+        const bool isWide = part.width() >= 10 * gap;
+        if (!isWait(segment.activity) && !named && isOneKind && lastNamed != segment.activity) {
+            lastNamed = isWide ? std::optional(segment.activity) : lastNamed;
+            paintName(painter, part, segmentText(segment).toLower(), false);
         }
         painted = right;
     }
@@ -188,15 +238,33 @@ double paintBar(QPainter& painter, const CoordinateFrame& frame, const QRectF& l
             std::ranges::max_element(bar.segments, {}, [](const Segment& each) { return each.endMs - each.startMs; });
         const bool waits = std::ranges::any_of(bar.segments, isWait, &Segment::activity);
         if (!waits || !isWait(longest->activity)) {
-            paintName(painter,
-                      waits ? between(lane, edgeAt(frame, longest->startMs), edgeAt(frame, longest->endMs)) : work,
-                      bar.label, true);
+            QRectF room = waits ? between(lane, edgeAt(frame, longest->startMs), edgeAt(frame, longest->endMs)) : work;
+            if (bar.engine && room.width() >= 10 * gap && workBand(room).height() >= captionHeight) {
+                paintGlyph(painter, QRectF(room.left() + 4, room.top(), 12, room.height()).toRect(),
+                           {engineGlyph(*bar.engine).name, Tone::OnAccent});
+                room.setLeft(room.left() + 14);
+            }
+            paintName(painter, room, bar.label, true);
         }
     }
     if (bar.critical) {
         paintOutline(painter, work);
     }
     return painted;
+}
+
+double paintDetail(QPainter& painter, const CoordinateFrame& frame, const QRectF& lane, const Detail& detail) {
+    const Segment& segment = detail.segment;
+    const double left = edgeAt(frame, segment.startMs);
+    if (segment.endMs <= segment.startMs || segment.endMs < frame.fromMs || segment.startMs > frame.toMs) {
+        return edgeAt(frame, segment.endMs);
+    }
+    const double right = std::max(left + 1, edgeAt(frame, segment.endMs));
+    QRectF area = band(between(lane, left, right), std::min(12.0, lane.height() * 0.7));
+    painter.fillRect(area, color(Tone::Hover));
+    area.setTop(area.bottom() - std::max(1.0, area.height() * detail.fill));
+    paintShares(painter, area, segment, Status::Succeeded);
+    return right;
 }
 
 void paintEarlierBar(QPainter& painter, const CoordinateFrame& frame, const QRectF& lane, const Bar& bar) {
@@ -221,11 +289,11 @@ void paintDiamond(QPainter& painter, QPointF centre) {
     painter.restore();
 }
 
-int paintLegend(QPainter* painter, QPoint corner, int width, const Timeline& timeline) {
+int paintLegend(QPainter* painter, QPoint corner, int width, const Timeline& timeline, bool hasTracks) {
     constexpr int lineHeight = 20;
     const QFontMetrics metrics(smallFont());
     QPoint place;
-    for (const LegendItem& item : legendItemsOf(timeline)) {
+    for (const LegendItem& item : legendItemsOf(timeline, hasTracks)) {
         const int indent = item.paint ? item.width + 5 : gap;
         const int needed = indent + metrics.horizontalAdvance(item.text);
         // The words that open the waits do not end a line.

@@ -53,7 +53,7 @@ private:
     }
 
     bool isCrowded() const {
-        const size_t most = isVector(painter_) ? 5000 : 1000;
+        const size_t most = isVector(painter_) ? 5000 : 600;
         size_t count = 0;
         for (int lane = frame_.firstLane; lane < end_ && count <= most; ++lane) {
             count += inView(timeline_.bars, timeline_.lanes[lane].bars).size() +
@@ -74,6 +74,10 @@ private:
                                                                  : Tone::Text));
         painter_.drawText(room, oneLine,
                           painter_.fontMetrics().elidedText(printable(label), Qt::ElideMiddle, int(room.width())));
+        if (own && marked && timeline_.bars[lane.bars.front()].opens && !isVector(painter_)) {
+            paintGlyph(painter_, {left - 14, qRound(middle) - 6, 12, 12},
+                       {lane.isOpen ? "chevron-down" : "chevron-right"});
+        }
         if (own && marked && timeline_.bars[lane.bars.front()].critical) {
             paintDiamond(painter_, {frame_.area.left() - 10, middle});
         }
@@ -83,6 +87,9 @@ private:
         const Lane& lane = timeline_.lanes[index];
         const auto [upper, lower] = divided(frame_.laneRect(index), timeline_);
         const bool bySlot = timeline_.grouping == Grouping::BySlot;
+        if (lane.detail) {
+            return paintDetailLane(frame_.laneRect(index), *lane.detail);
+        }
         for (const int bar : inView(timeline_.earlierBars, lane.earlierBars)) {
             paintEarlierBar(painter_, frame_, upper, timeline_.earlierBars[bar]);
         }
@@ -95,6 +102,14 @@ private:
             }
         }
         painter_.setOpacity(1);
+    }
+
+    void paintDetailLane(const QRectF& lane, const Detail& detail) {
+        const double right = paintDetail(painter_, frame_, lane, detail);
+        if (lane.height() >= 14 && right < frame_.area.right()) {
+            painter_.setPen(color(Tone::Muted));
+            painter_.drawText(QRectF(right + gap, lane.top(), lane.width(), lane.height()), oneLine, detail.caption);
+        }
     }
 
     double paintBracket(const QRectF& lane, std::pair<double, double> spanMs) {
@@ -118,11 +133,21 @@ private:
         const Glyph glyph = statusGlyph(now.status);
         const bool timed = now.status == Status::Succeeded || now.status == Status::Running;
         QRectF rest(left + gap, room.top(), captionWidth(timeline_), room.height());
-        if (now.status != Status::Succeeded) {
-            paintGlyph(painter_, {qRound(rest.left()), qRound(rest.top()), 14, qRound(rest.height())}, glyph);
+        const auto addGlyph = [&](const Glyph& added) {
+            paintGlyph(painter_, {qRound(rest.left()), qRound(rest.top()), 14, qRound(rest.height())}, added);
             rest.setLeft(rest.left() + iconSize + 2);
+        };
+        if (now.status != Status::Succeeded) {
+            addGlyph(glyph);
         }
-        const QString text = timed ? durationText(now.durationMs.value_or(0)) : statusText(now.status);
+        if (bar.engine && timed) {
+            addGlyph(engineGlyph(*bar.engine));
+        }
+        QString text = timed ? durationText(now.durationMs.value_or(0)) : statusText(now.status);
+        if (const qint64 rows = timeline_.analysis->at(lane.bars.front()).details.profile.rowsSoFar;
+            bar.status == Status::Running && rows > 0) {
+            text += " · " + countText(rows, "row", "rows") + " so far";
+        }
         painter_.setPen(color(timed ? Tone::Muted : glyph.tone));
         painter_.drawText(rest, oneLine, text);
         if (now.status != Status::Succeeded || lane.earlierBars.empty()) {
@@ -140,7 +165,9 @@ private:
     void paintRasterized() {
         const int together = std::max(1, int(1 / frame_.laneHeight));
         BarRaster earlier(frame_, {Tone::Faint});
-        BarRaster current(frame_, {Tone::Border, Tone::AccentSoft, Tone::Blue, Tone::Critical, Tone::Danger});
+        // Waits, dimmed bars, each kind of work in its order, the critical path and failures.
+        BarRaster current(frame_, {Tone::Border, Tone::AccentSoft, Tone::Violet, Tone::Muted, Tone::Accent, Tone::Blue,
+                                   Tone::Text, Tone::Critical, Tone::Danger});
         auto before = std::ranges::lower_bound(timeline_.earlierSpans, frame_.firstLane, {}, &BarSpan::lane);
         auto next = std::ranges::lower_bound(timeline_.spans, frame_.firstLane, {}, &BarSpan::lane);
         for (int first = frame_.firstLane; first < end_; first += together) {
@@ -164,7 +191,7 @@ private:
             raster.add(0, span.firstMs, span.startMs);
         }
         if (span.started) {
-            const size_t layer = isDimmed(span.bar) ? 1 : span.failed ? 4 : span.critical ? 3 : 2;
+            const size_t layer = isDimmed(span.bar) ? 1 : span.failed ? 8 : span.critical ? 7 : 2 + size_t(span.work);
             raster.add(layer, span.startMs, span.endMs);
         }
     }
@@ -179,7 +206,10 @@ private:
 } // namespace
 
 int captionWidth(const Timeline& timeline) {
-    return timeline.grouping == Grouping::BySlot ? gap : timeline.earlier ? 22 * gap : 12 * gap;
+    if (timeline.grouping == Grouping::BySlot) {
+        return gap;
+    }
+    return timeline.earlier || timeline.live || timeline.hasOpenLanes ? 26 * gap : 13 * gap;
 }
 
 int labelsWidth(const Timeline& timeline) {

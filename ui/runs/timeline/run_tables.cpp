@@ -1,6 +1,7 @@
 #include "ui/runs/timeline/run_tables.h"
 
 #include "model/wording.h"
+#include "ui/kit/text/step_wording.h"
 #include "ui/kit/theme/status_style.h"
 #include "ui/runs/timeline/run_wording.h"
 
@@ -19,6 +20,36 @@ Cell changeCell(Moment beforeMs, Moment afterMs) {
                : Cell();
 }
 
+Cell countCell(std::optional<qint64> count) {
+    return count ? Cell{countText(*count), double(*count)} : Cell();
+}
+
+Cell rowsChangeCell(std::optional<qint64> before, std::optional<qint64> after) {
+    if (!before || !after || before == after) {
+        return {countCell(after ? after : before).text, 0, Tone::Muted};
+    }
+    return {countText(*before) + " → " + countText(*after), double(*after - *before)};
+}
+
+Cell stepChangeCell(const Comparison::Step& step, int column) {
+    const auto ms = [](const std::optional<StepRecord>& side) {
+        return side ? Moment(side->durationMs()) : std::nullopt;
+    };
+    switch (column) {
+    case 0:
+        return {step.query + " › " + step.name};
+    case 1:
+        return timeCell(ms(step.before));
+    case 2:
+        return timeCell(ms(step.after));
+    case 3:
+        return step.before && step.after ? changeCell(ms(step.before), ms(step.after))
+                                         : Cell{step.after ? "Added" : "Not in this run", step.changeMs(), Tone::Muted};
+    default:
+        return rowsChangeCell(step.before.value_or(StepRecord()).rows, step.after.value_or(StepRecord()).rows);
+    }
+}
+
 Cell noteCell(const RunAnalysis& analysis, int evaluation) {
     const EvaluationRecord& record = analysis.at(evaluation);
     if (record.error) {
@@ -28,12 +59,15 @@ Cell noteCell(const RunAnalysis& analysis, int evaluation) {
     if (record.rowsSetAside > 0) {
         return {.text = countText(record.rowsSetAside, "row", "rows") + " set aside", .tone = Tone::Warning};
     }
+    if (analysis.isDivision(evaluation)) {
+        return {.text = "Divides the query", .tone = Tone::Muted};
+    }
     return {.text = analysis.isCritical(evaluation) ? "Critical path" : "", .tone = Tone::Muted};
 }
 
 Cell evaluationCell(const RunAnalysis& analysis, int row, int column) {
     const EvaluationRecord& record = analysis.at(row);
-    const bool wrote = record.rowsWritten > 0 || record.status == Status::Succeeded;
+    const bool wrote = record.rowsWritten > 0 || (record.status == Status::Succeeded && !analysis.isDivision(row));
     switch (column) {
     case NameColumn:
         return {record.name()};
@@ -79,6 +113,9 @@ Cell queryChangeCell(const Comparison::Query& query, int column) {
         return changeCell(before.durationMs, after.durationMs);
     case 4:
         return changeCell(cpu(before), cpu(after));
+    case 5:
+        return rowsChangeCell(query.before ? std::optional(before.rows) : std::nullopt,
+                              query.after ? std::optional(after.rows) : std::nullopt);
     default:
         break;
     }
@@ -89,9 +126,7 @@ Cell queryChangeCell(const Comparison::Query& query, int column) {
         return {.text = statusText(before.status) + " → " + toString(after.status),
                 .tone = statusGlyph(after.status).tone};
     }
-    return {.text = before.rows == after.rows ? QString()
-                                              : countText(before.rows) + " → " + countText(after.rows, "row", "rows"),
-            .tone = Tone::Muted};
+    return {};
 }
 
 QString runName(const AnalysisPtr& analysis) {
@@ -122,9 +157,63 @@ TextTable queryChangesTable(const Timeline& timeline, const ComparisonPtr& compa
              {runName(timeline.analysis), 10, true},
              {"Change", 18, true},
              {"Change in CPU time", 19, true},
-             {"Note", 20}},
+             {"Rows", 22, true},
+             {"Note", 16}},
             int(comparison->queries.size()),
             [comparison](int row, int column) { return queryChangeCell(comparison->queries[row], column); }};
+}
+
+TextTable stepChangesTable(const Timeline& timeline, const ComparisonPtr& comparison) {
+    return {{{"Step", 40},
+             {runName(timeline.earlier), 10, true},
+             {runName(timeline.analysis), 10, true},
+             {"Change", 18, true},
+             {"Rows", 22, true}},
+            int(comparison->steps.size()),
+            [comparison](int row, int column) { return stepChangeCell(comparison->steps[row], column); }};
+}
+
+TextTable stepTable(const RunRecord& run) {
+    const auto steps = std::make_shared<const std::vector<StepRecord>>(stepTotals(run));
+    const auto cell = [steps](int row, int column) {
+        const StepRecord& step = (*steps)[row];
+        const QString how = step.fused ? "Folded, together with other steps" : step.folded ? "Folded" : "";
+        return std::array{Cell{step.query},
+                          Cell{step.name},
+                          timeCell(step.durationMs()),
+                          step.waitMs > 0 ? timeCell(step.waitMs) : Cell(),
+                          countCell(step.rows),
+                          Cell{.text = how, .tone = Tone::Muted}}
+            .at(column);
+    };
+    return {
+        {{"Query", 22}, {"Step", 28}, {"Duration", 11, true}, {"Waiting", 11, true}, {"Rows", 13, true}, {"Note", 26}},
+        int(steps->size()),
+        cell};
+}
+
+TextTable placesTable(const RunAnalysis& analysis) {
+    std::vector<std::array<QString, 4>> rows;
+    for (const QString& query : analysis.queries()) {
+        QMap<QString, SourceRecord> sources;
+        qint64 written = 0;
+        for (const int evaluation : analysis.evaluationsOf(query)) {
+            written += analysis.at(evaluation).rowsWritten;
+            for (const SourceRecord& source : analysis.at(evaluation).details.profile.sources) {
+                sources[source.name] = added(sources[source.name], source);
+            }
+        }
+        for (const SourceRecord& source : std::as_const(sources)) {
+            rows.push_back({query, "Reads", source.name, sourceFigures(source)});
+        }
+        if (const QString destination = analysis.run().setup.queries.value(query).destination();
+            !destination.isEmpty()) {
+            rows.push_back({query, "Loads", destination, countText(written, "row", "rows")});
+        }
+    }
+    return {{{"Query", 20}, {"Does", 8}, {"Place", 44}, {"Amount", 34}}, int(rows.size()), [rows](int row, int column) {
+                return Cell{rows[row].at(column)};
+            }};
 }
 
 TextTable settingChangesTable(const Timeline& timeline, const ComparisonPtr& comparison) {

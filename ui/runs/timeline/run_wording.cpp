@@ -14,13 +14,15 @@ QString oneDecimal(double value) {
 }
 
 QString mostLostTo(const RunStatistics& statistics) {
-    const double most = std::max({statistics.slotWaitMs, statistics.engineWaitMs, statistics.sourceWaitMs});
+    const double most =
+        std::max({statistics.slotWaitMs, statistics.engineWaitMs, statistics.sourceWaitMs, statistics.retryWaitMs});
     if (most < 0.5) {
         return "nothing queued";
     }
     const QString cause = most == statistics.slotWaitMs     ? "a slot"
                           : most == statistics.engineWaitMs ? "the engine"
-                                                            : "a source";
+                          : most == statistics.retryWaitMs  ? "a retry"
+                                                            : "a connection";
     return (most < 0.99 * statistics.lostMs() ? "most for " : "for ") + cause;
 }
 
@@ -72,7 +74,8 @@ QString runOrigin(const RunRecord& run) {
     const QString how = run.trigger == Trigger::Window    ? "from the window"
                         : run.trigger == Trigger::Command ? "from the command line"
                                                           : "on schedule";
-    return "Started " + started + ' ' + how + ", with " + (run.concurrencyLimit ? "a " : "") +
+    const QString trial = run.request.scratch ? "A trial that loaded no destination. " : "";
+    return trial + "Started " + started + ' ' + how + ", with " + (run.concurrencyLimit ? "a " : "") +
            (run.concurrencyLimit ? "limit of " + countText(*run.concurrencyLimit) : "no limit");
 }
 
@@ -93,11 +96,16 @@ QString describe(const Timeline& timeline, int evaluation, const Segment* pointe
         outcome << engineText(*record.engine).toLower();
     }
     QStringList lines{bar.label, outcome.join(", ")};
-    for (const auto& [name, ms] : timeSpent(bar)) {
+    for (const auto& [name, ms] : timeSpent(bar, record.details.profile)) {
         const bool marked = pointed != nullptr && segmentText(*pointed) == name;
         if (marked || ms >= 0.5) {
             lines << (marked ? "● " : "○ ") + name + ": " + durationText(ms);
         }
+    }
+    const std::vector<StepRecord>& steps = record.details.profile.steps;
+    if (const auto slowest = std::ranges::max_element(steps, {}, &StepRecord::durationMs);
+        slowest != steps.end() && slowest->durationMs() >= 1) {
+        lines << "Slowest step: " + slowest->name + ", " + durationText(slowest->durationMs());
     }
     if (record.error) {
         lines << *record.error;
@@ -107,7 +115,8 @@ QString describe(const Timeline& timeline, int evaluation, const Segment* pointe
 
 QStringList waitsOf(const RunAnalysis& analysis, int evaluation) {
     QStringList sentences;
-    for (const WaitCause cause : {WaitCause::Dependency, WaitCause::Slot, WaitCause::Source, WaitCause::Engine}) {
+    for (const WaitCause cause :
+         {WaitCause::Dependency, WaitCause::Slot, WaitCause::Source, WaitCause::Engine, WaitCause::Retry}) {
         const double ms = analysis.waitedMs(evaluation, cause);
         if (ms < 0.5) {
             continue;
@@ -119,6 +128,10 @@ QStringList waitsOf(const RunAnalysis& analysis, int evaluation) {
             }
         }
         names.removeDuplicates();
+        if (cause == WaitCause::Retry) {
+            sentences << "Paused " + durationText(ms) + " before sending requests to " + listText(names) + " again.";
+            continue;
+        }
         QString what = cause == WaitCause::Source ? "a connection to " + listText(names) : listText(names);
         if (cause == WaitCause::Slot) {
             const int holder = analysis.slotFreedBy(evaluation);
@@ -148,20 +161,27 @@ std::vector<std::pair<QString, QString>> factsOf(const Timeline& timeline, int e
     if (bar.durationMs) {
         facts.emplace_back("Duration", durationText(*bar.durationMs));
     }
-    for (const Phase& phase : record.phases) {
+    const Profile& profile = record.details.profile;
+    const Spent spent = profile.spent();
+    for (const Work work : allWork) {
+        if (spent[work] >= 0.5) {
+            facts.emplace_back("    " + activityText(activityOf(work)), durationText(spent[work]));
+        }
+    }
+    for (const Phase& phase : profile.exists() ? std::vector<Phase>() : record.phases) {
         facts.emplace_back("    " + capitalized(phase.name),
                            durationText(phase.endMs.value_or(bar.endMs) - phase.startMs));
     }
     if (record.details.cpuMs > 0) {
         facts.emplace_back("CPU time", durationText(record.details.cpuMs));
     }
-    if (record.details.idleMs >= 0.5) {
+    if (record.details.idleMs >= 0.5 && !profile.exists()) {
         facts.emplace_back("In delays", durationText(record.details.idleMs));
     }
     if (record.engine) {
         facts.emplace_back("Engine", engineText(*record.engine));
     }
-    if (record.status == Status::Succeeded) {
+    if (record.status == Status::Succeeded && !timeline.analysis->isDivision(evaluation)) {
         facts.emplace_back("Rows", countText(record.rowsWritten));
         facts.emplace_back("Written", sizeText(record.bytesWritten));
     }

@@ -18,6 +18,8 @@ Activity activityOf(WaitCause cause) {
         return Activity::WaitEngine;
     case WaitCause::Source:
         return Activity::WaitSource;
+    case WaitCause::Retry:
+        return Activity::WaitRetry;
     }
     return Activity::WaitSlot;
 }
@@ -40,32 +42,62 @@ void overlay(std::vector<Segment>& segments, const Segment& top) {
     std::vector<Segment> kept{top};
     for (const Segment& under : segments) {
         if (under.startMs < top.startMs) {
-            kept.push_back({under.activity, under.startMs, std::min(under.endMs, top.startMs), under.subject});
+            kept.emplace_back(under).endMs = std::min(under.endMs, top.startMs);
         }
         if (under.endMs > top.endMs) {
-            kept.push_back({under.activity, std::max(under.startMs, top.endMs), under.endMs, under.subject});
+            kept.emplace_back(under).startMs = std::max(under.startMs, top.endMs);
         }
     }
     std::ranges::sort(kept, {}, &Segment::startMs);
     segments = std::move(kept);
 }
 
+std::vector<Segment> segmentsOf(const Profile& profile, double startMs, double endMs) {
+    // The journal and the trace read the clock one after the other.
+    constexpr double slackMs = 1;
+    std::vector<Segment> segments;
+    double reachedMs = startMs;
+    for (const TimeSlice& slice : profile.slices) {
+        const bool isKnown = slice.spent.total() > slice.unknownMs;
+        segments.push_back({isKnown ? ui::activityOf(slice.spent.most()) : Activity::Running,
+                            reachedMs,
+                            std::clamp(slice.endMs, reachedMs, std::max(endMs, reachedMs)),
+                            {},
+                            slice.spent,
+                            slice.unknownMs});
+        reachedMs = segments.back().endMs;
+    }
+    if (!segments.empty() && endMs - reachedMs < slackMs) {
+        segments.back().endMs = std::max(endMs, reachedMs);
+    } else if (endMs > reachedMs) {
+        segments.push_back({Activity::Running, reachedMs, endMs});
+    }
+    return segments;
+}
+
 Bar barOf(const RunAnalysis& analysis, int evaluation, Grouping grouping) {
     const EvaluationRecord& record = analysis.at(evaluation);
+    const Profile& profile = record.details.profile;
     const double endMs = analysis.endMs(evaluation);
     Bar bar{.label = record.name(),
             .status = record.status,
             .durationMs = analysis.durationMs(evaluation),
-            .critical = analysis.isCritical(evaluation)};
-    if (record.startMs) {
+            .critical = analysis.isCritical(evaluation),
+            .opens = !profile.steps.empty() || !profile.sources.empty(),
+            .engine = record.engine,
+            .work = profile.exists() ? profile.spent().most() : Work::Write};
+    // A run that is going has a profile of each bar soon, and phases would show as something else until then.
+    if (profile.exists() || (record.startMs && analysis.isLive())) {
+        bar.segments = segmentsOf(profile, record.startMs.value_or(0), endMs);
+    } else if (record.startMs) {
         overlay(bar.segments, {Activity::Running, *record.startMs, endMs, {}});
-    }
-    for (const Phase& phase : record.phases) {
-        overlay(bar.segments, segmentOf(phase, endMs));
+        for (const Phase& phase : record.phases) {
+            overlay(bar.segments, segmentOf(phase, endMs));
+        }
     }
     // A wait for the engine falls inside a phase, and is what the user needs to see there.
     for (const Wait& wait : record.waits) {
-        const bool inSlot = wait.cause == WaitCause::Engine || wait.cause == WaitCause::Source;
+        const bool inSlot = wait.cause != WaitCause::Dependency && wait.cause != WaitCause::Slot;
         if (inSlot || grouping == Grouping::ByQuery) {
             overlay(bar.segments, {activityOf(wait.cause), wait.startMs, wait.endMs.value_or(endMs), wait.on});
         }
@@ -132,7 +164,7 @@ std::vector<BarSpan> spansOf(const std::vector<Bar>& bars, const std::vector<Lan
         for (const int index : lanes[lane].*list) {
             const Bar& bar = bars[index];
             spans.push_back({bar.firstMs, bar.startMs(), bar.endMs, lane, index, bar.durationMs.has_value(),
-                             bar.status == Status::Failed, bar.critical});
+                             bar.status == Status::Failed, bar.critical, bar.work});
         }
     }
     return spans;
@@ -144,6 +176,30 @@ bool isWait(Activity activity) {
     return activity < Activity::Running;
 }
 
+Activity activityOf(Work work) {
+    return Activity(int(Activity::Source) + int(work));
+}
+
+std::vector<std::pair<Activity, double>> sharesOf(const Segment& segment) {
+    constexpr double thinnest = 0.04;
+    const double leastMs = thinnest * (segment.spent.total() + segment.unknownMs);
+    std::vector<std::pair<Activity, double>> shares;
+    double shownMs = 0;
+    const auto add = [&](Activity activity, double ms) {
+        if (ms > leastMs) {
+            shownMs += shares.emplace_back(activity, ms).second;
+        }
+    };
+    for (const Work work : allWork) {
+        add(activityOf(work), segment.spent[work]);
+    }
+    add(Activity::Running, segment.unknownMs);
+    for (auto& [activity, share] : shares) {
+        share /= shownMs;
+    }
+    return shares.empty() ? decltype(shares){{segment.activity, 1}} : shares;
+}
+
 QString activityText(Activity activity) {
     switch (activity) {
     case Activity::WaitDependency:
@@ -153,7 +209,15 @@ QString activityText(Activity activity) {
     case Activity::WaitEngine:
         return "Waiting for the engine";
     case Activity::WaitSource:
-        return "Waiting for a source";
+        return "Waiting for a connection";
+    case Activity::WaitRetry:
+        return "Pause before a retry";
+    case Activity::Source:
+        return "Source";
+    case Activity::Delay:
+        return "Delay";
+    case Activity::Transform:
+        return "Transform";
     case Activity::Running:
         return "Running";
     case Activity::Evaluate:
@@ -189,6 +253,21 @@ TimelinePtr layOut(AnalysisPtr analysis, Grouping grouping, AnalysisPtr earlier)
             std::ranges::move(lanesOf(query, timeline), std::back_inserter(timeline.lanes));
         }
     }
+    indexLanes(timeline);
+    for (const Bar& bar : timeline.bars) {
+        for (const Segment& segment : bar.segments) {
+            for (const auto& [activity, share] : sharesOf(segment)) {
+                timeline.activities.insert(activity);
+            }
+        }
+        if (bar.engine) {
+            timeline.engines.insert(*bar.engine);
+        }
+    }
+    return std::make_shared<Timeline>(std::move(timeline));
+}
+
+void indexLanes(Timeline& timeline) {
     for (int lane = 0; lane < std::ssize(timeline.lanes); ++lane) {
         for (const int bar : timeline.lanes[lane].bars) {
             timeline.bars[bar].lane = lane;
@@ -196,7 +275,6 @@ TimelinePtr layOut(AnalysisPtr analysis, Grouping grouping, AnalysisPtr earlier)
     }
     timeline.spans = spansOf(timeline.bars, timeline.lanes, &Lane::bars);
     timeline.earlierSpans = spansOf(timeline.earlierBars, timeline.lanes, &Lane::earlierBars);
-    return std::make_shared<Timeline>(std::move(timeline));
 }
 
 const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs) {
@@ -208,18 +286,27 @@ const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs) {
 }
 
 QString segmentText(const Segment& segment) {
-    if (segment.subject.isEmpty()) {
+    if (segment.subject.isEmpty() || segment.activity == Activity::WaitRetry) {
         return activityText(segment.activity);
     }
     return isWait(segment.activity) ? "Waiting for " + segment.subject : capitalized(segment.subject);
 }
 
-std::vector<std::pair<QString, double>> timeSpent(const Bar& bar) {
+std::vector<std::pair<QString, double>> timeSpent(const Bar& bar, const Profile& profile) {
     std::vector<std::pair<QString, double>> totals;
     for (const Segment& segment : bar.segments) {
+        if (profile.exists() && !isWait(segment.activity)) {
+            continue;
+        }
         const QString name = segmentText(segment);
         const auto known = std::ranges::find(totals, name, &std::pair<QString, double>::first);
         (known == totals.end() ? totals.emplace_back(name, 0) : *known).second += segment.endMs - segment.startMs;
+    }
+    const Spent spent = profile.spent();
+    for (const Work work : allWork) {
+        if (spent[work] > 0) {
+            totals.emplace_back(activityText(activityOf(work)), spent[work]);
+        }
     }
     return totals;
 }
@@ -270,12 +357,20 @@ std::span<const int> barsBetween(const std::vector<Bar>& bars, const std::vector
     return {first, std::partition_point(first, lane.end(), [&](int bar) { return bars[bar].firstMs <= toMs; })};
 }
 
-int barAt(const Timeline& timeline, const CoordinateFrame& frame, QPointF position) {
+const Lane* laneAt(const Timeline& timeline, const CoordinateFrame& frame, QPointF position) {
     const double lane = frame.firstLane + ((position.y() - frame.area.top()) / frame.laneHeight);
     if (lane < frame.firstLane || position.y() >= frame.area.bottom() || lane >= double(timeline.lanes.size())) {
-        return -1;
+        return nullptr;
     }
-    const std::vector<int>& bars = timeline.lanes[size_t(lane)].bars;
+    return &timeline.lanes[size_t(lane)];
+}
+
+int barAt(const Timeline& timeline, const CoordinateFrame& frame, QPointF position) {
+    const Lane* lane = laneAt(timeline, frame, position);
+    if (lane == nullptr || lane->detail) {
+        return lane == nullptr ? -1 : lane->detail->evaluation;
+    }
+    const std::vector<int>& bars = lane->bars;
     if (timeline.grouping == Grouping::ByQuery) {
         return bars.empty() ? -1 : bars.front();
     }

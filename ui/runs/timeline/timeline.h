@@ -4,25 +4,32 @@
 
 #include <QRectF>
 
+#include <set>
 #include <span>
 
 /// A run as rows of stretches of time, and where they fall in a given space. Plain maths, apart from any painting.
 namespace millrace::ui {
 
-/// What an evaluation was doing. `Running` is time within no measured phase.
+/// What an evaluation was doing. `Running` is time of which that is not known. A run of the first release has phases,
+/// such as Evaluate and Stage, in place of the kinds of work.
 enum class Activity : std::uint8_t {
     WaitDependency,
     WaitSlot,
     WaitEngine,
     WaitSource,
+    WaitRetry,
     Running,
     Evaluate,
     Stage,
+    Source,
+    Delay,
+    Transform,
     Write,
     Commit,
 };
 
 bool isWait(Activity activity);
+Activity activityOf(Work work);
 
 /// "Waiting for a slot", "Write".
 QString activityText(Activity activity);
@@ -32,9 +39,14 @@ struct Segment {
     double startMs = 0;
     double endMs = 0;
     QString subject; ///< What was waited for, or the name of a phase that has no activity of its own.
+    Spent spent;     ///< Empty, or the kinds of work that share it. `activity` is then the greatest.
+    double unknownMs = 0;
 
     bool operator==(const Segment&) const = default;
 };
+
+/// What a segment is made of, adding up to 1. Parts too thin to see are left out.
+std::vector<std::pair<Activity, double>> sharesOf(const Segment& segment);
 
 /// One evaluation.
 struct Bar {
@@ -45,9 +57,23 @@ struct Bar {
     double endMs = 0;
     Moment durationMs; ///< From its start, if it had one.
     bool critical = false;
-    int lane = -1; ///< None if it has no slot and the lanes are slots.
+    bool opens = false; ///< It has steps or sources to show.
+    std::optional<EngineUsed> engine;
+    Work work = Work::Write; ///< What took most of its time.
+    int lane = -1;           ///< None if it has no slot and the lanes are slots.
 
     double startMs() const { return endMs - durationMs.value_or(0); }
+};
+
+/// A step, a source or a request of a bar that has been opened.
+struct Detail {
+    int evaluation = 0;
+    QString query; ///< These two are set for a step.
+    QString step;
+    Segment segment;
+    double fill = 1; ///< The share of the segment's time that was its own.
+    QString caption;
+    QString hover;
 };
 
 /// A row of the chart. Its bars are positions in the timeline's lists, and follow each other in time.
@@ -57,6 +83,8 @@ struct Lane {
     std::vector<int> bars;
     std::vector<int> earlierBars;
     std::optional<std::pair<double, double>> nestedMs; ///< From the first start to the last end of those under it.
+    bool isOpen = false;
+    std::optional<Detail> detail; ///< Then it has no bars.
 };
 
 /// All that is shown of a bar in a crowd. Small and in order, since a frame may have to pass over every one.
@@ -69,6 +97,7 @@ struct BarSpan {
     bool started = false;
     bool failed = false;
     bool critical = false;
+    Work work = Work::Write;
 };
 
 enum class Grouping : std::uint8_t { ByQuery, BySlot };
@@ -83,7 +112,10 @@ struct Timeline {
     std::vector<Lane> lanes;
     std::vector<BarSpan> spans; ///< Lane by lane.
     std::vector<BarSpan> earlierSpans;
+    std::set<Activity> activities; ///< Those that its bars have, for the legend. So are the engines.
+    std::set<EngineUsed> engines;
     Grouping grouping = Grouping::ByQuery;
+    bool hasOpenLanes = false;
     double endMs = 0;
     bool live = false;
 };
@@ -92,11 +124,14 @@ using TimelinePtr = std::shared_ptr<const Timeline>;
 
 TimelinePtr layOut(AnalysisPtr analysis, Grouping grouping = Grouping::ByQuery, AnalysisPtr earlier = nullptr);
 
+/// Sets what follows from the order of the lanes.
+void indexLanes(Timeline& timeline);
+
 /// The segment at a moment or, failing that, the nearest within `toleranceMs`. May be null.
 const Segment* segmentAt(const Bar& bar, double ms, double toleranceMs);
 
 /// What a bar spent its time on, each thing once: "Waiting for Orders", "Write".
-std::vector<std::pair<QString, double>> timeSpent(const Bar& bar);
+std::vector<std::pair<QString, double>> timeSpent(const Bar& bar, const Profile& profile);
 QString segmentText(const Segment& segment);
 
 /// The end of the time axis. While a run goes it moves in steps, so that bars are seen to grow.
@@ -134,6 +169,9 @@ struct CoordinateFrame {
 /// Those of a lane's bars that reach into a stretch of time.
 std::span<const int> barsBetween(const std::vector<Bar>& bars, const std::vector<int>& lane, double fromMs,
                                  double toMs);
+
+/// May be null.
+const Lane* laneAt(const Timeline& timeline, const CoordinateFrame& frame, QPointF position);
 
 /// The evaluation at a position, or -1. Where a lane has one bar, that is anywhere in the lane.
 int barAt(const Timeline& timeline, const CoordinateFrame& frame, QPointF position);

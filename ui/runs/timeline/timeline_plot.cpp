@@ -53,8 +53,10 @@ void setSteps(QCPGraph& graph, const Series& series, double endMs, const Coordin
             for (; next < series.atMs.size() && series.atMs[next] < untilMs; ++next) {
                 highest = std::max(highest, series.values[next]);
             }
+            // A dip that is narrower than that would only make a comb, which is slow to fill.
+            const bool goesOn = next < series.atMs.size() && series.atMs[next] < untilMs + grainMs;
             for (const QCPGraphData step :
-                 {QCPGraphData(fromMs, highest), QCPGraphData(untilMs, series.values[next - 1])}) {
+                 {QCPGraphData(fromMs, highest), QCPGraphData(untilMs, goesOn ? highest : series.values[next - 1])}) {
                 if (step.value != steps.back().value) {
                     steps.push_back(step);
                 }
@@ -135,7 +137,7 @@ void TimelinePlot::addTrack(const QString& title, Series Tracks::* series) {
         return graph;
     };
     rect->axis(QCPAxis::atBottom)->grid()->setLayer("grid");
-    tracks_.push_back({title, series, rect, addSteps(), addSteps()});
+    tracks_.push_back({title, series, rect, addSteps(), addSteps(), addSteps()});
 }
 
 bool TimelinePlot::shows(const Track& track) const {
@@ -159,7 +161,8 @@ std::optional<double> TimelinePlot::ceilingOf(const Track& track) const {
 
 int TimelinePlot::marginsHeight(int width) const {
     const auto shown = int(std::ranges::count_if(tracks_, [this](const Track& track) { return shows(track); }));
-    const int legendHeight = scene.timeline ? paintLegend(nullptr, {}, width - (2 * sideMargin), *scene.timeline) : 0;
+    const int legendHeight =
+        scene.timeline ? paintLegend(nullptr, {}, width - (2 * sideMargin), *scene.timeline, scene.tracks) : 0;
     return axisHeight + (shown * (trackHeight + trackSpacing)) + legendHeight + gap;
 }
 
@@ -194,6 +197,7 @@ void TimelinePlot::arrange(QSize size) {
         const bool shown = shows(track);
         track.rect->setVisible(shown);
         track.graph->setVisible(shown);
+        track.machine->setVisible(shown && track.series == &Tracks::cores);
         track.earlier->setVisible(shown && timeline.earlier);
         if (shown) {
             area = {left, area.bottom() + 1 + trackSpacing, area.width(), trackHeight};
@@ -240,6 +244,12 @@ void TimelinePlot::arrangeTrack(const Track& track, const QRect& area) {
     track.graph->setPen(QPen(line));
     track.graph->setBrush(QColor(line.red(), line.green(), line.blue(), 48));
     track.earlier->setPen(QPen(color(Tone::Faint)));
+    if (track.series == &Tracks::cores) {
+        const RunAnalysis& analysis = *scene.timeline->analysis;
+        setSteps(*track.machine, analysis.tracks().machineCores, analysis.statistics().durationMs, frame_);
+        track.machine->setPen(Qt::NoPen);
+        track.machine->setBrush(color(Tone::Border));
+    }
 }
 
 void TimelinePlot::paintChart(QPainter& painter) const {
@@ -251,9 +261,12 @@ void TimelinePlot::paintChart(QPainter& painter) const {
             bottom = track.rect->bottom();
         }
     }
-    paintLegend(&painter, {sideMargin, bottom + trackSpacing}, size_.width() - (2 * sideMargin), timeline);
+    paintLegend(&painter, {sideMargin, bottom + trackSpacing}, size_.width() - (2 * sideMargin), timeline,
+                scene.tracks);
     painter.setClipRect(QRectF(0, frame_.area.top(), size_.width(), frame_.area.height()));
-    paintLanes(painter, timeline, frame_, scene.matches);
+    if (scene.lanes) {
+        paintLanes(painter, timeline, frame_, scene.matches);
+    }
     const double now = frame_.xOf(timeline.analysis->statistics().durationMs);
     if (timeline.live && now >= frame_.area.left()) {
         painter.fillRect(QRectF(now, frame_.area.top(), 1, frame_.area.height()), color(Tone::Accent));
@@ -322,6 +335,10 @@ QString TimelinePlot::readingAt(QPoint position) const {
             lines << track.title + ": " +
                          amountText(track.series, (scene.timeline->analysis->tracks().*track.series).at(ms));
         }
+    }
+    if (const Tracks& tracks = scene.timeline->analysis->tracks(); !tracks.machineCores.atMs.empty()) {
+        lines << tr("CPU cores of other programs: ") +
+                     amountText(&Tracks::cores, tracks.machineCores.at(ms) - tracks.cores.at(ms));
     }
     return lines.join('\n');
 }

@@ -16,6 +16,7 @@ public:
         int firstLane = 0;
         bool squeezed = false;
         std::optional<double> laneHeight; ///< In place of one that suits the room.
+        bool lanes = true;
         bool tracks = true;
         Matches matches;
         int selected = -1;
@@ -48,6 +49,7 @@ private:
         QString title;
         Series Tracks::* series;
         QCPAxisRect* rect;
+        QCPGraph* machine; ///< Beneath the run's own CPU use, that of all processes.
         QCPGraph* graph;
         QCPGraph* earlier;
     };

@@ -50,7 +50,7 @@ void TimelineUpdater::prepare() {
             const auto earlier = request.earlier ? std::make_shared<RunAnalysis>(request.earlier) : nullptr;
             return Result{layOut(analysis, request.grouping, earlier),
                           earlier ? std::make_shared<Comparison>(compare(*earlier, *analysis)) : nullptr,
-                          request.advises ? adviceFor(*analysis) : std::vector<Advice>()};
+                          request.advises ? adviceFor(*analysis, request.past) : std::vector<Advice>()};
         },
         [this](const Result& result) {
             // The bigger a run, the fewer frames it gets, since they take their time from the refresh.

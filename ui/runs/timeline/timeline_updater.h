@@ -17,6 +17,7 @@ public:
         RunPtr earlier;
         Grouping grouping = Grouping::ByQuery;
         bool advises = false;
+        std::vector<RunPtr> past; ///< The runs before it, to tell what is unusual.
 
         bool operator==(const Request&) const = default;
     };

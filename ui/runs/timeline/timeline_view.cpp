@@ -5,6 +5,7 @@
 #include "ui/runs/timeline/run_wording.h"
 #include "ui/runs/timeline/timeline_plot.h"
 
+#include "ui/runs/timeline/bar_details.h"
 #include <QBoxLayout>
 #include <QScrollBar>
 #include <QToolTip>
@@ -41,16 +42,19 @@ int TimelineView::selected() const {
 
 void TimelineView::setTimeline(TimelinePtr next) {
     TimelinePlot::Scene& scene = plot_->scene;
-    const TimelinePtr last = std::exchange(scene.timeline, std::move(next));
+    const TimelinePtr last = std::exchange(closed_, std::move(next));
+    scene.timeline = closed_;
     const bool sameRun = last && last->analysis->run().id == timeline()->analysis->run().id &&
                          last->bars.size() <= timeline()->bars.size();
     if (!sameRun) {
+        opened_.clear();
         scene.zoom.reset();
         scene.selected = scene.hovered = -1;
         following_ = true;
         const QSignalBlocker quiet(scroll_);
         scroll_->setValue(0);
     }
+    scene.timeline = withOpened(closed_, opened_);
     search(searched_);
     const auto running = std::ranges::find(timeline()->bars, Status::Running, &Bar::status);
     if (following_ && running != timeline()->bars.end() && timeline()->grouping == Grouping::ByQuery) {
@@ -73,6 +77,18 @@ void TimelineView::select(int evaluation) {
     }
     arrange();
     emit selectionChanged(evaluation);
+}
+
+void TimelineView::toggle(int evaluation) {
+    if (evaluation < 0 || !closed_->bars.at(evaluation).opens) {
+        return;
+    }
+    if (!opened_.remove(evaluation)) {
+        opened_.insert(evaluation);
+    }
+    following_ = false;
+    plot_->scene.timeline = withOpened(closed_, opened_);
+    arrange();
 }
 
 void TimelineView::setSqueezed(bool squeezed) {
@@ -142,6 +158,9 @@ QPoint TimelineView::positionOf(int evaluation, double ms) const {
 }
 
 QString TimelineView::hoverTextAt(const QPoint& position) const {
+    if (const Lane* lane = laneAt(*timeline(), frame(), position); lane != nullptr && lane->detail) {
+        return lane->detail->hover;
+    }
     const int evaluation = barAt(*timeline(), frame(), position);
     if (evaluation < 0) {
         return plot_->readingAt(position);
@@ -177,14 +196,18 @@ bool TimelineView::eventFilter(QObject* watched, QEvent* event) {
 
 void TimelineView::useMouse(const QMouseEvent& event) {
     const int pointed = barAt(*timeline(), frame(), event.position());
+    const Lane* lane = laneAt(*timeline(), frame(), event.position());
+    const std::optional<Detail> detail = lane != nullptr ? lane->detail : std::nullopt;
+    const bool isOnLabel = !detail && event.position().x() < frame().area.left();
     if (event.type() == QEvent::MouseButtonPress) {
         setFocus();
         drag_ = {event.pos(), frame().fromMs, scroll_->value()};
     } else if (event.type() == QEvent::MouseButtonDblClick && pointed >= 0) {
-        emit activated(pointed);
+        detail && !detail->step.isEmpty() ? emit stepActivated(detail->query, detail->step) : emit activated(pointed);
     } else if (event.type() == QEvent::MouseButtonRelease) {
         if (drag_ && !drag_->moved) {
             select(pointed);
+            toggle(isOnLabel ? pointed : -1);
         }
         drag_.reset();
         plot_->unsetCursor();
@@ -244,6 +267,8 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
         showRange(frame().fromMs + (sideways * length / 8), length);
     } else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
         zoom(key == Qt::Key_Minus ? 1 / 1.5 : 1.5);
+    } else if (key == Qt::Key_Space) {
+        toggle(selected());
     } else if (key == Qt::Key_0) {
         fit();
     } else if (key == Qt::Key_Z && selected() >= 0) {

@@ -2,6 +2,7 @@
 
 #include "ui/runs/timeline/timeline.h"
 
+#include <QSet>
 #include <QWidget>
 
 class QScrollBar;
@@ -24,6 +25,9 @@ public:
     int selected() const;
     void select(int evaluation);
 
+    /// Opens a bar into its steps and requests, or closes it.
+    void toggle(int evaluation);
+
     /// Shows every row at once, however thin, instead of scrolling.
     void setSqueezed(bool squeezed);
 
@@ -44,6 +48,7 @@ public:
 signals:
     void selectionChanged(int evaluation);
     void activated(int evaluation);
+    void stepActivated(const QString& query, const QString& step);
     void crowdedChanged(bool crowded); ///< Whether there are more rows than fit with their labels.
 
 protected:
@@ -70,6 +75,8 @@ private:
 
     TimelinePlot* plot_;
     QScrollBar* scroll_;
+    TimelinePtr closed_; ///< The one that was given, with no bar open.
+    QSet<int> opened_;
     QString searched_;
     std::optional<Drag> drag_;
     bool following_ = true; ///< A live run keeps its running rows in view, until the user looks elsewhere.

@@ -6,6 +6,7 @@
 
 #include <QRandomGenerator>
 
+#include "runtime/values/lookahead.h"
 #include <array>
 
 /// Generating lists, and transforming and joining them.
@@ -166,7 +167,37 @@ Value repeat(Arguments given) {
                            [part = given[0], length](std::int64_t i) { return *part.list().at(i % length); });
 }
 
+/// As `transform`, for items that may each make a web request.
+Value transformAhead(const Value& list, const Value& function) {
+    const auto apply = [function](const Lazy& item) { return function.function()(item.get()); };
+    const List& source = list.list();
+    if (source.isIndexed()) {
+        const auto applyAt = [list, apply](size_t position) { return apply(*list.list().at(std::int64_t(position))); };
+        const auto items = std::make_shared<Lookahead>(source.count(), applyAt);
+        return mapList(makeRange(Value(0), Value(source.count() - 1)), [items, applyAt](const Value& position) {
+            const Lookahead::Scope turn(*items, position.integer());
+            return applyAt(position.integer());
+        });
+    }
+    return makeStreamedList([list, apply, site = currentSite]() -> ItemCursor {
+        return [apply, site, items = LookaheadCursor<Lazy>(list.list().open(), apply)](Lazy& item) mutable {
+            const auto entry = items.next();
+            if (entry) {
+                const auto inTurn = [apply, own = *entry] {
+                    const Lookahead::Scope turn(*own.block, own.position);
+                    return apply(own.item);
+                };
+                item = Lazy::defer(inTurn, site);
+            }
+            return entry.has_value();
+        };
+    });
+}
+
 Value transform(Arguments given) {
+    if (Lookahead::isAllowed()) {
+        return transformAhead(given[0], given[1]);
+    }
     return mapList(given[0], [function = given[1]](const Value& item) { return function.function()(item); });
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/values/m_text.h"
 #include "runtime/values/operators/operators.h"
 
+#include "runtime/values/lookahead.h"
 #include <QLoggingCategory>
 #include <QUuid>
 
@@ -39,6 +40,9 @@ Value invoke(Arguments given, const Host& /*host*/) {
 }
 
 Value invokeAfter(Arguments given, const Host& /*host*/) {
+    if (Lookahead::isAhead()) {
+        throw Lookahead::Stop();
+    }
     sleepFor(given[1].duration().toWait());
     return given[0].function()();
 }

@@ -58,14 +58,17 @@ private slots:
         m::Host host = hostWithLimitsOfOne();
         const m::ContextScope scope(host);
         Access::Permit place = connections::accessOf(host).takeBriefly(first);
-        std::vector<std::shared_ptr<void>> turns(host.engine->turns());
-        std::ranges::generate(turns, [&] { return m::takeEngineTurn(host); });
-        const std::jthread waiter([] {
+        std::vector<std::shared_ptr<void>> turns(host.engine->turns() - 1);
+        std::ranges::generate(turns, [&] { return host.engine->takeTurn({}, [](bool) {}); });
+        std::latch allAreTaken(1);
+        const std::jthread waiter([&] {
             m::Host own = hostWithLimitsOfOne();
-            own.holdsEngineTurn = true;
             const m::ContextScope ownScope(own);
+            const auto turn = m::takeEngineTurn(own);
+            allAreTaken.count_down();
             const Access::Permit awaited = connections::accessOf(own).takeBriefly(first);
         });
+        allAreTaken.wait();
         QVERIFY(m::takeEngineTurn(host));
         place.reset();
     }

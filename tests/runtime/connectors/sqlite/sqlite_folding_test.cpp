@@ -61,9 +61,9 @@ const QStringList tables{
     "CREATE TABLE b (k INTEGER, s TEXT, y REAL)",
     "INSERT INTO b SELECT n, t, x FROM a WHERE id % 4 = 0 AND n IS NOT 2 AND t IS NOT 'é' UNION ALL SELECT 9, 'z', 9",
     "CREATE TABLE mixed (id INT, n INT, x REAL, t TEXT, day DATE, d DECIMAL(30, 2), f BOOLEAN)",
-    "INSERT INTO mixed VALUES (1, 5, 1, 'a', '2020-01-31', 1, 1), (2, 'n/a', 'NaN', x'61', '31 Jan', 9007199254740993, "
-    "'maybe'), "
-    "(3, 2.5, 2, 'a' || char(0) || 'b', '2021-01-31', 9007199254740992, 0)"};
+    R"(INSERT INTO mixed VALUES (1, 5, 1, 'a', '2020-01-31', 1, 1),
+    (2, 'n/a', 'NaN', x'61', '31 Jan', 9007199254740993, 'maybe'),
+    (3, 2.5, 2, 'a' || char(0) || 'b', '2021-01-31', 9007199254740992, 0))"};
 
 const QStringList conditions{"[id] > 20",
                              "[n] = null",

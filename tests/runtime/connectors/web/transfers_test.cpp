@@ -246,7 +246,7 @@ void TransfersTest::thePausesGrow() {
     QCOMPARE(errorsOf(record), "");
     QList<double> pauses;
     for (const Wait& wait : record.evaluations[0].waits) {
-        if (wait.cause == WaitCause::Source) {
+        if (wait.cause == WaitCause::Retry) {
             pauses << wait.endMs.value_or(0) - wait.startMs;
         }
     }

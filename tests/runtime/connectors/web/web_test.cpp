@@ -91,7 +91,7 @@ void WebTest::waitsAsLongAsItIsAskedTo() {
     QCOMPARE(errorsOf(record), "");
     QVERIFY(stored(workspace, "T").endsWith(R"({{"x"}}))"));
     const auto& waits = record.evaluations[0].waits;
-    const auto wait = std::ranges::find(waits, WaitCause::Source, &Wait::cause);
+    const auto wait = std::ranges::find(waits, WaitCause::Retry, &Wait::cause);
     QVERIFY(wait != waits.end() && wait->on == server.url() && *wait->endMs - wait->startMs >= 1000);
 }
 

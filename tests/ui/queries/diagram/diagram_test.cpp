@@ -70,10 +70,11 @@ private slots:
         QCOMPARE(name->text(), "Base");
 
         const auto says = [&window](int box, const QString& words) {
-            return window.cell("Diagram", box, 0, Qt::AccessibleDescriptionRole).startsWith(words);
+            return window.cell("Diagram", box, 0, Qt::AccessibleDescriptionRole).contains(words);
         };
         window.click("Refresh");
-        QTRY_VERIFY_WITH_TIMEOUT(says(1, "Succeeded · 1 row") && says(2, "Failed") && says(3, "Running"), 30'000);
+        QTRY_VERIFY_WITH_TIMEOUT(
+            says(1, "Succeeded") && says(1, "s · 1 row") && says(2, "Failed") && says(3, "Running"), 30'000);
         window.click("Cancel");
         QTRY_VERIFY_WITH_TIMEOUT(says(3, "Cancelled"), 30'000);
 

@@ -83,7 +83,7 @@ private slots:
             .evaluations = {{.query = "A", .status = Status::Running, .startMs = 10, .phases = {{"write", 40}}},
                             {.query = "B", .waits = {{WaitCause::Slot, {}, 0}}}}};
         const Timeline live = laidOut(run, 500);
-        QVERIFY(live.bars.at(0).segments.back() == (Segment{Write, 40, 500}));
+        QVERIFY(live.bars.at(0).segments.back() == (Segment{Running, 10, 500}));
         QVERIFY(live.bars.at(1).segments.back() == (Segment{WaitSlot, 0, 500}));
         QVERIFY(!live.bars.at(1).durationMs);
         QCOMPARE(laidOut(run, 5).endMs, 40); // A clock that lags never cuts off what was recorded.
@@ -233,6 +233,42 @@ private slots:
         QCOMPARE(view.selected(), 2);
         QTest::mouseDClick(plot, Qt::LeftButton, {}, view.positionOf(1, 15));
         QCOMPARE(activated.at(0).at(0), 1);
+    }
+
+    void workThatInterleavesShowsAsShares() {
+        RunRecord run = test::runOf({test::ran("T", {}, 0, 0, 0, 1000)});
+        run.evaluations[0].details.profile.slices = {{0, 1000, {{500, 0, 0, 500, 0}}}};
+        TimelineView view(false);
+        showIn(view, layOut(analysisOf(run)));
+        for (const double ms : {100, 900}) {
+            QTRY_COMPARE(colorAt(view, view.positionOf(0, ms) - QPoint(0, 6)), color(Tone::Violet));
+            QCOMPARE(colorAt(view, view.positionOf(0, ms) + QPoint(0, 6)), color(Tone::Blue));
+        }
+    }
+
+    void aBarOpensIntoItsStepsAndRequests() {
+        EvaluationRecord sales = test::ran("Sales", {}, 0, 0, 0, 1000);
+        test::addStep(sales, "Asked", Work::Source, 800, 12);
+        test::addStep(sales, "Expanded", Work::Transform, 200, 36);
+        sales.details.profile.sources = {{"https://example.com", 2}};
+        sales.details.profile.requests = {{"https://example.com", 0, 400, 10, 200},
+                                          {"https://example.com", 400, 800, 10, 429}};
+        TimelineView view(false);
+        showIn(view, layOut(analysisOf(test::runOf({sales, test::ran("Other", {}, 1, 0, 0, 10)}))), 500);
+        view.select(0);
+        QTest::keyClick(&view, Qt::Key_Space);
+        QStringList labels;
+        for (const Lane& lane : view.timeline()->lanes) {
+            labels << lane.label.trimmed();
+        }
+        QCOMPARE(labels.join(", "), "Sales, Asked, Expanded, https://example.com, Request 1, Request 2, Other");
+        const QPoint expanded = view.positionOf(0, 900) + QPoint(0, 2 * int(view.frame().laneHeight));
+        QVERIFY(view.hoverTextAt(expanded).contains("3 times the rows"));
+        const QSignalSpy activated(&view, &TimelineView::stepActivated);
+        QTest::mouseDClick(view.childAt(expanded), Qt::LeftButton, {}, expanded);
+        QCOMPARE(activated.at(0).at(1), "Expanded");
+        QTest::mouseClick(view.childAt(expanded), Qt::LeftButton, {}, {20, view.positionOf(0, 0).y()});
+        QCOMPARE(view.timeline()->lanes.size(), 2U);
     }
 
     void aSearchGoesFromMatchToMatch() {
