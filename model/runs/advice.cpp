@@ -147,9 +147,18 @@ std::vector<Advice> gainsFor(const RunAnalysis& analysis) {
     adviseOnSteps(analysis, whatIf, advice);
     adviseOnSources(analysis, whatIf, advice);
     // The gain of doing without a step or a wait is a bound, and a remedy that comes near it is the better advice.
-    const auto rank = [](const Advice& each) {
+    // So is staging the step's query, whatever a busy machine has made of its estimate.
+    QHash<QString, double> stagingGains;
+    for (const Advice& each : advice) {
+        if (each.kind == "staging") {
+            stagingGains.insert(each.query, each.gainMs);
+        }
+    }
+    const auto rank = [&stagingGains](const Advice& each) {
         constexpr double shareOfBound = 0.5;
-        return each.gainMs * (std::ranges::any_of(each.fixes, &Fix::edits) ? 1 : shareOfBound);
+        return std::ranges::any_of(each.fixes, &Fix::edits)
+                   ? each.gainMs
+                   : std::min(each.gainMs * shareOfBound, stagingGains.value(each.query, each.gainMs));
     };
     std::ranges::stable_sort(advice, std::greater(), rank);
     if (advice.empty()) {
