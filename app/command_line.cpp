@@ -225,6 +225,12 @@ private:
                                           {"xml", Format::Xml}},
                                          "The format, if the extension does not tell");
         addText(infer, "--extension", infer_.extension, "Which of a folder's files to combine, such as .csv");
+        addText(infer, "--name-has", infer_.files.nameHas, "Combine only the files whose names have this text");
+        addText(infer, "--name-lacks", infer_.files.nameLacks, "Combine only the files whose names lack this text");
+        infer.add_flag("--set-aside", infer_.files.setsBadAside, "Leave out the files that cannot be read");
+        infer.add_flag_callback(
+            "--first-sheet", [this] { infer_.takesFirstSheet = true; },
+            "Read a workbook's first sheet, whatever its name");
         const auto setItem = [this](const QString& name) { infer_.part = {.path = {name}}; };
         addEach(infer, "--item", setItem, "A workbook's sheet or table, or a list in JSON, such as data.rows");
         const auto setDelimiter = [this](const QString& text) { infer_.delimiter = text == "tab" ? "\t" : text; };

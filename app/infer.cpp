@@ -16,6 +16,10 @@ QString advice(const Finding& finding) {
         {Finding::Setting::Part, "--item"},           {Finding::Setting::HeaderRow, "--header-row"},
         {Finding::Setting::Culture, "--culture"},     {Finding::Setting::Type, "--type"},
         {Finding::Setting::Quotes, "--quotes"}};
+    if (finding.isOfOneFile()) {
+        return finding.setting == Finding::Setting::FirstSheet ? " --first-sheet reads the first, whatever its name."
+                                                               : " --set-aside leaves such files out.";
+    }
     if (!flags.contains(finding.setting)) {
         return {};
     }
@@ -30,7 +34,13 @@ int runInfer(const infer::Choices& choices) {
     const infer::Proposal proposal =
         infer::propose(choices, infer::Depth::EveryRow, {QDir::currentPath(), "en-US", platform::stopOnInterrupt()});
     if (proposal.has(Finding::Severity::Problem)) {
-        throw Failure(proposal.findings[0].text + advice(proposal.findings[0]));
+        QStringList problems;
+        for (const Finding& finding : proposal.findings) {
+            if (finding.severity == Finding::Severity::Problem && (problems.isEmpty() || finding.isOfOneFile())) {
+                problems << finding.text + advice(finding);
+            }
+        }
+        throw Failure(problems.join('\n'));
     }
     for (const QString& column : choices.types.keys()) {
         if (std::ranges::count(proposal.import.types, column, &sources::ColumnType::column) == 0) {

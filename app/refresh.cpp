@@ -71,6 +71,9 @@ void printSummary(const RunRecord& run) {
     }
     errors.removeDuplicates();
     std::ranges::for_each(alignedLines(rows), printError);
+    if (const qsizetype files = filesSetAsideIn(run).size(); files > 0) {
+        printError(countText(files, "file was", "files were") + " set aside.");
+    }
     for (const QString& warning : warningsOf(run)) {
         printError("Warning: " + warning);
     }

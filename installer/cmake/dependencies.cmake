@@ -1,7 +1,7 @@
 # Libraries from the system, and the downloads that set-up keeps outside the checkout.
 set(MILLRACE_DEPS "$ENV{HOME}/.cache/millrace/deps" CACHE PATH "DuckDB, icons and sample data, as set-up leaves them")
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Sql PrintSupport Network Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Sql PrintSupport Network Test Xml)
 # Qt Test also defines the source and build folders, which would keep checkouts from sharing compiled tests.
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 find_package(QCustomPlotQt6 REQUIRED)
@@ -22,7 +22,6 @@ pkg_check_modules(LIBSECRET REQUIRED IMPORTED_TARGET libsecret-1)
 pkg_check_modules(LIBCRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(DECODERS REQUIRED IMPORTED_TARGET libbrotlidec libzstd)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_library(ROARING_LIBRARY roaring REQUIRED)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 

@@ -6,7 +6,7 @@ install_build_packages() {
         qt6-base-dev qt6-svg-dev libqt6sql6-sqlite qt6-qpa-plugins libgl-dev \
         libqcustomplot-dev libqcustomplot2.1-qt6 libqscintilla2-qt6-dev \
         libspdlog-dev libcli11-dev libicu-dev libfast-float-dev zlib1g-dev rapidjson-dev libgumbo-dev \
-        libsnappy-dev libzip-dev libexpat1-dev libxlsxwriter-dev libcurl4-openssl-dev libpq-dev libsqlite3-dev \
+        libsnappy-dev libzip-dev libexpat1-dev libcurl4-openssl-dev libpq-dev libsqlite3-dev \
         unixodbc-dev libsecret-1-dev libroaring-dev libcpp-httplib-dev libssl-dev libbrotli-dev libzstd-dev \
         pkgconf fonts-inter fonts-jetbrains-mono
     command -v npm >/dev/null || install_packages npm ca-certificates

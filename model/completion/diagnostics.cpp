@@ -68,7 +68,7 @@ std::vector<Diagnostic> findDiagnostics(const QString& text, const std::optional
     constexpr std::size_t mostHinted = 5; // A hint takes a walk over the text and the library.
     syntax::DocumentPtr document;
     try {
-        document = syntax::parse(text);
+        document = syntax::parse(syntax::withoutLeadingEquals(text));
     } catch (const Failure& failure) {
         return {diagnosticAt(text, failure.location(), failure.message())};
     }

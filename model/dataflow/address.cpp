@@ -14,7 +14,8 @@ const QString warehouseSchema = "dbo";
 
 struct Hop {
     QString step;
-    QString m; ///< Goes on from the hop before.
+    QString m;     ///< Goes on from the hop before.
+    QString start; ///< Comes before that one.
 };
 
 Hop into(const QString& step, const QString& keys, const QString& field = "Data") {
@@ -71,7 +72,14 @@ std::vector<Hop> hopsToDatabase(const Address& address) {
 
 std::vector<Hop> hopsTo(const Address& address) {
     if (!address.file.isEmpty()) {
-        return hopsToFile(address.file);
+        std::vector<Hop> hops = hopsToFile(address.file);
+        if (!address.workbookPart.isEmpty()) {
+            hops.back().step = "File";
+            hops.push_back({"Workbook", ")", "Excel.Workbook("});
+            hops.push_back(
+                intoTable("Item = " + quoteText(address.table) + ", Kind = " + quoteText(address.workbookPart)));
+        }
+        return hops;
     }
     if (address.database != Address::Database::None) {
         return hopsToDatabase(address);
@@ -104,7 +112,10 @@ public:
         if (computed_ || (address_.store.isEmpty() && address_.file.isEmpty())) {
             return std::nullopt;
         }
-        return address_.file.isEmpty() ? address_ : Address{.file = address_.file};
+        return address_.file.isEmpty() ? address_
+                                       : Address{.table = address_.workbookPart.isEmpty() ? QString() : address_.table,
+                                                 .file = address_.file,
+                                                 .workbookPart = address_.workbookPart};
     }
 
 private:
@@ -155,6 +166,9 @@ private:
             address_ = {ItemKind::Lakehouse, keys["lakehouseId"]};
         } else if (keys.contains("warehouseId")) {
             address_ = {ItemKind::Warehouse, keys["warehouseId"], warehouseSchema};
+        } else if (!address_.file.isEmpty() && keys.contains("Item")) {
+            address_.table = name;
+            address_.workbookPart = kind;
         } else if (!address_.file.isEmpty()) {
             address_.file += '/' + name;
         } else if (kind == "Folder") {
@@ -174,8 +188,8 @@ private:
 } // namespace
 
 QString Address::text() const {
-    QStringList names{store, kind == ItemKind::Warehouse && schema == warehouseSchema ? QString() : schema, table,
-                      file};
+    QStringList names{store, kind == ItemKind::Warehouse && schema == warehouseSchema ? QString() : schema, file,
+                      table};
     names.removeAll(QString());
     return names.join(" › ");
 }
@@ -188,6 +202,9 @@ Destination::Kind Address::destinationKind() const {
 }
 
 bool Address::clashesWith(const Address& other) const {
+    if (!file.isEmpty() && (workbookPart.isEmpty() || other.workbookPart.isEmpty())) {
+        return file.compare(other.file, Qt::CaseInsensitive) == 0;
+    }
     return kind == other.kind && database == other.database && server == other.server &&
            text().compare(other.text(), Qt::CaseInsensitive) == 0;
 }
@@ -195,8 +212,8 @@ bool Address::clashesWith(const Address& other) const {
 QString navigationTo(const Address& address) {
     QStringList lines;
     QString last;
-    for (const auto& [step, m] : hopsTo(address)) {
-        lines << "  " + step + " = " + std::exchange(last, step) + m;
+    for (const auto& [step, m, start] : hopsTo(address)) {
+        lines << "  " + step + " = " + start + std::exchange(last, step) + m;
     }
     return "let\n" + lines.join(",\n") + "\nin\n  " + last;
 }
@@ -216,7 +233,7 @@ std::optional<Address> addressOf(const Dataflow& dataflow, const Destination& de
 
 QString methodText(const Destination& destination) {
     if (destination.kind == Destination::Kind::File) {
-        return "Replace the file";
+        return "Replace";
     }
     if (!destination.upsertKeys.isEmpty()) {
         return "Upsert by " + destination.upsertKeys.join(", ");

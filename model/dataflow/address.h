@@ -19,6 +19,9 @@ struct Address {
     Database database = Database::None;
     QString server;
 
+    /// "Sheet" or "Table", if `table` is only that part of the workbook `file`.
+    QString workbookPart;
+
     /// "Dw › sales › Orders", or the file's path.
     QString text() const;
     Destination::Kind destinationKind() const;

@@ -189,7 +189,7 @@ Dataflow Dataflow::withParameter(const QString& parameter, const QString& text) 
     const Location owner{.query = parameter};
     QString literal;
     try {
-        literal = parameterLiteral(*found->parameter, text);
+        literal = parameterLiteral(*document(), *found->parameter, text);
     } catch (const Failure& failure) {
         throw Failure(failure.message(), owner);
     }

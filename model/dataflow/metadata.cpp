@@ -78,6 +78,10 @@ Metadata Metadata::withFastCopyAllowed(bool allowed) const {
     return Metadata(allowed ? file_.without(path) : file_.with(path, false));
 }
 
+Metadata Metadata::withCulture(const QString& culture) const {
+    return culture == culture_ ? *this : Metadata(file_.with({"documentLocale"}, culture));
+}
+
 Metadata Metadata::withHidden(const QString& query) const {
     return Metadata(withEntry(query).with(queryPath(query, "isHidden"), true));
 }

@@ -28,6 +28,7 @@ public:
     Metadata withStaging(const QString& query, bool staged) const;
     Metadata withMaxConcurrency(std::optional<int> limit) const;
     Metadata withFastCopyAllowed(bool allowed) const;
+    Metadata withCulture(const QString& culture) const;
     Metadata withHidden(const QString& query) const;
     Metadata withName(const QString& dataflow) const;
 

@@ -61,6 +61,14 @@ Primitive typeOfValue(const syntax::Expression& value) {
     return value.as<syntax::LogicalLiteral>() != nullptr ? Primitive::Logical : Primitive::Text;
 }
 
+/// None, if it is anything but a list of single values.
+std::vector<syntax::ExpressionPtr> listedValues(const syntax::Expression& value) {
+    const auto* list = value.as<syntax::List>();
+    const auto isRange = [](const syntax::List::Item& item) { return item.last != nullptr; };
+    return list == nullptr || std::ranges::any_of(list->items, isRange) ? std::vector<syntax::ExpressionPtr>()
+                                                                        : syntax::children(value);
+}
+
 [[noreturn]] void failToRead(const QString& text, const char* wanted) {
     throw Failure(QString("The parameter takes %1, not \"%2\".").arg(QLatin1String(wanted), text));
 }
@@ -173,14 +181,41 @@ std::optional<Parameter> readParameter(const syntax::Expression& value) {
         return std::nullopt;
     }
     const syntax::Binding* type = syntax::findBinding(record->fields, u"Type");
+    const syntax::Binding* list = syntax::findBinding(record->fields, u"List");
     return Parameter{.value = meta->left,
                      .type = type != nullptr ? declaredType(*type->value) : Primitive::Any,
-                     .required = isTrue(syntax::findBinding(record->fields, u"IsParameterQueryRequired"))};
+                     .required = isTrue(syntax::findBinding(record->fields, u"IsParameterQueryRequired")),
+                     .allowed = list != nullptr ? listedValues(*list->value) : std::vector<syntax::ExpressionPtr>()};
 }
 
-QString parameterLiteral(const Parameter& parameter, const QString& text) {
+QString parameterLiteral(const syntax::Document& document, const Parameter& parameter, const QString& text) {
     const Primitive type = parameter.type == Primitive::Any ? typeOfValue(*parameter.value) : parameter.type;
-    return literalOf({type, !parameter.required}, text);
+    const QString literal = literalOf({type, !parameter.required}, text);
+    checkAllowed(literal, {type, !parameter.required}, allowedValues(document, parameter));
+    return literal;
+}
+
+QStringList allowedValues(const syntax::Document& document, const Parameter& parameter) {
+    QStringList texts;
+    for (const syntax::ExpressionPtr& value : parameter.allowed) {
+        const std::optional<QString> text = typedText(document, *value);
+        if (!text) {
+            return {};
+        }
+        texts << *text;
+    }
+    return texts;
+}
+
+void checkAllowed(const QString& literal, const syntax::Assertion& type, const QStringList& allowed) {
+    const auto isIt = [&](const QString& text) {
+        const QString listed = literalOf(type, text);
+        return listed == literal || (type.primitive == Primitive::Number && listed.toDouble() == literal.toDouble());
+    };
+    if (!allowed.isEmpty() && literal != "null" && std::ranges::none_of(allowed, isIt)) {
+        throw Failure(QString("The parameter takes one of %1, not %2.")
+                          .arg(allowed.mid(0, 12).join(", ") + (allowed.size() > 12 ? " and others" : ""), literal));
+    }
 }
 
 QString literalOf(const syntax::Assertion& type, const QString& text) {

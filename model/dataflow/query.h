@@ -54,6 +54,7 @@ struct Parameter {
     syntax::ExpressionPtr value; ///< Without the metadata.
     syntax::Primitive type = syntax::Primitive::Any;
     bool required = false;
+    std::vector<syntax::ExpressionPtr> allowed; ///< Empty if any value is.
 };
 
 /// A member of the dataflow's section, with its settings.
@@ -73,6 +74,8 @@ struct Query {
     int requestsAtOnce = 1;       ///< Of a step that makes a web request for each row or item.
     QStringList references;       ///< The queries that its text names directly, itself excepted.
     bool namesItself = false;
+    QString description;
+    QString madeFrom;                         ///< Of a function: the query whose edits it follows.
     std::optional<Parameter> parameter;       ///< Set if the role is Parameter.
     std::optional<Partitioning> partitioning; ///< With `incremental`, its buckets.
     std::optional<Incremental> incremental;   ///< Only for a query that has a destination.

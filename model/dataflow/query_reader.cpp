@@ -3,6 +3,8 @@
 #include "model/dataflow/destinations.h"
 #include "model/dataflow/parameter.h"
 #include "model/m/references.h"
+#include <QJsonDocument>
+#include <QRegularExpression>
 
 namespace millrace {
 namespace {
@@ -78,6 +80,14 @@ bool reachesDatabase(const std::vector<Query>& queries, const QString& start) {
     return false;
 }
 
+/// Empty if it is anything but a text, which never keeps a dataflow from opening.
+QString textAttribute(const syntax::Member& member, QStringView name) {
+    const auto* record = member.attributes ? member.attributes->as<syntax::Record>() : nullptr;
+    const syntax::Binding* field = record != nullptr ? syntax::findBinding(record->fields, name) : nullptr;
+    const auto* text = field != nullptr ? field->value->as<syntax::TextLiteral>() : nullptr;
+    return text != nullptr ? text->value : QString();
+}
+
 void assignRole(Query& query, const QSet<QString>& targets) {
     if (targets.contains(query.name) && query.destinations.empty()) {
         query.role = Query::Role::DestinationTarget;
@@ -109,6 +119,20 @@ const syntax::Function* functionOf(const syntax::Expression& value) {
     }
 }
 
+bool isPlainlyNoTable(const syntax::Expression& value) {
+    static const QRegularExpression givesNone(
+        R"(^((Text|Number|Date|DateTime|DateTimeZone|Time|Duration|Logical)\.\w+|(File|Web)\.Contents|Table\.(RowCount|ColumnNames|Column|To\w+)|List\.(Sum|Count|Average|Distinct|Transform|Select|Sort|Dates|Numbers|Generate|Buffer|Combine|RemoveNulls))$)");
+    const syntax::Expression& result = ResultFinder().resolve(value);
+    if (const auto* call = result.as<syntax::Invoke>()) {
+        const auto* intrinsic = call->function->as<syntax::Intrinsic>();
+        return intrinsic != nullptr ? intrinsic->name != "#table" : syntax::nameOf(*call->function).contains(givesNone);
+    }
+    const auto* text = result.as<syntax::TextLiteral>(); // A blank query, which is to become a table, starts as "".
+    return (text != nullptr && !text->value.isEmpty()) || result.as<syntax::NumberLiteral>() ||
+           result.as<syntax::LogicalLiteral>() || result.as<syntax::List>() || result.as<syntax::Record>() ||
+           result.as<syntax::TypeExpression>();
+}
+
 std::vector<Query> readQueries(const syntax::Document& document, const Metadata& metadata) {
     const syntax::Section* section = document.section();
     if (section == nullptr) {
@@ -133,6 +157,10 @@ std::vector<Query> readQueries(const syntax::Document& document, const Metadata&
              .steps = stepsOf(member.value),
              .destinations = destinations.read(name, attributes),
              .requiresFastCopy = attributes.record(u"StagingDefinition").logical(u"Required").value_or(false)});
+        queries.back().description = textAttribute(member, u"Description");
+        queries.back().madeFrom =
+            QJsonDocument::fromJson(textAttribute(member, u"FunctionQueryBinding").toUtf8())["exemplarFormulaName"]
+                .toString();
         readIncremental(attributes, queries.back());
         readReferences(queries.back(), section->name.text, names);
     }

@@ -13,4 +13,7 @@ std::vector<Query> readQueries(const syntax::Document& document, const Metadata&
 /// document their functions.
 const syntax::Function* functionOf(const syntax::Expression& value);
 
+/// Whether the syntax alone tells that a query gives a list, a record or a single value.
+bool isPlainlyNoTable(const syntax::Expression& value);
+
 } // namespace millrace

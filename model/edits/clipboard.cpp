@@ -78,7 +78,7 @@ QString copiedText(const Dataflow& dataflow, const QStringList& queries) {
 }
 
 Pasted withPasted(const Dataflow& dataflow, const QString& text) {
-    const Dataflow source = readPasted(text.trimmed(), "Query");
+    const Dataflow source = readPasted(syntax::withoutLeadingEquals(text).trimmed(), "Query");
     Dataflow renamed = source;
     QStringList added;
     for (const Query& query : source.queries()) {

@@ -3,7 +3,6 @@
 #include "model/dataflow/metadata.h"
 #include "model/edits/attribute_edits.h"
 #include "model/edits/query_edits.h"
-#include "model/edits/step_edits.h"
 
 namespace millrace {
 
@@ -17,9 +16,7 @@ Dataflow withFastCopyRequired(const Dataflow& dataflow, const QString& query, bo
 
 Dataflow withSplit(const Dataflow& dataflow, const QString& query, const QString& step) {
     const QString part = dataflow.uniqueQueryName(query + " staged");
-    const auto [before, rest] = cutAt(dataflow, query, step, part);
-    Dataflow split = withUnboundQueries(dataflow, {{part, before}}).withQueryText(query, rest);
-    split = split.withMetadata(split.metadata().withQueryIn(part, split.metadata().groupOf(query)));
+    Dataflow split = withPreviousExtracted(dataflow, query, step, part);
     split = withFastCopyRequired(split, part, dataflow.query(query).requiresFastCopy);
     return withFastCopyRequired(split, query, false);
 }

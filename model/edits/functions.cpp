@@ -30,20 +30,12 @@ QString argumentText(const syntax::Function::Parameter& parameter, const Argumen
     }
 }
 
-QString nameIn(const syntax::Expression& expression) {
-    if (const auto* access = expression.as<syntax::SectionAccess>()) {
-        return access->member;
-    }
-    const auto* identifier = expression.as<syntax::Identifier>();
-    return identifier != nullptr ? identifier->name : QString();
-}
-
 Argument readArgument(const Dataflow& dataflow, const syntax::Expression& value) {
     if (const auto* field = value.as<syntax::FieldAccess>()) {
         return {Argument::Kind::Column, field->field.text};
     }
-    if (dataflow.find(nameIn(value)) != nullptr) {
-        return {Argument::Kind::Query, nameIn(value)};
+    if (dataflow.find(syntax::nameOf(value)) != nullptr) {
+        return {Argument::Kind::Query, syntax::nameOf(value)};
     }
     return {Argument::Kind::Value, value.as<syntax::NullLiteral>() != nullptr
                                        ? QString()
@@ -51,22 +43,6 @@ Argument readArgument(const Dataflow& dataflow, const syntax::Expression& value)
 }
 
 } // namespace
-
-QStringList parametersUsedBy(const Dataflow& dataflow, const QString& query) {
-    QStringList names = dataflow.query(query).references;
-    names.removeIf([&dataflow](const QString& name) { return !dataflow.query(name).parameter; });
-    return names;
-}
-
-Dataflow withFunctionFrom(const Dataflow& dataflow, const QString& query, const QString& name) {
-    QStringList parameters;
-    for (const QString& used : parametersUsedBy(dataflow, query)) {
-        const Parameter& parameter = *dataflow.query(used).parameter;
-        const QString type = (parameter.required ? " as " : " as nullable ") + syntax::spelling(parameter.type);
-        parameters << syntax::quoteIdentifier(used) + (parameter.type == syntax::Primitive::Any ? QString() : type);
-    }
-    return dataflow.withNewQuery(name, '(' + parameters.join(", ") + ") => " + dataflow.queryText(query));
-}
 
 const std::vector<syntax::Function::Parameter>& parametersOfFunction(const Dataflow& dataflow,
                                                                      const QString& function) {
@@ -110,17 +86,17 @@ QString stepText(const Dataflow& dataflow, const QString& query, const InvokedCo
 
 std::optional<InvokedColumn> readInvokedColumn(const Dataflow& dataflow, const Query& query, const Step& step) {
     const auto* outer = step.value->as<syntax::Invoke>();
-    if (outer == nullptr || nameIn(*outer->function) != "Table.AddColumn" || outer->arguments.size() != 3) {
+    if (outer == nullptr || syntax::nameOf(*outer->function) != "Table.AddColumn" || outer->arguments.size() != 3) {
         return std::nullopt;
     }
     const auto* column = outer->arguments[1]->as<syntax::TextLiteral>();
     const auto* each = outer->arguments[2]->as<syntax::Function>();
     const auto* call = each != nullptr ? each->body->as<syntax::Invoke>() : nullptr;
-    const Query* function = call != nullptr ? dataflow.find(nameIn(*call->function)) : nullptr;
+    const Query* function = call != nullptr ? dataflow.find(syntax::nameOf(*call->function)) : nullptr;
     if (column == nullptr || function == nullptr || function->role != Query::Role::Function) {
         return std::nullopt;
     }
-    InvokedColumn values{nameIn(*outer->arguments[0]), column->value, {function->name, {}}};
+    InvokedColumn values{syntax::nameOf(*outer->arguments[0]), column->value, {function->name, {}}};
     for (const syntax::ExpressionPtr& argument : call->arguments) {
         values.invocation.arguments.push_back(readArgument(dataflow, *argument));
     }

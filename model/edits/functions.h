@@ -2,14 +2,8 @@
 
 #include "model/dataflow/dataflow.h"
 
-/// Queries that are functions: making one, and calling one.
+/// Calling a query that is a function.
 namespace millrace {
-
-/// The dataflow's parameters that a query names, which a function made from it takes.
-QStringList parametersUsedBy(const Dataflow& dataflow, const QString& query);
-
-/// Adds a function with the steps that `query` has now.
-Dataflow withFunctionFrom(const Dataflow& dataflow, const QString& query, const QString& name);
 
 /// Throws a Failure if the query is no function.
 const std::vector<syntax::Function::Parameter>& parametersOfFunction(const Dataflow& dataflow, const QString& function);

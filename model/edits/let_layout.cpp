@@ -3,6 +3,7 @@
 #include "model/m/characters.h"
 #include "model/m/lexer.h"
 
+#include <QRegularExpression>
 #include <algorithm>
 
 namespace millrace {
@@ -80,6 +81,30 @@ void LetLayout::swap(std::size_t first, std::size_t second) {
 
 void LetLayout::remove(std::size_t step) {
     lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(step));
+}
+
+QString LetLayout::description(std::size_t step) const {
+    const QString& text = lines[step].text;
+    QStringList said;
+    syntax::Lexer lexer(text, 0);
+    for (syntax::Token token = lexer.next(); token.kind == syntax::TokenKind::Comment; token = lexer.next()) {
+        const QString comment = text.sliced(token.span.begin, token.span.length());
+        said << (comment.startsWith("//") ? comment.mid(2) : comment.mid(2).chopped(2)).trimmed();
+    }
+    return said.join('\n').remove('\r');
+}
+
+void LetLayout::describe(std::size_t step, const QString& description) {
+    static const QRegularExpression lineBreak(R"(\R)");
+    Line& line = lines[step];
+    // On the line of the step before it, a comment would be that one's.
+    line.space = line.space.contains('\n') ? line.space : "\n  ";
+    const QString margin = line.space.sliced(line.space.lastIndexOf('\n'));
+    QString comments;
+    for (const QString& said : description.isEmpty() ? QStringList() : description.split(lineBreak)) {
+        comments += ("// " + said).trimmed() + margin;
+    }
+    line.text = comments + line.text.sliced(syntax::Lexer(line.text, 0).nextSkippingComments().span.begin);
 }
 
 QString LetLayout::text() const {

@@ -23,6 +23,10 @@ struct LetLayout {
     void swap(std::size_t first, std::size_t second);
     void remove(std::size_t step);
 
+    /// What the comments above a step say.
+    QString description(std::size_t step) const;
+    void describe(std::size_t step, const QString& description);
+
     QString text() const;
 
     QString head; ///< Up to `let`, and any comment on its line.

@@ -26,7 +26,18 @@ QString valueText(const ParameterValues& parameter) {
         throw Failure("A required parameter needs a value.");
     }
     const bool isNull = parameter.value.isEmpty() && parameter.type != syntax::Primitive::Text;
-    return isNull ? "null" : literalOf({parameter.type, !parameter.required}, parameter.value);
+    const syntax::Assertion type{parameter.type, !parameter.required};
+    const QString literal = isNull ? "null" : literalOf(type, parameter.value);
+    checkAllowed(literal, type, parameter.allowed);
+    return literal;
+}
+
+QString allowedText(const ParameterValues& parameter) {
+    QStringList literals;
+    for (const QString& value : parameter.allowed) {
+        literals << literalOf({parameter.type}, value);
+    }
+    return literals.isEmpty() ? "null" : '{' + literals.join(", ") + '}';
 }
 
 QString typeText(const ParameterValues& parameter) {
@@ -49,12 +60,16 @@ Dataflow withChanged(const Dataflow& dataflow, const ParameterValues& wanted) {
                                                 : Replacement{{end, end}, ", " + name + " = " + text});
     };
     const bool isComputed = !typedText(*dataflow.document(), *query.parameter->value);
-    const bool rulesChange = wanted.type != present.type || (wanted.required && !present.required);
+    const bool rulesChange =
+        wanted.type != present.type || wanted.allowed != present.allowed || (wanted.required && !present.required);
     if (wanted.value != present.value || (rulesChange && !isComputed)) {
         replacements.push_back({query.parameter->value->span, valueText(wanted)});
     }
     if (wanted.required != present.required) {
         setFacet("IsParameterQueryRequired", requiredText(wanted));
+    }
+    if (wanted.allowed != present.allowed || (wanted.type != present.type && !wanted.allowed.isEmpty())) {
+        setFacet("List", allowedText(wanted));
     }
     if (wanted.type != present.type) {
         setFacet("Type", typeText(wanted));
@@ -63,9 +78,10 @@ Dataflow withChanged(const Dataflow& dataflow, const ParameterValues& wanted) {
 }
 
 Dataflow withAdded(const Dataflow& dataflow, const ParameterValues& parameter) {
-    return dataflow.withNewQuery(parameter.name, valueText(parameter) +
-                                                     " meta [IsParameterQuery = true, IsParameterQueryRequired = " +
-                                                     requiredText(parameter) + ", Type = " + typeText(parameter) + ']');
+    return dataflow.withNewQuery(
+        parameter.name, valueText(parameter) + " meta [IsParameterQuery = true, IsParameterQueryRequired = " +
+                            requiredText(parameter) + ", Type = " + typeText(parameter) +
+                            (parameter.allowed.isEmpty() ? QString() : ", List = " + allowedText(parameter)) + ']');
 }
 
 } // namespace
@@ -79,7 +95,8 @@ ParameterValues valuesOf(const Dataflow& dataflow, const Query& parameter) {
             .required = parameter.parameter->required,
             .value = value.as<syntax::NullLiteral>() != nullptr
                          ? QString()
-                         : typedText(document, value).value_or(document.textOf(value.span))};
+                         : typedText(document, value).value_or(document.textOf(value.span)),
+            .allowed = allowedValues(document, *parameter.parameter)};
 }
 
 std::vector<ParameterValues> parametersOf(const Dataflow& dataflow) {

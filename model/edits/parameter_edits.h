@@ -10,7 +10,8 @@ struct ParameterValues {
     QString name;
     syntax::Primitive type = syntax::Primitive::Text;
     bool required = true;
-    QString value; ///< As a user types it. For a computed value, its M.
+    QString value;       ///< As a user types it. For a computed value, its M.
+    QStringList allowed; ///< Typed in the same way. Empty allows any.
 
     bool operator==(const ParameterValues&) const = default;
 };

@@ -11,6 +11,10 @@
 
 #include <QSet>
 
+#include "model/dataflow/query_reader.h"
+#include "model/edits/attribute_edits.h"
+#include "model/edits/linked_functions.h"
+#include "model/edits/step_edits.h"
 #include <algorithm>
 
 namespace millrace {
@@ -132,7 +136,9 @@ Dataflow withNewQueries(const Dataflow& dataflow, const std::vector<NewQuery>& q
     Dataflow added = withUnboundQueries(dataflow, queries);
     if (dataflow.defaultDestination()) {
         for (const NewQuery& query : queries) {
-            added = added.query(query.name).role == Query::Role::Data ? withBinding(added, query.name) : added;
+            const Query& made = added.query(query.name);
+            added = made.role == Query::Role::Data && !isPlainlyNoTable(*made.value) ? withBinding(added, query.name)
+                                                                                     : added;
         }
     }
     return added;
@@ -176,10 +182,14 @@ Dataflow withQueryRenamed(const Dataflow& dataflow, const QString& query, const 
     for (const syntax::Span span : mentionsInAttributes(section, query)) {
         replacements.push_back({span, syntax::quoteText(name)});
     }
-    const Dataflow renamed = dataflow.withMetadata(dataflow.metadata().withQueryRenamed(query, name))
-                                 .withMashup(replaced(dataflow.document()->text, replacements))
-                                 .withSettings(dataflow.settings().withQueryRenamed(query, name));
+    Dataflow renamed = dataflow.withMetadata(dataflow.metadata().withQueryRenamed(query, name))
+                           .withMashup(replaced(dataflow.document()->text, replacements))
+                           .withSettings(dataflow.settings().withQueryRenamed(query, name));
 
+    for (const Query& function : dataflow.queries()) {
+        renamed = function.madeFrom == query && function.name != query ? withFunctionLink(renamed, function.name, name)
+                                                                       : renamed;
+    }
     const QString suffix = "_DataDestination";
     const bool ownsTarget =
         std::ranges::count(renamed.query(name).destinations, query + suffix, &Destination::query) > 0;
@@ -197,6 +207,35 @@ Dataflow withDuplicate(const Dataflow& dataflow, const QString& query, const QSt
 Dataflow withReference(const Dataflow& dataflow, const QString& query, const QString& name) {
     const QString source = syntax::quoteIdentifier(dataflow.query(query).name);
     return inGroupOf(dataflow.withNewQuery(name, queryWithSource(source)), name, query);
+}
+
+Dataflow withQueryDescription(const Dataflow& dataflow, const QString& query, const QString& description) {
+    return description == dataflow.query(query).description
+               ? dataflow
+               : withQueryAttribute(dataflow, query, {"Description"},
+                                    description.isEmpty() ? QString()
+                                                          : "Description = " + syntax::quoteText(description));
+}
+
+Dataflow withPreviousExtracted(const Dataflow& dataflow, const QString& query, const QString& step,
+                               const QString& name) {
+    const auto [before, rest] = cutAt(dataflow, query, step, name);
+    return inGroupOf(withUnboundQueries(dataflow, {{name, before}}).withQueryText(query, rest), name, query);
+}
+
+Dataflow withPartAsQuery(const Dataflow& dataflow, const QString& query, const QString& step, const QString& selectors,
+                         const QString& name) {
+    const std::vector<Step>& steps = dataflow.query(query).steps;
+    const auto at = std::ranges::find(steps, step, &Step::name);
+    const bool isCopied = at != steps.end() && at + 1 != steps.end();
+    const QString source = query == "Source" ? qualified(dataflow, query) : syntax::quoteIdentifier(query);
+    Dataflow added =
+        withUnboundQueries(dataflow, {{name, isCopied ? dataflow.queryText(query) : queryWithSource(source)}});
+    added = isCopied ? withoutStepsFrom(added, name, (at + 1)->name) : added;
+    const QString last = isCopied ? step : "Source";
+    added = added.withStepAfter(name, last, added.uniqueStepName(name, "Drill down"),
+                                syntax::quoteIdentifier(last) + selectors);
+    return inGroupOf(added.withStaging(name, false), name, query);
 }
 
 Dataflow withoutQuery(const Dataflow& dataflow, const QString& query) {

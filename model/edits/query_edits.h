@@ -21,7 +21,7 @@ QString queryWithSource(const QString& source);
 /// The `shared` member that defines a query, without attributes.
 QString memberText(const NewQuery& query);
 
-/// The first binds those that hold data to the default destination, if there is one.
+/// The first binds those that may be tables to the default destination, if there is one.
 Dataflow withNewQueries(const Dataflow& dataflow, const std::vector<NewQuery>& queries);
 Dataflow withUnboundQueries(const Dataflow& dataflow, const std::vector<NewQuery>& queries);
 
@@ -31,6 +31,16 @@ Dataflow withQueryRenamed(const Dataflow& dataflow, const QString& query, const 
 /// Both are put in the group of `query`. Neither gets its destination, since two queries cannot fill one table.
 Dataflow withDuplicate(const Dataflow& dataflow, const QString& query, const QString& name);
 Dataflow withReference(const Dataflow& dataflow, const QString& query, const QString& name);
+
+Dataflow withQueryDescription(const Dataflow& dataflow, const QString& query, const QString& description);
+
+/// Moves the steps before `step` to a new query, from which this one then starts.
+Dataflow withPreviousExtracted(const Dataflow& dataflow, const QString& query, const QString& step,
+                               const QString& name);
+
+/// Adds a query that gives a part of a step's value, such as the column `[Name]`. An empty `step` is the result.
+Dataflow withPartAsQuery(const Dataflow& dataflow, const QString& query, const QString& step, const QString& selectors,
+                         const QString& name);
 
 /// Also drops the hidden queries that led to its destinations. What uses it is left as it is.
 Dataflow withoutQuery(const Dataflow& dataflow, const QString& query);

@@ -298,6 +298,37 @@ Dataflow withoutStepsFrom(const Dataflow& dataflow, const QString& query, const 
     return steps.result();
 }
 
+QHash<QString, QString> stepDescriptions(const Dataflow& dataflow, const QString& query) {
+    const syntax::Span span = dataflow.querySpan(query);
+    if (std::ranges::none_of(dataflow.document()->comments,
+                             [&](syntax::Span comment) { return span.contains(comment.begin); })) {
+        return {};
+    }
+    QHash<QString, QString> descriptions;
+    Steps steps(dataflow, query);
+    steps.rearrange([&](LetLayout& layout) {
+        for (std::size_t step = 0; step < steps.count(); ++step) {
+            descriptions.insert(steps.name(step), layout.description(step));
+        }
+    });
+    return descriptions;
+}
+
+Dataflow withStepDescription(const Dataflow& dataflow, const QString& query, const QString& step,
+                             const QString& description) {
+    if (stepDescriptions(dataflow, query).value(step) == description) {
+        return dataflow;
+    }
+    Steps steps(dataflow, query);
+    steps.rearrange([&, index = steps.indexOf(step)](LetLayout& layout) { layout.describe(index, description); });
+    return steps.result();
+}
+
+QString inputOfStep(const Dataflow& dataflow, const QString& query, const QString& step) {
+    const Steps steps(dataflow, query);
+    return steps.input(steps.indexOf(step)).value_or(QString());
+}
+
 std::pair<QString, QString> cutAt(const Dataflow& dataflow, const QString& query, const QString& step,
                                   const QString& name) {
     Steps rest(dataflow, query);

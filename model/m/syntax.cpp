@@ -69,6 +69,21 @@ std::vector<ExpressionPtr> children(const Expression& expression) {
     return found;
 }
 
+QString nameOf(const Expression& expression) {
+    if (const auto* access = expression.as<SectionAccess>()) {
+        return access->member;
+    }
+    const auto* identifier = expression.as<Identifier>();
+    return identifier != nullptr ? identifier->name : QString();
+}
+
+QString withoutLeadingEquals(QString text) {
+    if (QStringView(text).trimmed().startsWith('=')) {
+        text[text.indexOf('=')] = ' ';
+    }
+    return text;
+}
+
 const Binding* findBinding(const std::vector<Binding>& bindings, QStringView name) {
     const auto found =
         std::ranges::find_if(bindings, [&](const Binding& binding) { return binding.name.text == name; });

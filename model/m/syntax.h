@@ -327,6 +327,12 @@ struct Section {
 /// The expressions directly inside `expression`, in source order.
 std::vector<ExpressionPtr> children(const Expression& expression);
 
+/// The name that an identifier or a section access stands for. Empty for any other expression.
+QString nameOf(const Expression& expression);
+
+/// People copy a formula with the `=` that a formula bar shows before it. This gives a space in its place.
+QString withoutLeadingEquals(QString text);
+
 /// The field or variable of that name, or null.
 const Binding* findBinding(const std::vector<Binding>& bindings, QStringView name);
 

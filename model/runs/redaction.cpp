@@ -129,6 +129,9 @@ void redact(EvaluationRecord& evaluation, const Redactor& redactor) {
     for (QString& warning : details.warnings) {
         warning = redactor.redacted(warning);
     }
+    for (QString& file : details.filesSetAside) {
+        file = redactor.redacted(file);
+    }
     for (QString& sql : details.sql) {
         sql = redactor.redactedSql(sql);
     }

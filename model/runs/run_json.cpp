@@ -70,6 +70,7 @@ QJsonObject toJson(const EvaluationRecord& evaluation) {
                      {"phases", toArray(evaluation.phases)},
                      {"rowsWritten", evaluation.rowsWritten},
                      {"rowsSetAside", evaluation.rowsSetAside},
+                     {"filesSetAside", QJsonArray::fromStringList(evaluation.details.filesSetAside)},
                      {"bytesWritten", evaluation.bytesWritten},
                      {"cpuMs", evaluation.details.cpuMs},
                      {"warnings", QJsonArray::fromStringList(evaluation.details.warnings)},
@@ -115,6 +116,7 @@ QJsonObject toJson(const EvaluationDetails& details) {
                      {"idleMs", details.idleMs},
                      {"heavy", details.heavy},
                      {"warnings", QJsonArray::fromStringList(details.warnings)},
+                     {"filesSetAside", QJsonArray::fromStringList(details.filesSetAside)},
                      {"sourceBytes", details.sourceBytes},
                      {"sql", QJsonArray::fromStringList(details.sql)},
                      {"alsoEvaluated", QJsonArray::fromStringList(details.alsoEvaluated)}};
@@ -140,6 +142,7 @@ EvaluationDetails detailsFromJson(const QJsonObject& json) {
                               .sql = textsIn(json["sql"]),
                               .alsoEvaluated = textsIn(json["alsoEvaluated"]),
                               .warnings = textsIn(json["warnings"]),
+                              .filesSetAside = textsIn(json["filesSetAside"]),
                               .rangeColumn = json["rangeColumn"].toString(),
                               .profile = profileFromJson(json["profile"].toObject())};
     if (const QJsonValue blockingStep = json["obstacle"]; blockingStep.isObject()) {

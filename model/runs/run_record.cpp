@@ -184,6 +184,15 @@ QString limitText(std::optional<int> limit) {
     return limit ? "limit " + QString::number(*limit) : "no limit";
 }
 
+QStringList filesSetAsideIn(const RunRecord& run) {
+    QStringList files;
+    for (const EvaluationRecord& evaluation : run.evaluations) {
+        files << evaluation.details.filesSetAside;
+    }
+    files.removeDuplicates();
+    return files;
+}
+
 QStringList warningsOf(const RunRecord& run) {
     QStringList all;
     for (const EvaluationRecord& evaluation : run.evaluations) {

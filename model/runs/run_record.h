@@ -72,7 +72,8 @@ struct EvaluationDetails {
     QStringList alsoEvaluated; ///< The other queries whose tables it made, for lack of a staged copy.
     std::optional<BlockingStep> blockingStep;
     QStringList warnings;
-    QString rangeColumn; ///< One by which its row-wise steps could be partitioned, if it has any.
+    QStringList filesSetAside; ///< The paths of those that could not be read, and were left out.
+    QString rangeColumn;       ///< One by which its row-wise steps could be partitioned, if it has any.
     Profile profile;
 
     bool operator==(const EvaluationDetails&) const = default;
@@ -201,5 +202,8 @@ QString limitText(std::optional<int> limit);
 
 /// Each once, after the name of its query.
 QStringList warningsOf(const RunRecord& run);
+
+/// Each once, however many evaluations came upon it.
+QStringList filesSetAsideIn(const RunRecord& run);
 
 } // namespace millrace

@@ -117,6 +117,12 @@ Recipe xmlSteps(const Part& part, const QString& content) {
     return recipe;
 }
 
+RecipeStep firstSheet() {
+    return {"Navigation", [](const QString& input) {
+                return "Table.SelectRows(" + input + ", each [Kind] = \"Sheet\" and not [Hidden]){0}[Data]";
+            }};
+}
+
 /// From the bytes to a table of whatever they hold.
 Recipe openingSteps(const Import& import, const QString& content) {
     switch (import.format) {
@@ -126,11 +132,16 @@ Recipe openingSteps(const Import& import, const QString& content) {
         return {sourceStep("Excel.Workbook(" + content +
                            (import.infersDimensions ? ", [DelayTypes = true, InferSheetDimensions = true])"
                                                     : ", null, true)")),
-                navigationStep("{[Item = " + quoteText(import.part.path.value(0)) +
-                               ", Kind = " + quoteText(workbookKinds.value(int(import.part.kind))) + "]}[Data]")};
+                import.takesFirstSheet
+                    ? firstSheet()
+                    : navigationStep("{[Item = " + quoteText(import.part.path.value(0)) +
+                                     ", Kind = " + quoteText(workbookKinds.value(int(import.part.kind))) + "]}[Data]")};
     case Format::Parquet:
         return {sourceStep("Parquet.Document(" + content + ")")};
     case Format::Json: {
+        if (import.originListsRecords && content == import.origin) {
+            return jsonSteps(content, import.part);
+        }
         const QString text = import.quotesNamedNumbers ? withNamedNumbersQuoted(import, content)
                                                        : content + ", " + QString::number(import.encoding);
         return jsonSteps("Json.Document(" + text + ")", import.part);
@@ -225,11 +236,27 @@ RecipeStep columnCheck(const Import& import) {
     return {"Checked columns", text};
 }
 
+RecipeStep readEachFile(const Import& import) {
+    Recipe eachFile = fileSteps(import, "[Content]");
+    if (!import.expectedColumns.isEmpty()) {
+        eachFile.push_back(columnCheck(import));
+    }
+    const QString read = import.transformer.isEmpty() ? letText(eachFile, "  ") : import.transformer + "([Content])";
+    return call("Read each file", "Table.AddColumn", "\"Data\", each " + read);
+}
+
+/// The names come from all files, so that a column which the first one lacks is not lost.
+RecipeStep combination(const Import& import) {
+    // An expanded column has the type that the column of tables declares for it.
+    const QString pattern =
+        import.transformer.isEmpty()
+            ? "Table.ExpandTableColumn(%1, \"Data\", Table.ColumnNames(Table.Combine(%1[Data])))"
+            : "let Rows = Table.Combine(%1[Data]) in Table.ExpandTableColumn(Table.TransformColumns(%1, {\"Data\", "
+              "each _, Value.Type(Rows)}), \"Data\", Table.ColumnNames(Rows))";
+    return {"Combined files", [pattern](const QString& input) { return pattern.arg(input); }};
+}
+
 Recipe folderSteps(const Import& import) {
-    // The names come from all files, so that a column which the first one lacks is not lost.
-    const auto expand = [](const QString& input) {
-        return QString("Table.ExpandTableColumn(%1, \"Data\", Table.ColumnNames(Table.Combine(%1[Data])))").arg(input);
-    };
     Recipe recipe = listingOf(import);
     if (!import.noFilesError.isEmpty()) {
         const auto check = [message = quoteText(import.noFilesError)](const QString& input) {
@@ -237,16 +264,16 @@ Recipe folderSteps(const Import& import) {
         };
         recipe.push_back({"Checked files", check});
     }
-    Recipe eachFile = fileSteps(import, "[Content]");
-    if (!import.expectedColumns.isEmpty()) {
-        eachFile.push_back(columnCheck(import));
+    recipe.push_back(readEachFile(import));
+    if (import.files.setsBadAside) {
+        recipe.push_back(
+            call("Set bad files aside", "Table.RemoveRowsWithErrors", "{\"Data\"} meta [SetAside = true]"));
     }
     recipe.insert(recipe.end(),
-                  {call("Read each file", "Table.AddColumn", "\"Data\", each " + letText(eachFile, "  ")),
-                   call("Removed empty files", "Table.SelectRows", "each not Table.IsEmpty([Data])"),
+                  {call("Removed empty files", "Table.SelectRows", "each not Table.IsEmpty([Data])"),
                    call("Removed other columns", "Table.SelectColumns", listText({"Name", "Data"})),
                    call("Renamed columns", "Table.RenameColumns", "{" + listText({"Name", fileNameColumn}) + "}"),
-                   {"Combined files", expand}});
+                   combination(import)});
     return recipe;
 }
 
@@ -280,10 +307,29 @@ Recipe typeSteps(const Import& import) {
 
 Recipe listingOf(const Import& import) {
     // Office keeps a lock file, whose name starts with ~$, beside each file that is open.
-    return {sourceStep(originOf(import, "Folder.Files")),
-            call("Filtered files", "Table.SelectRows",
-                 "each Text.Lower([Extension]) = " + quoteText(import.extension.value_or(QString())) +
-                     " and not [Attributes][Hidden] and not Text.StartsWith([Name], \"~$\")")};
+    QString kept = "each Text.Lower([Extension]) = " + quoteText(import.extension.value_or(QString())) +
+                   " and not [Attributes][Hidden] and not Text.StartsWith([Name], \"~$\")";
+    for (const auto& [word, part] : {std::pair(" and ", import.files.nameHas), {" and not ", import.files.nameLacks}}) {
+        kept += part.isEmpty() ? QString()
+                               : word + ("Text.Contains([Name], " + quoteText(part)) + ", Comparer.OrdinalIgnoreCase)";
+    }
+    // The steps that were made for a sample would miss their columns in an empty file.
+    kept += import.transformer.isEmpty() ? "" : " and [Attributes][Size] > 0";
+    return {sourceStep(originOf(import, "Folder.Files")), call("Filtered files", "Table.SelectRows", kept)};
+}
+
+QString fileStatesProbe(const Import& import) {
+    Recipe recipe = listingOf(import);
+    recipe.push_back(readEachFile(import));
+    recipe.push_back({"States", [](const QString& input) {
+                          return R"(#table({"Name", "Rows", "Problem"}, Table.TransformRows()" + input +
+                                 ", each let read = try Table.RowCount([Data]) in {[Name], read[Value]?, if not "
+                                 "read[HasError] then null "
+                                 "else if (try read[Error][Detail][Key][Item] otherwise null) is text then \"It has no "
+                                 "'\" & read[Error][Detail][Key][Item] & \"'.\" "
+                                 "else read[Error][Message] ?? read[Error][Reason]}))";
+                      }});
+    return letText(recipe);
 }
 
 Recipe recipeOf(const Import& import) {
@@ -296,8 +342,10 @@ Recipe layoutOf(const Import& import, const QString& path) {
     return layoutSteps(import, "File.Contents(" + quoteText(path) + ")");
 }
 
-QString noFilesErrorFor(const QString& folder, const QString& extension) {
-    return "The folder '" + folder + "' has no " + (extension.isEmpty() ? "" : extension + " ") + "files.";
+QString noFilesErrorFor(const QString& folder, const QString& extension, const FileChoice& files) {
+    return (folder.isEmpty() ? "The folder has no " : "The folder '" + folder + "' has no ") +
+           (extension.isEmpty() ? "" : extension + " ") +
+           (files.nameHas.isEmpty() && files.nameLacks.isEmpty() ? "files." : "files with such a name.");
 }
 
 QString queryNameFor(const Import& import) {

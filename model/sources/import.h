@@ -51,16 +51,28 @@ inline const QStringList columnTypes = {"text",    "Int64.Type", "number",      
                                         "date",    "datetime",   "datetimezone", "time",          "duration",
                                         "logical", "any"};
 
+/// Which of a folder's files are combined. Case does not matter.
+struct FileChoice {
+    QString nameHas;
+    QString nameLacks;
+    bool setsBadAside = false; ///< A file that cannot be read is left out, and does not fail the query.
+    bool operator==(const FileChoice&) const = default;
+};
+
 /// Every choice that goes into reading a file, or a folder of files, as a typed table.
 struct Import {
     Format format = Format::Text;
     QString path;
     std::optional<QString> extension; ///< Set if `path` is a folder, whose files that end so are combined.
-    QString origin;                   ///< If set, M for the content or the listing, of which `path` is a copy.
+    QString origin; ///< If set, M for the content or the listing, which `path` leads to or is a copy of.
+    bool originListsRecords = false; ///< It gives the records themselves, as the pages of an API do.
+    FileChoice files;
+    QString transformer; ///< If set, M for the function that reads each file, in place of all the settings below.
 
     QString delimiter = ",";
     int encoding = 65001;
     Part part;
+    bool takesFirstSheet = false;   ///< Whatever its name.
     bool infersDimensions = true;   ///< A sheet spans its values, whatever blank rows and columns its file claims.
     std::vector<QStringList> cells; ///< Of entered data, the names first.
     Quotes quotes = Quotes::Doubled;
@@ -110,8 +122,11 @@ Recipe recipeOf(const Import& import);
 /// The steps from one file to its table, before any row is taken as the header.
 Recipe layoutOf(const Import& import, const QString& path);
 
+/// M for a table of a folder's files, which says of each its Name, and how many Rows it gives or else its Problem.
+QString fileStatesProbe(const Import& import);
+
 /// What `noFilesError` says of a folder.
-QString noFilesErrorFor(const QString& folder, const QString& extension);
+QString noFilesErrorFor(const QString& folder, const QString& extension, const FileChoice& files = {});
 
 /// The steps that list the files of a folder.
 Recipe listingOf(const Import& import);

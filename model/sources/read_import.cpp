@@ -1,6 +1,7 @@
 #include "model/m/printer.h"
 #include "model/sources/import.h"
 
+#include "model/sources/web_request.h"
 #include <QRegularExpression>
 
 /// Settings are picked loosely out of a step, and count only if they write that same step again.
@@ -16,15 +17,6 @@ std::optional<int> wholeNumber(const Expression& expression) {
                : std::nullopt;
 }
 
-/// The first call of a function, anywhere in an expression.
-const syntax::Invoke* callWithin(const Expression& expression, const QString& function) {
-    const syntax::Invoke* found = callOf(expression, function);
-    for (const syntax::ExpressionPtr& child : syntax::children(expression)) {
-        found = found ? found : callWithin(*child, function);
-    }
-    return found;
-}
-
 /// An argument without its lossless mark, and whether it has one.
 std::pair<const Expression*, bool> unmarked(const Expression& argument) {
     const auto* binary = argument.as<syntax::Binary>();
@@ -32,14 +24,26 @@ std::pair<const Expression*, bool> unmarked(const Expression& argument) {
     return {marked ? &*binary->left : &argument, marked};
 }
 
-/// Takes the path from `File.Contents("path")`. Within a folder, the file is `[Content]`.
+/// Takes the path from a call of `local` with just a text. Whatever else gives a file or a listing is an origin.
+bool readPlace(const Expression& place, const QString& local, const QStringList& remote, Import& import) {
+    const auto* call = callOf(place, local);
+    if (call && call->arguments.size() == 1 && call->arguments[0]->as<syntax::TextLiteral>()) {
+        import.path = textsIn(place).front();
+        return true;
+    }
+    import.origin = syntax::print(place);
+    return (call && call->arguments.size() == 1) ||
+           std::ranges::any_of(remote, [&](const QString& function) { return callOf(place, function); });
+}
+
+/// Within a folder, the file is `[Content]`. That of a sample is a parameter.
 bool readContent(const Expression& content, Import& import) {
     if (import.extension) {
         return syntax::print(content) == "[Content]";
     }
-    const auto* call = callOf(content, "File.Contents");
-    import.path = textsIn(content).value(0);
-    return call && call->arguments.size() == 1 && call->arguments[0]->as<syntax::TextLiteral>();
+    return readPlace(content, "File.Contents",
+                     {"Web.Contents", "AzureStorage.BlobContents", "AzureStorage.DataLakeContents"}, import) ||
+           !syntax::nameOf(content).isEmpty();
 }
 
 bool readEncoding(const Expression& encoding, Import& import) {
@@ -99,6 +103,11 @@ bool readMendedSource(const syntax::ExpressionPtr& source, const syntax::Invoke&
 }
 
 bool readSource(const syntax::ExpressionPtr& source, Import& import) {
+    if (const std::optional<WebRequest> request = import.extension ? std::nullopt : readWebRequest(*source);
+        request && request->isPaged()) {
+        import = {.format = Format::Json, .origin = webRequestText(*request), .originListsRecords = true};
+        return true;
+    }
     if (const auto* decoding = callWithin(*source, "Text.FromBinary")) {
         return readMendedSource(source, *decoding, import);
     }
@@ -166,7 +175,11 @@ void readPart(const std::vector<Step>& steps, Import& import) {
         import.part = {Part::Kind::Records, steps.size() > 1 ? xmlPath(*steps[1].value) : QStringList()};
     } else if (import.format == Format::Excel && steps.size() > 1) {
         const QStringList texts = textsIn(*steps[1].value);
-        import.part = {Part::Kind(std::max<qsizetype>(0, workbookKinds.indexOf(texts.value(1)))), {texts.value(0)}};
+        import.takesFirstSheet = callWithin(*steps[1].value, "Table.SelectRows") != nullptr;
+        import.part =
+            import.takesFirstSheet
+                ? Part()
+                : Part{Part::Kind(std::max<qsizetype>(0, workbookKinds.indexOf(texts.value(1)))), {texts.value(0)}};
     } else if ((import.format == Format::Json || import.format == Format::JsonLines) && steps.size() > 1) {
         for (const auto* access = steps[1].value->as<syntax::FieldAccess>(); access && access->target;
              access = access->target->as<syntax::FieldAccess>()) {
@@ -238,14 +251,33 @@ Import withStep(Import import, const Expression& step) {
     return import;
 }
 
+void readFileChoice(const Expression& filter, bool negated, FileChoice& files) {
+    if (callOf(filter, "Text.Contains")) {
+        (negated ? files.nameLacks : files.nameHas) = textsIn(filter).value(0);
+    }
+    for (const syntax::ExpressionPtr& child : syntax::children(filter)) {
+        readFileChoice(*child, filter.as<syntax::Unary>() != nullptr, files);
+    }
+}
+
 /// Reads a folder's settings for each file from the step that adds their tables.
 bool readFolder(const std::vector<Step>& steps, Import& import) {
     const bool checked = steps.size() > 2 && steps[2].value->as<syntax::If>();
     const size_t reading = checked ? 3 : 2;
     import.noFilesError = checked ? textsIn(*steps[2].value).value(0) : QString();
-    const auto* call = steps.size() > reading ? callOf(*steps[reading].value, "Table.AddColumn") : nullptr;
+    const auto* call = steps.size() > reading + 1 ? callOf(*steps[reading].value, "Table.AddColumn") : nullptr;
     const auto* each = call ? call->arguments.back()->as<syntax::Function>() : nullptr;
-    const auto* let = each ? each->body->as<syntax::Let>() : nullptr;
+    if (!each) {
+        return false;
+    }
+    import.extension = textsIn(*steps[1].value).value(0);
+    readFileChoice(*steps[1].value, false, import.files);
+    import.files.setsBadAside = callOf(*steps[reading + 1].value, "Table.RemoveRowsWithErrors") != nullptr;
+    if (const auto* function = each->body->as<syntax::Invoke>()) {
+        import.transformer = syntax::print(*function->function);
+        return true;
+    }
+    const auto* let = each->body->as<syntax::Let>();
     if (!let || let->variables.empty()) {
         return false;
     }
@@ -253,9 +285,7 @@ bool readFolder(const std::vector<Step>& steps, Import& import) {
     for (const auto& [name, value] : let->variables) {
         inner.push_back({name.text, value});
     }
-    import.path = textsIn(*steps[0].value).value(0);
-    import.extension = textsIn(*steps[1].value).value(0);
-    if (!readSource(inner[0].value, import) || !writesSource(import, steps[0].value)) {
+    if (!readSource(inner[0].value, import)) {
         return false;
     }
     readPart(inner, import);
@@ -282,7 +312,9 @@ std::optional<Import> extended(Import import, const std::vector<Step>& steps) {
 
 std::optional<Import> readImport(const std::vector<Step>& steps) {
     Import import;
-    const bool folder = !steps.empty() && callOf(*steps[0].value, "Folder.Files");
+    const bool folder = !steps.empty() && readPlace(*steps[0].value, "Folder.Files",
+                                                    {"AzureStorage.Blobs", "AzureStorage.DataLake"}, import);
+    import.origin = folder ? import.origin : QString();
     if (steps.empty() || !(folder ? readFolder(steps, import) : readSource(steps[0].value, import))) {
         return std::nullopt;
     }
@@ -292,7 +324,8 @@ std::optional<Import> readImport(const std::vector<Step>& steps) {
     if (!startsWith(steps, recipeOf(import))) {
         return std::nullopt;
     }
-    while (std::optional<Import> longer = extended(import, steps)) {
+    // The types of files that a function reads are that function's.
+    while (std::optional<Import> longer = import.transformer.isEmpty() ? extended(import, steps) : std::nullopt) {
         import = std::move(*longer);
     }
     // Replacements that lead to no type of ours are the user's own.
@@ -306,8 +339,9 @@ std::optional<Import> readImport(const std::vector<Step>& steps) {
 
 bool opensImport(const std::vector<Step>& steps, const QString& step) {
     static const QStringList own = {"Source",         "Navigation",    "Split lines",    "Converted to table",
-                                    "Filtered files", "Checked files", "Read each file", "Combined files"};
-    constexpr size_t lastOwn = 7;
+                                    "Filtered files", "Checked files", "Read each file", "Set bad files aside",
+                                    "Combined files"};
+    constexpr size_t lastOwn = 8;
     const size_t position = std::ranges::find(steps, step, &Step::name) - steps.begin();
     const std::optional<Import> import = position <= lastOwn ? readImport(steps) : std::nullopt;
     const Recipe recipe = import ? recipeOf(*import) : Recipe();

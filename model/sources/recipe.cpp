@@ -70,6 +70,14 @@ const syntax::Invoke* callOf(const syntax::Expression& expression, const QString
     return callee && callee->name == function && !call->arguments.empty() ? call : nullptr;
 }
 
+const syntax::Invoke* callWithin(const syntax::Expression& expression, const QString& function) {
+    const syntax::Invoke* found = callOf(expression, function);
+    for (const syntax::ExpressionPtr& child : syntax::children(expression)) {
+        found = found ? found : callWithin(*child, function);
+    }
+    return found;
+}
+
 QStringList textsIn(const syntax::Expression& expression) {
     if (const auto* literal = expression.as<syntax::TextLiteral>()) {
         return {literal->value};

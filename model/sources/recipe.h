@@ -37,6 +37,9 @@ Dataflow withRecipe(const Dataflow& dataflow, const QString& query, const Recipe
 /// The call, if `expression` calls that function by name with at least one argument.
 const syntax::Invoke* callOf(const syntax::Expression& expression, const QString& function);
 
+/// The first call of a function, anywhere in an expression.
+const syntax::Invoke* callWithin(const syntax::Expression& expression, const QString& function);
+
 /// Every text literal in an expression, in source order.
 QStringList textsIn(const syntax::Expression& expression);
 

@@ -10,6 +10,10 @@ QString Sample::unusedName(const QString& wanted) const {
     return name;
 }
 
+bool Sample::areMoney(const QStringList& names) const {
+    return std::ranges::all_of(names, [this](const QString& name) { return typeOf(name) == "Currency.Type"; });
+}
+
 void Sample::checkUnused(const QString& name) const {
     if (types.contains(name)) {
         throw Failure(QString("There is already a column named “%1”.").arg(name));
@@ -116,6 +120,8 @@ bool Transform::appliesTo(const Sample& sample) const {
         return ofKind && count >= 1;
     case Needs::SeveralColumns:
         return ofKind && count >= 2;
+    case Needs::TwoColumns:
+        return ofKind && count == 2;
     default:
         return false;
     }
@@ -125,8 +131,9 @@ const std::vector<Transform>& catalog() {
     static const std::vector<Transform> all = [] {
         std::vector<Transform> transforms;
         // A custom column reads any Table.AddColumn, so its family is last.
-        for (const auto family : {columnTransforms, expandTransforms, splitTransforms, rowTransforms, tableTransforms,
-                                  cellTransforms, newColumnTransforms}) {
+        for (const auto family :
+             {columnTransforms, expandTransforms, splitTransforms, rowTransforms, groupTransforms, tableTransforms,
+              cellTransforms, statisticTransforms, twoColumnTransforms, newColumnTransforms}) {
             for (Transform& transform : family()) {
                 transform.fields.push_back(field::of(Field::Kind::Formula, "input"));
                 transforms.push_back(std::move(transform));

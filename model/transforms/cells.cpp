@@ -126,6 +126,8 @@ std::vector<CellFunction> textFunctions() {
          "Text.BetweenDelimiters(%, $start, $end<<|, 0, 0>>)",
          "text",
          {of(Kind::Name, "start", "Start delimiter"), of(Kind::Name, "end", "End delimiter")}},
+        {"parseJson", "JSON", "braces", "Parsed JSON", "JSON", "Json.Document", "any"},
+        {"parseXml", "XML", "code", "Parsed XML", "XML", "Xml.Tables", "any"},
     };
 }
 
@@ -145,6 +147,22 @@ std::vector<CellFunction> numberFunctions() {
          "Int64.Type",
          {operand}},
         {"modulo", "Modulo", "percent", "Calculated modulo", "Modulo", "Number.Mod(%, $operand)", "number", {operand}},
+        {"percentage",
+         "Percentage",
+         "percent",
+         "Calculated percentage",
+         "Percentage",
+         "% * $operand / 100",
+         "number",
+         {operand}},
+        {"percentOf",
+         "Percent of",
+         "percent",
+         "Calculated percent of",
+         "Percent of",
+         "% / $operand * 100",
+         "number",
+         {operand}},
         {"round",
          "Round",
          "decimals-arrow-left",
@@ -162,6 +180,54 @@ std::vector<CellFunction> numberFunctions() {
         {"isEven", "Is even", "toggle-left", "Calculated is even", "Is even", "Number.IsEven", "logical"},
         {"isOdd", "Is odd", "toggle-left", "Calculated is odd", "Is odd", "Number.IsOdd", "logical"},
     };
+}
+
+std::vector<CellFunction> scientificFunctions() {
+    const auto named = [](const QString& title, const QString& id, const QString& m, std::vector<Field> fields = {}) {
+        return CellFunction{id,    title, "radical", "Calculated " + title.toLower(),
+                            title, m,     "number",  std::move(fields)};
+    };
+    std::vector<CellFunction> all{
+        named("Square", "square", "Number.Power(%, 2)"), named("Cube", "cube", "Number.Power(%, 3)"),
+        named("Power", "power", "Number.Power(%, $operand)", {literal("operand", "Exponent", "number")})};
+    for (const auto& [title, function] : {std::pair("Square root", "Sqrt"),
+                                          {"Exponent", "Exp"},
+                                          {"Base-10 logarithm", "Log10"},
+                                          {"Natural logarithm", "Ln"},
+                                          {"Factorial", "Factorial"},
+                                          {"Sine", "Sin"},
+                                          {"Cosine", "Cos"},
+                                          {"Tangent", "Tan"},
+                                          {"Arcsine", "Asin"},
+                                          {"Arccosine", "Acos"},
+                                          {"Arctangent", "Atan"}}) {
+        all.push_back(named(title, QString("Number.") + function, QString("Number.") + function));
+    }
+    return all;
+}
+
+std::vector<CellFunction> durationFunctions() {
+    std::vector<CellFunction> all{{"totalYears", "Total years", "timer", "Calculated total years", "Total years",
+                                   "Duration.TotalDays(%) / 365", "number"}};
+    for (const QString unit : {"Days", "Hours", "Minutes", "Seconds"}) {
+        const QString total = "Total " + unit.toLower();
+        all.push_back({"Duration." + unit, unit, "timer", "Extracted " + unit.toLower(), unit, "Duration." + unit,
+                       unit == "Seconds" ? "number" : "Int64.Type"});
+        all.push_back({"Duration.Total" + unit, total, "timer", "Calculated " + total.toLower(), total,
+                       "Duration.Total" + unit, "number"});
+    }
+    return all;
+}
+
+/// Those that give a zone take its offset from UTC.
+CellFunction zoning(const QString& title, const QString& stepName, const QString& function, bool takesOffset) {
+    CellFunction made{function, title, "globe", stepName, "Zoned time", function, "datetimezone"};
+    if (takesOffset) {
+        made.m += "(%, $hours, $minutes)";
+        made.fields = {integer("hours", "Hours from UTC", 0, -14),
+                       integer("minutes", "Minutes, with the same sign", 0, -59)};
+    }
+    return made;
 }
 
 /// Its id is the function's name.
@@ -182,6 +248,20 @@ std::vector<Transform> cellTransforms() {
     std::vector<Transform> all;
     add(all, ColumnKind::Text, textFunctions());
     add(all, ColumnKind::Number, numberFunctions());
+    add(all, ColumnKind::Number, scientificFunctions());
+    add(all, ColumnKind::Duration, durationFunctions());
+    add(all, ColumnKind::DateTime, {zoning("Add time zone", "Added time zone", "DateTime.AddZone", true)});
+    add(all, ColumnKind::Zoned,
+        {zoning("Switch time zone", "Switched time zone", "DateTimeZone.SwitchZone", true),
+         zoning("To local time", "Converted to local time", "DateTimeZone.ToLocal", false),
+         zoning("To UTC", "Converted to UTC", "DateTimeZone.ToUtc", false),
+         {"DateTimeZone.RemoveZone", "Remove time zone", "globe", "Removed time zone", "Time without zone",
+          "DateTimeZone.RemoveZone", "datetime"}});
+    add(all, ColumnKind::Date,
+        {{"age", "Age", "hourglass", "Calculated age", "Age", "Date.From(DateTime.LocalNow()) - Date.From(%)",
+          "duration"},
+         part("Days in month", "Date.DaysInMonth"),
+         part("Week of month", "Date.WeekOfMonth")});
     add(all, ColumnKind::Date,
         {part("Year", "Date.Year"), part("Quarter", "Date.QuarterOfYear"), part("Month", "Date.Month"),
          part("Month name", "Date.MonthName", "text"), part("Week of year", "Date.WeekOfYear"), part("Day", "Date.Day"),
@@ -194,7 +274,9 @@ std::vector<Transform> cellTransforms() {
 
     // These give a value of the column's own type.
     const std::size_t first = all.size();
-    for (const QString period : {"Year", "Quarter", "Month", "Week"}) {
+    add(all, ColumnKind::Time,
+        {part("Start of hour", "Time.StartOfHour", "own"), part("End of hour", "Time.EndOfHour", "own")});
+    for (const QString period : {"Year", "Quarter", "Month", "Week", "Day"}) {
         add(all, ColumnKind::Date,
             {part("Start of " + period.toLower(), "Date.StartOf" + period, "own"),
              part("End of " + period.toLower(), "Date.EndOf" + period, "own")});

@@ -103,6 +103,11 @@ void addTypeChanges(std::vector<Transform>& all) {
             }));
         all.back().hint = "Change the type of the selected columns";
     }
+    // The window finds its values, by reading the first rows as Get data would.
+    all.push_back(preset(change, "detectTypes", "Detect data type", "scan-search", {}));
+    all.back().hint =
+        "Give the selected columns, or all that have text or no type, the type that their first rows show";
+    all.back().needs = Needs::Table;
 }
 
 /// Only text can be replaced in part, and only by text.
@@ -114,6 +119,21 @@ void matchWholeUnlessText(Values& values, const Sample& sample) {
     if (!inText || !isText(old) || old.text.isEmpty() || !isText(typedFor(values["new"].toString()))) {
         values["whole"] = true;
     }
+}
+
+/// Each selected column trades places with the one beside it.
+Transform::Hook shifting(bool toRight) {
+    return [toRight](Values& values, const Sample& sample) {
+        QStringList order = sample.columns;
+        for (qsizetype step = 1; step < order.size(); ++step) {
+            const qsizetype from = toRight ? order.size() - 1 - step : step;
+            const qsizetype to = toRight ? from + 1 : from - 1;
+            if (sample.selected.contains(order[from]) && !sample.selected.contains(order[to])) {
+                order.swapItemsAt(from, to);
+            }
+        }
+        values["order"] = rowsFor(order);
+    };
 }
 
 void checkRenames(Values& values, const Sample& sample) {
@@ -215,6 +235,14 @@ std::vector<Transform> columnTransforms() {
          .needs = Needs::Columns,
          .fields = {columns()},
          .m = "Table.FillDown($input, $columns)"},
+        {.id = "markAsKey",
+         .title = "Mark as key",
+         .icon = "key-round",
+         .stepName = "Marked key columns",
+         .hint = "Declare that the selected columns tell one row from another",
+         .needs = Needs::Columns,
+         .fields = {columns()},
+         .m = "Table.AddKey($input, $columns, false)"},
         {.id = "fillUp",
          .title = "Fill up",
          .icon = "arrow-up-to-line",
@@ -259,8 +287,9 @@ std::vector<Transform> columnTransforms() {
     };
     Transform& reorder = *std::ranges::find(all, "reorderColumns", &Transform::id);
     reorder.suggest = moving(false);
-    all.push_back(preset(reorder, "moveToEnd", "Move to the end", "arrow-right-to-line", moving(true)));
-
+    all.insert(all.end(), {preset(reorder, "moveToEnd", "Move to the end", "arrow-right-to-line", moving(true)),
+                           preset(reorder, "moveLeft", "Move left", "arrow-left", shifting(false)),
+                           preset(reorder, "moveRight", "Move right", "arrow-right", shifting(true))});
     addTypeChanges(all);
     return all;
 }

@@ -9,12 +9,18 @@ std::vector<Transform> columnTransforms();
 std::vector<Transform> expandTransforms();
 std::vector<Transform> splitTransforms();
 std::vector<Transform> rowTransforms();
+std::vector<Transform> groupTransforms();
 std::vector<Transform> tableTransforms();
+std::vector<Transform> statisticTransforms();
+std::vector<Transform> twoColumnTransforms();
 std::vector<Transform> cellTransforms();
 std::vector<Transform> newColumnTransforms();
 
 /// A command that writes the step of `base`, starting from the values that `choose` sets.
 Transform preset(Transform base, const QString& id, const QString& title, const QString& icon, Transform::Hook choose);
+
+/// Throws a Failure if an `operation` that needs numbers is asked of a column of another type.
+void checkSummable(const QString& operation, const QString& column, const QString& type);
 
 /// A hook that proposes a name that no column has for the field `name`.
 Transform::Hook suggestName(const QString& wanted);

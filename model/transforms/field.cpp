@@ -23,6 +23,10 @@ bool isOfKind(ColumnKind wanted, const QString& type) {
         return any || type.contains("time");
     case ColumnKind::DateTime:
         return any || type.startsWith("datetime");
+    case ColumnKind::Zoned:
+        return any || type == "datetimezone";
+    case ColumnKind::Duration:
+        return any || type == "duration";
     case ColumnKind::Table:
         return type == "table";
     case ColumnKind::Record:
@@ -84,7 +88,7 @@ const Field* findField(const std::vector<Field>& fields, const QString& name) {
 }
 
 QString DataType::m(bool nullable) const {
-    return name.endsWith(".Type") ? name : (nullable ? "type nullable " : "type ") + name;
+    return name.endsWith(".Type") ? name : (nullable && name != "any" ? "type nullable " : "type ") + name;
 }
 
 const std::vector<DataType>& dataTypes() {
@@ -184,18 +188,42 @@ std::vector<Field> condition() {
         {"is greater than or equal to", "$[column] >= $value", ColumnKind::Ordered},
         {"is less than", "$[column] < $value", ColumnKind::Ordered},
         {"is less than or equal to", "$[column] <= $value", ColumnKind::Ordered},
+        {"is in the list", "List.Contains($list, $[column])"},
+        {"is not in the list", "not List.Contains($list, $[column])"},
         {"is in the year", "Date.Year($[column]) = $year", ColumnKind::Date},
+        {"is in the quarter", "Date.QuarterOfYear($[column]) = $count", ColumnKind::Date},
+        {"is in the month", "Date.Month($[column]) = $count", ColumnKind::Date},
+        {"is in the year to date", "Date.IsInYearToDate($[column])", ColumnKind::Date},
+        {"is today", "Date.IsInCurrentDay($[column])", ColumnKind::Date},
     };
-    for (const QString period : {"Day", "Week", "Month", "Year"}) {
-        tests.push_back({"is in the previous " + period.toLower() + 's',
-                         "Date.IsInPreviousN" + period + "s($[column], $count)", ColumnKind::Date});
-    }
-    for (const QString period : {"Month", "Year"}) {
+    for (const QString period : {"Week", "Month", "Quarter", "Year"}) {
         tests.push_back(
             {"is in this " + period.toLower(), "Date.IsInCurrent" + period + "($[column])", ColumnKind::Date});
     }
-    return {column(), choice("test", "Operator", std::move(tests)), literal("value", "Value").orColumn(),
-            integer("year", "Value", QDate::currentDate().year(), 1), integer("count", "Value", 1, 1)};
+    for (const QString side : {"Previous", "Next"}) {
+        for (const QString period : {"Day", "Week", "Month", "Quarter", "Year"}) {
+            tests.push_back({"is in the " + side.toLower() + ' ' + period.toLower() + 's',
+                             "Date.IsIn" + side + 'N' + period + "s($[column], $count)", ColumnKind::Date});
+        }
+    }
+    return {column(),
+            choice("test", "Operator", std::move(tests)),
+            literal("value", "Value").orColumn(),
+            integer("year", "Value", QDate::currentDate().year(), 1),
+            integer("count", "Value", 1, 1),
+            of(Kind::Query, "list", "Value")};
+}
+
+std::vector<Field> fuzzyOptions() {
+    return {literal("threshold", "Similarity, from 0 to 1", "number").startingAs("0.8"),
+            flag("ignoresCase", "Ignore case", "false", "true").startingAs(true),
+            flag("ignoresSpace", "Ignore spaces", "false", "true").startingAs(true),
+            of(Kind::Query, "synonyms", "Table of synonyms, with From and To").orBlank()};
+}
+
+QString fuzzyRecord(const QString& more) {
+    return "[IgnoreCase = $ignoresCase, IgnoreSpace = $ignoresSpace" + more +
+           "<<, Threshold = $threshold|>><<, TransformationTable = $synonyms|>>]";
 }
 
 QString listOf(const QString& name, const QString& item) {

@@ -12,7 +12,20 @@ namespace millrace::transforms {
 using Values = QVariantMap;
 
 /// The columns that a command or an option is meant for.
-enum class ColumnKind : std::uint8_t { All, Text, Number, Ordered, Date, Time, DateTime, Table, Record, List };
+enum class ColumnKind : std::uint8_t {
+    All,
+    Text,
+    Number,
+    Ordered,
+    Date,
+    Time,
+    DateTime,
+    Zoned,
+    Duration,
+    Table,
+    Record,
+    List
+};
 
 /// `type` is spelt as a preview spells it: "text", "Int64.Type". A column of type `any` may hold any single value.
 bool isOfKind(ColumnKind wanted, const QString& type);
@@ -100,6 +113,10 @@ Field dataType(bool lastArgument = false);
 
 /// `column`, `test` and the operands of a condition on a row, which `$test` writes.
 std::vector<Field> condition();
+
+/// What the functions that match alike texts have in common, and the pattern of their record, with `more` in it.
+std::vector<Field> fuzzyOptions();
+QString fuzzyRecord(const QString& more = {});
 
 /// A pattern for a list of items that also reads a lone item without the outer braces.
 QString listOf(const QString& name, const QString& item);

@@ -132,7 +132,9 @@ QString literalFor(const QString& typed, const QString& type) {
         return "null";
     }
     if (own != spellings().end()) {
-        if (const std::optional<QString> literal = literalWith(*own, text)) {
+        static const QRegularExpression money(R"(^-?\d{1,3}(,\d{3})+\.\d+$)"); // As the grid shows it.
+        if (const std::optional<QString> literal =
+                literalWith(*own, text.contains(money) ? QString(text).remove(',') : text)) {
             return *literal;
         }
         throw Failure(QString("“%1” is not %2.").arg(typed, own->expected));

@@ -2,6 +2,7 @@
 
 #include <QStringList>
 
+#include <QHash>
 #include <cstdint>
 
 namespace millrace::transforms {
@@ -15,7 +16,8 @@ struct Nesting {
         Source, ///< The files of a folder or the objects of a JSON list, which are expanded as one table.
     };
 
-    QStringList names; ///< In order of first appearance.
+    QStringList names;             ///< In order of first appearance.
+    QHash<QString, QString> types; ///< Of those columns of tables that declare one, as a preview spells them.
     Origin origin = Origin::Rows;
 };
 

@@ -51,21 +51,24 @@ std::vector<Transform> newColumnTransforms() {
                                      integer("increment", "Increment", 1, lowest)},
                           .m = "Table.AddIndexColumn($input, $name<<, $start<<, $increment<<, Int64.Type|>>|>>|>>)",
                           .suggest = suggestName("Index")};
-    return {
-        index,
-        preset(index, "indexFrom0", "Index from 0", index.icon, {}),
-        preset(index, "indexFrom1", "Index from 1", index.icon,
-               [](Values& values, const Sample&) { values["start"] = 1; }),
-        conditional(),
-        {.id = "customColumn",
-         .title = "Custom column…",
-         .icon = "square-function",
-         .stepName = "Added custom",
-         .hint = "Add a column that a formula computes for each row",
-         .fields = {newName(), dataType(true), of(Field::Kind::Formula, "formula", "Formula")},
-         .m = "Table.AddColumn($input, $name, each $formula$type)",
-         .suggest = suggestName("Custom")},
-    };
+    const Transform custom{.id = "customColumn",
+                           .title = "Custom column…",
+                           .icon = "square-function",
+                           .stepName = "Added custom",
+                           .hint = "Add a column that a formula computes for each row",
+                           .fields = {newName(), dataType(true), of(Field::Kind::Formula, "formula", "Formula")},
+                           .m = "Table.AddColumn($input, $name, each $formula$type)",
+                           .suggest = suggestName("Custom")};
+    Transform examples = preset(custom, "fromExamples", "Column from examples…", "wand-sparkles", {});
+    examples.stepName = "Added custom from examples";
+    examples.hint = "Type a few results, and get the formula that gives them";
+    return {index,
+            preset(index, "indexFrom0", "Index from 0", index.icon, {}),
+            preset(index, "indexFrom1", "Index from 1", index.icon,
+                   [](Values& values, const Sample&) { values["start"] = 1; }),
+            conditional(),
+            custom,
+            examples};
 }
 
 } // namespace millrace::transforms

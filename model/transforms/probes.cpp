@@ -10,11 +10,21 @@ QString listOfTexts(QStringList texts) {
     return '{' + texts.join(", ") + '}';
 }
 
-QString counts(const QString& table, const QStringList& keys, const QString& other, const QStringList& otherKeys) {
+/// The fields of a fuzzy merge's options that decide what is alike.
+QString likeness(const Values& merge, const QString& threshold) {
+    Values values = merge;
+    values["threshold"] = threshold;
+    return write({.fields = field::fuzzyOptions(), .m = field::fuzzyRecord()}, values).m;
+}
+
+/// `options` are those of a fuzzy merge, or empty.
+QString counts(const QString& table, const QStringList& keys, const QString& other, const QStringList& otherKeys,
+               const QString& options) {
     const QString nested = syntax::quoteText(keys.join(QString()) + " matches"); // Longer than any key's name.
-    return QString("Table.RowCount(%1), Table.RowCount(Table.NestedJoin(Table.SelectColumns(%1, %2), %2, %3, %4, %5, "
-                   "JoinKind.LeftAnti))")
-        .arg(table, listOfTexts(keys), other, listOfTexts(otherKeys), nested);
+    return QString("Table.RowCount(%1), Table.RowCount(Table.%6NestedJoin(Table.SelectColumns(%1, %2), %2, %3, %4, %5, "
+                   "JoinKind.LeftAnti%7))")
+        .arg(table, listOfTexts(keys), other, listOfTexts(otherKeys), nested, options.isEmpty() ? "" : "Fuzzy",
+             options.isEmpty() ? "" : ", " + options);
 }
 
 } // namespace
@@ -51,7 +61,29 @@ QString matchCountsProbe(const Values& merge) {
     const QString second = merge["other"].toString();
     const QStringList keys = merge["columns"].toStringList();
     const QStringList otherKeys = merge["otherColumns"].toStringList();
-    return '{' + counts(first, keys, second, otherKeys) + ", " + counts(second, otherKeys, first, keys) + '}';
+    const QString options = merge["fuzzy"].toBool() ? likeness(merge, merge["threshold"].toString()) : QString();
+    return '{' + counts(first, keys, second, otherKeys, options) + ", " +
+           counts(second, otherKeys, first, keys, options) + '}';
+}
+
+QString fuzzyMatchesProbe(const Values& merge) {
+    const auto keysOf = [&](const char* table, const char* columns) {
+        return QString("Table.FromColumns(Table.ToColumns(Table.SelectColumns(%1, %2)))")
+            .arg(merge[table].toString(), listOfTexts(merge[columns].toStringList()));
+    };
+    // The tables are given as arguments, so that no name in here hides one of the user's.
+    return QString(R"m(((first, second) => let
+keys = Table.ColumnNames(first),
+show = (row) => Text.Combine(List.Transform(keys, each Record.Field(row, _) ?? "null"), ", "),
+others = Table.Buffer(Table.Distinct(second)),
+join = (rows, options) => Table.Buffer(Table.FuzzyNestedJoin(rows, keys, others, keys, "best", JoinKind.LeftOuter, options & [NumberOfMatches = 1, SimilarityColumnName = "score"])),
+joined = join(Table.Group(first, keys, {"rows", Table.RowCount}), %3),
+lone = Table.RemoveColumns(Table.SelectRows(joined, each Table.IsEmpty([best])), {"best"}),
+list = (rows, matches) => Table.TransformRows(rows, each let best = Table.First([best]) in {matches, show(_), [rows], if best = null then null else show(best), best[score]?}),
+all = list(join(lone, %4), false) & list(Table.SelectRows(joined, each not Table.IsEmpty([best])), true)
+in Table.Sort(#table({"Matches", "Value", "Rows", "Nearest", "Similarity"}, all), {"Matches", "Similarity"}))(%1, %2))m")
+        .arg(keysOf("input", "columns"), keysOf("other", "otherColumns"),
+             likeness(merge, merge["threshold"].toString()), likeness(merge, "0.4"));
 }
 
 } // namespace millrace::transforms

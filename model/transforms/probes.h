@@ -16,4 +16,8 @@ QString distinctValuesProbe(const QString& input, const QString& column, const Q
 /// second, and the same for the second table.
 QString matchCountsProbe(const Values& merge);
 
+/// For the values of a fuzzy merge, a table of the first table's keys: whether each Matches, the Value, its Rows, the
+/// Nearest key of the second table, and their Similarity. Those without a match come first, and then the least alike.
+QString fuzzyMatchesProbe(const Values& merge);
+
 } // namespace millrace::transforms

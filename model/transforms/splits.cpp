@@ -96,6 +96,8 @@ Transform split(const QString& id, const QString& by, const QString& icon, const
 
 std::vector<Transform> splitTransforms() {
     const Field separator = of(Kind::Delimiter, "separator", "Separator").orBlank().startingAs(" ");
+    const QString digits = R"({"0".."9"})";
+    const QString nonDigits = "(c) => not List.Contains(" + digits + ", c)";
     return {
         split("splitByDelimiter", "delimiter", "split", "$at",
               {of(Kind::Delimiter, "delimiter", "Delimiter"),
@@ -114,6 +116,12 @@ std::vector<Transform> splitTransforms() {
               "Splitter.SplitTextByPositions({$positions*<<$position;, >>})",
               {rows("positions", "Where each piece starts, from 0", {integer("position", "Position", 0)})
                    .startingAs(QVariantList{Values{{"position", 0}}, Values{{"position", 1}}})}),
+        split("splitByTransition", "digit or case", "binary", "Splitter.SplitTextByCharacterTransition($at)",
+              {choice("at", "Split between",
+                      {{"A digit and a non-digit", digits + ", " + nonDigits},
+                       {"A non-digit and a digit", nonDigits + ", " + digits},
+                       {"Lowercase and uppercase", R"({"a".."z"}, {"A".."Z"})"},
+                       {"Uppercase and lowercase", R"({"A".."Z"}, {"a".."z"})"}})}),
         {.id = "mergeColumns",
          .title = "Merge columns…",
          .icon = "merge",

@@ -7,88 +7,6 @@ namespace {
 using namespace field;
 using Kind = Field::Kind;
 
-QString aggregateName(const Values& aggregate) {
-    static const QHash<QString, QString> ofRows{
-        {"Count rows", "Count"}, {"Count distinct rows", "Distinct rows"}, {"All rows", "Rows"}};
-    const QString operation = aggregate.value("operation", "Count rows").toString();
-    const QString name = aggregate["column"].toString();
-    return ofRows.value(operation, operation.startsWith("Count") ? "Distinct " + name : operation + " of " + name);
-}
-
-Transform groupBy() {
-    const auto over = [](const QString& label, const QString& function, const QString& type) {
-        return Option{label, "each " + function + "($[column])" + type};
-    };
-    const QString number = "<<, type nullable number|, $*|>>";
-    const QString whole = "<<, Int64.Type|, $*|>>";
-    const QString own = "<<, $type|>>";
-    const Field operation = choice("operation", "Operation",
-                                   {{"Count rows", "<<each Table.RowCount(_)|Table.RowCount>>" + whole},
-                                    over("Sum", "List.Sum", number),
-                                    over("Average", "List.Average", number),
-                                    over("Median", "List.Median", number),
-                                    over("Min", "List.Min", own),
-                                    over("Max", "List.Max", own),
-                                    {"Count distinct values", "each List.Count(List.Distinct($[column]))" + whole},
-                                    {"Count distinct rows", "each Table.RowCount(Table.Distinct(_))" + whole},
-                                    {"All rows", "each _<<, type table|, $*|>>"}});
-    return {.id = "groupBy",
-            .title = "Group by…",
-            .icon = "group",
-            .stepName = "Grouped rows",
-            .hint = "Summarise the rows that have the same values in some columns",
-            .fields = {columns("Group by").orBlank(),
-                       rows("aggregates", "Aggregations",
-                            {operation, column(), newName().orBlank(), of(Kind::Formula, "type").orBlank()})},
-            .m = "Table.Group($input, $columns, " + listOf("aggregates", "{$name, $operation}") + ')',
-            .derive = [](Values& values, const Sample& sample) {
-                QVariantList aggregates = values["aggregates"].toList();
-                QStringList names = values["columns"].toStringList();
-                for (QVariant& aggregate : aggregates) {
-                    Values row = aggregate.toMap();
-                    if (row["name"].toString().isEmpty()) {
-                        row["name"] = aggregateName(row);
-                    }
-                    if (names.contains(row["name"].toString())) {
-                        throw Failure(QString("Two columns would be named “%1”.").arg(row["name"].toString()));
-                    }
-                    names << row["name"].toString();
-                    row["type"] = dataTypeNamed(sample.typeOf(row["column"].toString())).m(true);
-                    aggregate = row;
-                }
-                values["aggregates"] = aggregates;
-            }};
-}
-
-Transform pivot() {
-    const QString input = inputAsText;
-    std::vector<Option> functions{{"Sum", ", List.Sum"},       {"Count", ", List.Count"}, {"Average", ", List.Average"},
-                                  {"Median", ", List.Median"}, {"Min", ", List.Min"},     {"Max", ", List.Max"},
-                                  {"Don't aggregate", ""}};
-    return {
-        .id = "pivot",
-        .title = "Pivot column…",
-        .icon = "table-columns-split",
-        .stepName = "Pivoted column",
-        .hint = "Make a column of each value of a column",
-        .needs = Needs::Column,
-        .columnKind = ColumnKind::Ordered,
-        .fields = {column("Names of the new columns"), of(Kind::Column, "values", "Values"),
-                   choice("function", "Aggregate the values by", std::move(functions)), convertedColumns(), culture()},
-        .m = "Table.Pivot(" + input + ", List.Distinct(" + input + "$[column]), $column, $values$function)",
-        .suggest =
-            [](Values& values, const Sample& sample) {
-                QStringList others = sample.columns;
-                others.removeAll(values["column"].toString());
-                if (!others.contains(values["values"].toString())) {
-                    values["values"] = others.value(others.size() - 1);
-                }
-                values["function"] =
-                    isOfKind(ColumnKind::Number, sample.typeOfValues(values["values"].toString())) ? "Sum" : "Count";
-            },
-        .derive = convertToText("column")};
-}
-
 Transform unpivot(const QString& id, const QString& title, const QString& hint, const QString& function, Field which) {
     return {.id = id,
             .title = title,
@@ -110,15 +28,27 @@ Transform merge() {
     for (const QString kind : {"Left outer", "Right outer", "Full outer", "Inner", "Left anti", "Right anti"}) {
         kinds.push_back({kind, "JoinKind." + QString(kind).replace(" o", "O").replace(" a", "A")});
     }
+    std::vector<Field> fields{
+        columns("Columns of this query"),
+        of(Kind::Query, "other", "Query to merge with"),
+        of(Kind::Columns, "otherColumns", "Columns of the other query"),
+        of(Kind::Name, "name"),
+        choice("kind", "Join kind", std::move(kinds)),
+        flag("fuzzy", "Use fuzzy matching",
+             "Table.NestedJoin($input, $columns, $other, $otherColumns, $name<<, $kind|>>)",
+             "Table.FuzzyNestedJoin($input, $columns, $other, $otherColumns, $name, $kind, " +
+                 fuzzyRecord("$best$scores") + ')'),
+        flag("best", "Keep only the best match", "", ", NumberOfMatches = 1").startingAs(true),
+        flag("scores", "Add the similarity as a column", "", ", SimilarityColumnName = $scoreName"),
+        of(Kind::Name, "scoreName").startingAs("Similarity")};
+    std::ranges::move(fuzzyOptions(), std::back_inserter(fields));
     return {.id = "merge",
             .title = "Merge queries…",
             .icon = "merge",
             .stepName = "Merged queries",
             .hint = "Join another query to this one by matching columns",
-            .fields = {columns("Columns of this query"), of(Kind::Query, "other", "Query to merge with"),
-                       of(Kind::Columns, "otherColumns", "Columns of the other query"), of(Kind::Name, "name"),
-                       choice("kind", "Join kind", std::move(kinds))},
-            .m = "Table.NestedJoin($input, $columns, $other, $otherColumns, $name<<, $kind|>>)",
+            .fields = std::move(fields),
+            .m = "$fuzzy",
             .derive = [](Values& values, const Sample& sample) {
                 const qsizetype count = values["columns"].toStringList().size();
                 if (count == 0 || count != values["otherColumns"].toStringList().size()) {
@@ -173,6 +103,13 @@ std::vector<Transform> navigation() {
          .hint = "Make a table of names and values from a record",
          .needs = Needs::Record,
          .m = "Record.ToTable($input)"},
+        {.id = "valueToTable",
+         .title = "Value to table",
+         .icon = "table-2",
+         .stepName = "Converted to table",
+         .hint = "Make a table of one cell from a single value",
+         .needs = Needs::Value,
+         .m = "#table(1, {{$input}})"},
     };
 }
 
@@ -199,8 +136,6 @@ std::vector<Transform> tableTransforms() {
                            .fields = {rows("tables", "Queries to append", {of(Kind::Query, "table", "Query")})},
                            .m = "Table.Combine({$input, $tables*<<$table;, >>})"};
     std::vector<Transform> all{
-        groupBy(),
-        pivot(),
         others,
         selected,
         unpivot("unpivotOnly", "Unpivot only selected columns", "Turn just the selected columns into names and values",

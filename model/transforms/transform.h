@@ -25,6 +25,9 @@ struct Sample {
     QString typeOf(const QString& column) const { return types.value(column, "any"); }
     QString typeOfValues(const QString& column) const { return seenTypes.value(column, typeOf(column)); }
 
+    /// Whether all of these hold amounts of money, which are to be summed in decimals.
+    bool areMoney(const QStringList& names) const;
+
     /// `wanted`, with a number after it if a column has that name.
     QString unusedName(const QString& wanted) const;
 
@@ -33,7 +36,7 @@ struct Sample {
 };
 
 /// What has to be selected.
-enum class Needs : std::uint8_t { Table, Column, Columns, SeveralColumns, List, Record, Cell };
+enum class Needs : std::uint8_t { Table, Column, Columns, SeveralColumns, TwoColumns, List, Record, Value, Cell };
 
 /// One command and its form. Every form has the hidden formula `input`. Fields named `column` and `columns` start
 /// as the selected ones.

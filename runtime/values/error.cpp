@@ -93,7 +93,28 @@ QString Error::toString() const {
             text += " Detail: " + shown;
         }
     }
-    return text;
+    text += data_->hint.isEmpty() ? QString() : ' ' + data_->hint;
+    return text.contains(data_->file) ? text : "In the file '" + data_->file + "': " + text;
+}
+
+Error Error::inFile(const QString& name) const {
+    Error named = *this;
+    named.data_ = data_->file.isEmpty() ? std::make_shared<Data>(Data{fields(), location(), name, data_->hint}) : data_;
+    return named;
+}
+
+Error Error::noRowWithKey(const Value& key, const Value& table) {
+    QStringList parts;
+    for (int at = 0; at < key.record().size(); ++at) {
+        const Lazy& field = key.record().fields()[at];
+        parts << (*key.record().names())[at] + " = " +
+                     (!field.error() && field.get().isScalar() ? brief(field.get()) : "…");
+    }
+    Error hinted =
+        expressionError("The key didn't match any rows in the table.", makeRecord({{"Key", key}, {"Table", table}}));
+    hinted.data_ =
+        std::make_shared<Data>(Data{hinted.fields(), hinted.location(), {}, "The key is [" + parts.join(", ") + "]."});
+    return hinted;
 }
 
 Error expressionError(const QString& message, Value detail) {

@@ -48,9 +48,14 @@ public:
     /// From the operand of `error`: text or a record.
     static Error fromValue(const Value& value);
 
+    static Error noRowWithKey(const Value& key, const Value& table);
+
     const Fields& fields() const { return data_->fields; }
     const Location& location() const { return data_->location; }
     Value toRecord() const;
+
+    /// The same error to M, but `toString` names the file that it comes from.
+    Error inFile(const QString& name) const;
 
     /// `Reason: Message`, followed by the detail if that is a scalar which the message does not show.
     QString toString() const;
@@ -62,6 +67,8 @@ private:
     struct Data {
         Fields fields;
         Location location;
+        QString file;
+        QString hint; ///< A sentence for `toString` to end with.
     };
     std::shared_ptr<const Data> data_;
 };

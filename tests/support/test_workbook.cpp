@@ -55,6 +55,7 @@ void TestWorkbook::write(const QString& path) const {
             parts["xl/tables/" + file] = sheet.table;
         }
     }
+    parts["[Content_Types].xml"] = "<Types xmlns='" + schemas + "package/2006/content-types'/>";
     parts["_rels/.rels"] = relationships(relationship("officeDocument", "xl/workbook.xml"));
     parts["xl/_rels/workbook.xml.rels"] = relationships(related);
     parts["xl/workbook.xml"] = element("workbook", "<workbookPr " + properties + "/><sheets>" + entries +

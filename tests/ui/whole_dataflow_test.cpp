@@ -119,7 +119,7 @@ private slots:
         QTest::keyClick(window.focusWidget(), Qt::Key_Return);
 
         selectColumns(window, {"Store", "Product"});
-        window.clickMenu("Pivot", {"Unpivot other columns"});
+        window.clickMenu("Unpivot", {"Unpivot other columns"});
         selectColumns(window, {"Attribute"});
         window.clickMenu("Format", {"Uppercase"});
         QCOMPARE(rowsShown(window), "Store Product Attribute Value / north tea JAN 1 / north tea FEB 2 / north jam JAN "

@@ -82,6 +82,11 @@ private:
             outcome_->setText(tr("A refresh creates %1, or changes it if it exists.").arg(place));
         } else if (existing.isEmpty()) {
             outcome_->setText(tr("The first refresh creates %1.").arg(place));
+        } else if (!address.workbookPart.isEmpty()) {
+            setLook(outcome_, "muted");
+            outcome_->setText(
+                tr("A refresh adds this %1, or replaces its cells. The rest of the workbook stays as it is.")
+                    .arg(address.workbookPart.toLower()));
         } else {
             outcome_->setText(staysInPlace() ? tr("Loads to %1.").arg(place)
                                              : tr("%1 exists already. A refresh changes it.").arg(place));

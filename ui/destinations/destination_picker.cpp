@@ -8,6 +8,7 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/kit/widgets/row_list.h"
 
+#include "runtime/connectors/excel/writing/workbook_writer.h"
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QFileDialog>
@@ -40,7 +41,8 @@ DestinationPicker::DestinationPicker(const Dataflow& dataflow, const Query& quer
     : dataflow_(dataflow), query_(query.name), store_(new StorePicker(dataflow.workspace())),
       database_(new DatabaseFields), schema_(new QLineEdit), table_(new QLineEdit(suggestedTableName(query_))),
       tables_(new RowList({})), file_(new QLineEdit(suggestedTableName(query_) + ".csv")), delimiter_(new QComboBox),
-      encoding_(new QComboBox), tableFields_(tableFields()), fileFields_(fileFields()) {
+      encoding_(new QComboBox), part_(new QComboBox), partName_(new QLineEdit(suggestedTableName(query_))),
+      tableFields_(tableFields()), fileFields_(fileFields()) {
     QBoxLayout* layout = column(this, 0, 2 * gap);
     layout->addWidget(store_);
     layout->addWidget(database_);
@@ -55,8 +57,9 @@ DestinationPicker::DestinationPicker(const Dataflow& dataflow, const Query& quer
         proposeTable();
         follow();
     });
+    connect(part_, &QComboBox::activated, this, &DestinationPicker::follow);
     connect(database_, &DatabaseFields::changed, this, &DestinationPicker::follow);
-    for (const QLineEdit* field : {schema_, table_, file_}) {
+    for (const QLineEdit* field : {schema_, table_, file_, partName_}) {
         connect(field, &QLineEdit::textChanged, this, &DestinationPicker::follow);
     }
     connect(tables_, &RowList::chosen, this, [this](const QString& folder) {
@@ -86,6 +89,9 @@ QWidget* DestinationPicker::fileFields() {
     delimiter_->addItem(tr("Semicolon"), ";");
     delimiter_->addItem(tr("Tab"), "\t");
     delimiter_->addItem(tr("Pipe"), "|");
+    part_->addItem(tr("A sheet"), "Sheet");
+    part_->addItem(tr("A table"), "Table");
+    part_->addItem(tr("The whole workbook"), QString());
     encoding_->addItem("UTF-8", 65001);
     encoding_->addItem("UTF-16", 1200);
     encoding_->addItem(tr("Western European (1252)"), 1252);
@@ -103,6 +109,8 @@ QWidget* DestinationPicker::fileFields() {
         wrappedLabel(tr("End it in .csv, .xlsx or .parquet. A relative path starts at the workspace."), "muted"));
     layout->addWidget(captioned(tr("Delimiter"), delimiter_));
     layout->addWidget(captioned(tr("Encoding"), encoding_));
+    layout->addWidget(captioned(tr("Load into"), part_));
+    layout->addWidget(captioned(tr("Its name"), partName_));
     return fields;
 }
 
@@ -131,6 +139,12 @@ void DestinationPicker::start(const Query& query) {
     } else if (present.address && !present.address->file.isEmpty() && !computedFormat) {
         store_->choose(fileKey);
         file_->setText(present.address->file);
+        if (present.address->file.endsWith(".xlsx", Qt::CaseInsensitive) || !present.address->workbookPart.isEmpty()) {
+            part_->setCurrentIndex(present.address->workbookPart.isEmpty()
+                                       ? part_->count() - 1
+                                       : part_->findData(present.address->workbookPart));
+            partName_->setText(present.address->table.isEmpty() ? partName_->text() : present.address->table);
+        }
         chooseData(*delimiter_, present.csv.value_or(CsvSettings()).delimiter);
         chooseData(*encoding_, present.csv.value_or(CsvSettings()).codePage);
     } else if (present.address && present.address->database != Address::Database::None) {
@@ -176,6 +190,11 @@ bool DestinationPicker::isFile() const {
     return store_->chosenKey() == fileKey || (store_->chosenKey() == keptKey && keptIsFile_);
 }
 
+bool DestinationPicker::isWorkbook() const {
+    const QString extension = QFileInfo(file_->text().trimmed()).suffix().toLower();
+    return extension == "xlsx" || extension == "xlsm";
+}
+
 std::optional<Address> DestinationPicker::address() const {
     if (store_->chosenKey() == keptKey) {
         return std::nullopt;
@@ -184,7 +203,10 @@ std::optional<Address> DestinationPicker::address() const {
         return addressOf(dataflow_, dataflow_.defaultDestination().value_or(Destination()), query_);
     }
     if (isFile()) {
-        return Address{.file = QDir::cleanPath(file_->text().trimmed())};
+        const QString part = isWorkbook() ? part_->currentData().toString() : QString();
+        return Address{.table = part.isEmpty() ? QString() : partName_->text().trimmed(),
+                       .file = QDir::cleanPath(file_->text().trimmed()),
+                       .workbookPart = part};
     }
     Address table = databaseKind() == Address::Database::None ? store_->store() : database_->address();
     table.schema = table.kind == ItemKind::KqlDatabase || table.database == Address::Database::Sqlite
@@ -196,7 +218,7 @@ std::optional<Address> DestinationPicker::address() const {
 
 std::optional<CsvSettings> DestinationPicker::csv() const {
     const QString extension = QFileInfo(file_->text().trimmed()).suffix().toLower();
-    if (store_->chosenKey() != fileKey || extension == "parquet" || extension == "xlsx") {
+    if (store_->chosenKey() != fileKey || extension == "parquet" || isWorkbook()) {
         return std::nullopt;
     }
     return CsvSettings{delimiter_->currentData().toString(), encoding_->currentData().toInt()};
@@ -220,6 +242,12 @@ void DestinationPicker::check() const {
     }
     if (!isFile() && place->table.isEmpty()) {
         throw Failure(tr("Type a name for the table."));
+    }
+    if (!place->workbookPart.isEmpty()) {
+        excel::WorkbookItem{place->table, place->workbookPart == "Table"}.checkName();
+    }
+    if (place->file.endsWith(".xlsm", Qt::CaseInsensitive) && (place->workbookPart.isEmpty() || existing().isEmpty())) {
+        throw Failure(tr("An .xlsm file has to exist, and only a sheet or a table of it can be loaded."));
     }
     checkFolderName(isFile() ? QFileInfo(place->file).fileName() : place->table);
     if (!place->schema.isEmpty() || place->kind == ItemKind::Warehouse) {
@@ -254,7 +282,7 @@ void DestinationPicker::listTablesOfStore() {
 void DestinationPicker::browse() {
     const QDir workspace(dataflow_.workspace());
     auto* dialog = new QFileDialog(this, tr("Destination file"), workspace.filePath(file_->text()),
-                                   tr("CSV, Excel or Parquet (*.csv *.xlsx *.parquet)"));
+                                   tr("CSV, Excel or Parquet (*.csv *.xlsx *.xlsm *.parquet)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setOption(QFileDialog::DontConfirmOverwrite); // Nothing is written now, and the wizard warns.
@@ -273,6 +301,8 @@ void DestinationPicker::follow() {
                                         store_->chosenKey() != sqliteKey);
     delimiter_->parentWidget()->setVisible(csv().has_value());
     encoding_->parentWidget()->setVisible(csv().has_value());
+    part_->parentWidget()->setVisible(isWorkbook());
+    partName_->parentWidget()->setVisible(isWorkbook() && !part_->currentData().toString().isEmpty());
     if (listed_.isNull() || listed_ != store_->folder()) {
         listTablesOfStore();
     }

@@ -42,6 +42,7 @@ signals:
 
 private:
     Address::Database databaseKind() const;
+    bool isWorkbook() const;
     QString usualSchema() const;
     void proposeTable();
     QWidget* tableFields();
@@ -62,6 +63,8 @@ private:
     QLineEdit* file_;
     QComboBox* delimiter_;
     QComboBox* encoding_;
+    QComboBox* part_;
+    QLineEdit* partName_;
     QWidget* tableFields_;
     QWidget* fileFields_;
     QString listed_;

@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include "model/dataflow/folder.h"
+#include "model/edits/linked_functions.h"
 #include "ui/document/recovery.h"
 
 namespace millrace::ui {
@@ -45,6 +46,10 @@ Document::Document(Dataflow dataflow) : dataflow_(std::move(dataflow)), saved_(d
 }
 
 void Document::edit(const QString& label, const Dataflow& edited, std::optional<StepRef> select) {
+    push(label, withLinksFollowed(edited, dataflow_), std::move(select));
+}
+
+void Document::push(const QString& label, const Dataflow& edited, std::optional<StepRef> select) {
     if (edited.files() != dataflow_.files()) {
         edits_.push(new Edit(*this, label, edited, select ? *select : following(edited)));
         keepForRecovery();
@@ -130,7 +135,9 @@ bool Document::applyDraft() {
     if (!draft_) {
         return true;
     }
-    const auto [place, text] = *draft_;
+    const StepRef place = draft_->place;
+    const QString text =
+        draft_->text.trimmed().startsWith('=') ? syntax::withoutLeadingEquals(draft_->text).trimmed() : draft_->text;
     try {
         const Dataflow edited = place.step.isEmpty() ? dataflow_.withQueryText(place.query, text)
                                                      : dataflow_.withStepText(place.query, place.step, text);
@@ -174,7 +181,7 @@ void Document::reload() {
         return;
     }
     saved_ = onDisk.files();
-    edit(tr("Reload from disk"), onDisk);
+    push(tr("Reload from disk"), onDisk);
     keepForRecovery();
     emit reloaded();
 }
@@ -193,7 +200,7 @@ bool Document::recover() {
     // The files may have changed since the crash, which a save has to notice.
     if (work->dataflow.files() != work->saved && work->dataflow.files() != saved_) {
         saved_ = work->saved;
-        edit(tr("Recover unsaved work"), work->dataflow);
+        push(tr("Recover unsaved work"), work->dataflow);
     }
     if (work->draft && exists(work->draft->place)) {
         select(work->draft->place);

@@ -36,7 +36,7 @@ public:
     const Dataflow& dataflow() const { return dataflow_; }
 
     /// One undoable edit, after which `select` is selected; with no step, that is the query's result.
-    /// Does nothing if `edited` is the same. Call `applyDraft` before deriving `edited`.
+    /// Linked functions follow. Does nothing if `edited` is the same. Call `applyDraft` before deriving `edited`.
     void edit(const QString& label, const Dataflow& edited, std::optional<StepRef> select = {});
 
     /// Applies the draft, then makes the edit that `change` derives. False, with `editRefused`, if that throws.
@@ -103,6 +103,7 @@ signals:
 private:
     class Edit;
 
+    void push(const QString& label, const Dataflow& edited, std::optional<StepRef> select = {});
     void show(const Dataflow& dataflow, const StepRef& place);
     StepRef following(const Dataflow& edited) const;
     bool exists(const StepRef& place) const;

@@ -2,10 +2,20 @@
 
 #include "ui/document/destination_label.h"
 
+#include "model/edits/query_edits.h"
 #include <array>
 
 namespace millrace::ui {
 namespace {
+
+/// The M of a query and of all that it uses. Empty if there is no such query.
+QString definitionOf(const Dataflow& dataflow, const QString& query) {
+    QString text;
+    for (const QString& name : dataflow.find(query) != nullptr ? withAllItUses(dataflow, {query}) : QStringList()) {
+        text += dataflow.queryText(name) + ';';
+    }
+    return text.isEmpty() ? text : text + dataflow.culture();
+}
 
 /// Of two partitions' statuses, the one that the user would rather know of.
 Status moreUrgent(Status one, Status other) {
@@ -18,17 +28,25 @@ Status moreUrgent(Status one, Status other) {
 
 QueryStatuses::QueryStatuses(const Document& document) : document_(document) {
     connect(&document_, &Document::changed, this, [this] {
-        previewErrors_.removeIf(
-            [this](const auto& entry) { return document_.dataflow().find(entry.key()) == nullptr; });
+        std::erase_if(previewErrors_, [this](const auto& entry) {
+            return definitionOf(document_.dataflow(), entry.first) != entry.second.second;
+        });
         emit changed();
     });
 }
 
-void QueryStatuses::setPreviewError(const QString& query, const QString& message) {
-    if (previewErrors_.value(query) != message) {
-        previewErrors_[query] = message;
+void QueryStatuses::setPreviewError(const QString& query, const std::optional<Failure>& failure) {
+    if (failure) {
+        previewErrors_.insert_or_assign(query, std::pair(*failure, definitionOf(document_.dataflow(), query)));
+    }
+    if (failure || previewErrors_.erase(query) > 0) {
         emit changed();
     }
+}
+
+std::optional<Failure> QueryStatuses::previewErrorOf(const QString& query) const {
+    const auto found = previewErrors_.find(query);
+    return found == previewErrors_.end() ? std::nullopt : std::optional(found->second.first);
 }
 
 void QueryStatuses::setLastRun(const RunRecord& run) {
@@ -63,8 +81,8 @@ void QueryStatuses::setLastRun(const RunRecord& run) {
 
 Row QueryStatuses::rowOf(const Query& query) const {
     Row entry{.key = query.name, .glyph = {"table-2"}, .text = query.name};
-    const QString previewError = previewErrors_.value(query.name);
-    const QString error = previewError.isEmpty() ? progress_.value(query.name).error : previewError;
+    const std::optional<Failure> previewError = previewErrorOf(query.name);
+    const QString error = previewError ? previewError->message() : progress_.value(query.name).error;
     if (!error.isEmpty()) {
         entry.badges.push_back({{"circle-alert", Tone::Danger}, error});
     }
@@ -84,13 +102,15 @@ Row QueryStatuses::rowOf(const Query& query) const {
         break;
     case Query::Role::Function:
         entry.glyph = {"square-function"};
-        entry.hint = tr("A function");
+        entry.hint =
+            query.madeFrom.isEmpty() ? tr("A function") : tr("A function that follows “%1”").arg(query.madeFrom);
         break;
     case Query::Role::DestinationTarget:
         entry.glyph = {"signpost", Tone::Faint};
         entry.hint = tr("Leads to a destination");
         break;
     }
+    entry.hint = (entry.hint + '\n' + query.description).trimmed();
     if (!query.destinations.empty()) {
         const QString place = labelOf(document_.dataflow(), query.destinations.front(), query.name).place;
         entry.badges.push_back({{"database", Tone::Blue}, tr("Loads to %1").arg(place)});

@@ -4,7 +4,9 @@
 #include "ui/document/document.h"
 #include "ui/kit/widgets/row_list.h"
 
+#include "model/failure.h"
 #include <QHash>
+#include <map>
 
 namespace millrace::ui {
 
@@ -28,8 +30,9 @@ class QueryStatuses : public QObject {
 public:
     explicit QueryStatuses(const Document& document);
 
-    /// An empty message clears the badge.
-    void setPreviewError(const QString& query, const QString& message);
+    /// It holds until the query, or one that it uses, is edited. No failure clears it.
+    void setPreviewError(const QString& query, const std::optional<Failure>& failure);
+    std::optional<Failure> previewErrorOf(const QString& query) const;
     void setLastRun(const RunRecord& run);
 
     /// With badges for an error, staging, partitions and a destination.
@@ -50,7 +53,7 @@ signals:
 
 private:
     const Document& document_;
-    QHash<QString, QString> previewErrors_;
+    std::map<QString, std::pair<Failure, QString>> previewErrors_; ///< Each with the M that gave it.
     QHash<QString, QueryProgress> progress_;
     QHash<QString, std::vector<StepRecord>> steps_;
     double longestMs_ = 0;

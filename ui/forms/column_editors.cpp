@@ -112,7 +112,7 @@ public:
         });
     }
 
-    QVariant value() const override { return editor_->text().trimmed(); }
+    QVariant value() const override { return syntax::withoutLeadingEquals(editor_->text()).trimmed(); }
     void setValue(const QVariant& value) override { editor_->setText(value.toString()); }
 
 private:

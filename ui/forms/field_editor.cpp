@@ -12,10 +12,13 @@ namespace millrace::ui {
 using transforms::Values;
 
 FieldEditorContext::FieldEditorContext(const FormContext& context, QWidget& dialog)
-    : form(context), columns(new QStandardItemModel(&dialog)),
+    : form(context), columns(new QStandardItemModel(&dialog)), innerColumns(new QStandardItemModel(&dialog)),
       parameters(context.insertion.named(Query::Role::Parameter)) {
     for (const QString& name : form.sample.columns) {
         columns->appendRow(new QStandardItem(icon(typeGlyph(form.sample.typeOf(name))), name));
+    }
+    for (const QString& name : form.sample.inner.names) {
+        innerColumns->appendRow(new QStandardItem(icon(typeGlyph(form.sample.inner.types.value(name))), name));
     }
 }
 

@@ -16,7 +16,8 @@ struct FieldEditorContext {
     QString columnType(const transforms::Values& siblings) const;
 
     const FormContext& form;
-    QStandardItemModel* columns; ///< One model for every box, since a form may have hundreds of both.
+    QStandardItemModel* columns;      ///< One model for every box, since a form may have hundreds of both.
+    QStandardItemModel* innerColumns; ///< Those of the tables in the form's column.
     std::vector<transforms::Named> parameters;
 };
 

@@ -7,6 +7,7 @@
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
+#include "model/transforms/literals.h"
 #include <QBoxLayout>
 #include <QKeyEvent>
 #include <QMenu>
@@ -19,6 +20,16 @@ namespace {
 using CellKind = PreviewCell::Kind;
 
 constexpr int mostValues = 1000;
+
+/// For a value of an earlier filter that the first rows may lack.
+PreviewCell cellFor(const QString& literal) {
+    static const QHash<QString, CellKind> kinds{{"null", CellKind::Null},
+                                                {"logical", CellKind::Logical},
+                                                {"number", CellKind::Number},
+                                                {"text", CellKind::Text}};
+    const transforms::Typed typed = transforms::typedFor(literal);
+    return {kinds.value(typed.type, CellKind::Temporal), typed.text, literal};
+}
 
 bool comesBefore(const PreviewCell& left, const PreviewCell& right) {
     if (left.kind != right.kind) {
@@ -33,7 +44,8 @@ bool comesBefore(const PreviewCell& left, const PreviewCell& right) {
 
 } // namespace
 
-FilterPopup::FilterPopup(FormContext context, QWidget* parent)
+FilterPopup::FilterPopup(FormContext context, bool isFiltered,
+                         const std::optional<transforms::AppliedFilter::ValueList>& earlier, QWidget* parent)
     : QWidget(parent, Qt::Popup), context_(std::move(context)), column_(context_.sample.firstColumn()),
       list_(new CheckList(tr("Values"))), note_(wrappedLabel(tr("The list may be incomplete."), "muted")),
       more_(new QPushButton(tr("Load more"))), ok_(new QPushButton(tr("OK"))) {
@@ -46,7 +58,7 @@ FilterPopup::FilterPopup(FormContext context, QWidget* parent)
     auto* cancel = new QPushButton(tr("Cancel"));
 
     QBoxLayout* layout = column(this, gap, 0);
-    addCommands(*layout);
+    addCommands(*layout, isFiltered);
     layout->addSpacing(gap);
     layout->addWidget(list_, 1);
     layout->addSpacing(gap / 2);
@@ -75,7 +87,12 @@ FilterPopup::FilterPopup(FormContext context, QWidget* parent)
         more_->setEnabled(true);
     });
     complete_ = !context_.preview->hasMore;
-    take(*context_.preview, context_.sample.columns.indexOf(column_));
+    othersKept_ = !earlier || !earlier->keeps;
+    const QStringList exceptions = earlier ? earlier->literals : QStringList();
+    for (const QString& literal : exceptions) {
+        values_.insert(literal, cellFor(literal));
+    }
+    take(*context_.preview, context_.sample.columns.indexOf(column_), exceptions);
 }
 
 void FilterPopup::showAt(QPoint at) {
@@ -96,7 +113,7 @@ void FilterPopup::keyPressEvent(QKeyEvent* event) {
     (focused != nullptr ? focused : ok_)->click();
 }
 
-void FilterPopup::addCommands(QBoxLayout& layout) {
+void FilterPopup::addCommands(QBoxLayout& layout, bool isFiltered) {
     const auto add = [&](const QString& glyph, const QString& text) {
         auto* button = new QPushButton(icon({glyph}), "  " + text);
         setLook(button, "item");
@@ -107,6 +124,12 @@ void FilterPopup::addCommands(QBoxLayout& layout) {
         const transforms::Transform& sort = transforms::transformNamed(id);
         connect(add(sort.icon, sort.title), &QPushButton::clicked, this, [this, id] { choose(id, {}); });
     }
+    if (isFiltered) {
+        connect(add("funnel-x", tr("Clear filter")), &QPushButton::clicked, this, [this] {
+            close();
+            emit cleared();
+        });
+    }
     const QString type = context_.sample.typeOfValues(column_);
     connect(add("square-dashed", tr("Remove empty")), &QPushButton::clicked, this, [this, type] {
         const bool text = transforms::isOfKind(transforms::ColumnKind::Text, type);
@@ -114,7 +137,13 @@ void FilterPopup::addCommands(QBoxLayout& layout) {
                transforms::filterByList(column_, text ? QStringList{"null", "\"\""} : QStringList{"null"}, false));
     });
     QMenu* menu = filterMenu(type, false, this, [this](const QString& test) {
-        choose("filterRows", transforms::filterBy(column_, test, {}), true);
+        if (test.endsWith("est")) {
+            choose("keepExtreme", {{"test", test}});
+        } else {
+            choose("filterRows",
+                   test == betweenTest ? transforms::filterBetween(column_) : transforms::filterBy(column_, test, {}),
+                   true);
+        }
     });
     QPushButton* filters = add("funnel", menu->title());
     row(filters, gap / 2)->addWidget(new GlyphLabel({"chevron-right"}), 0, Qt::AlignRight);
@@ -127,7 +156,7 @@ void FilterPopup::choose(const QString& transform, const transforms::Values& val
     emit chosen(transform, values, ask);
 }
 
-void FilterPopup::take(const Preview& preview, qsizetype column) {
+void FilterPopup::take(const Preview& preview, qsizetype column, const QStringList& exceptions) {
     for (const std::vector<PreviewCell>& row : preview.rows) {
         // Nothing equals NaN, so it cannot be ticked off.
         if (!row[column].literal.isEmpty() && row[column].literal != "#nan") {
@@ -136,14 +165,13 @@ void FilterPopup::take(const Preview& preview, qsizetype column) {
     }
     QList<PreviewCell> cells = values_.values();
     std::ranges::sort(cells, comesBefore);
-    const QStringList listed = list_->keys(!othersKept_);
-    const QSet<QString> exceptions(listed.begin(), listed.end());
+    const QSet<QString> listed(exceptions.begin(), exceptions.end());
     std::vector<CheckList::Item> items;
     for (const PreviewCell& cell : cells) {
         items.push_back({.key = cell.literal,
                          .text = shownText(cell),
                          .special = cell.kind == CellKind::Null || cell.text.isEmpty(),
-                         .ticked = othersKept_ != exceptions.contains(cell.literal)});
+                         .ticked = othersKept_ != listed.contains(cell.literal)});
     }
     list_->setItems(items);
     note_->setVisible(!complete_);
@@ -164,7 +192,7 @@ void FilterPopup::loadMore() {
                    note_->setText(found.hasMore ? tr("There are over 1,000 values. Search, then load more.")
                                                 : tr("All that match “%1” are listed.").arg(search));
                    more_->setEnabled(true);
-                   take(found, 0);
+                   take(found, 0, list_->keys(!othersKept_));
                });
 }
 
@@ -196,18 +224,16 @@ void FilterPopup::showState() {
 }
 
 void FilterPopup::accept() {
-    if (keepsMatches() && searchesText()) {
-        choose("filterRows", transforms::filterBySearch(column_, list_->search(), list_->keys(false, true)));
-        return;
-    }
     const bool keep = !othersKept_ || !list_->search().isEmpty();
     // After a search, the ticks that count are those in view, unless the user began by clearing all.
     const QStringList literals = list_->keys(keep, othersKept_);
-    if (literals.isEmpty()) {
-        close();
-    } else {
-        choose("filterRows", transforms::filterByList(column_, literals, keep));
-    }
+    const transforms::Values values =
+        keepsMatches() && searchesText()
+            ? transforms::filterBySearch(column_, list_->search(), list_->keys(false, true))
+        : literals.isEmpty() ? transforms::Values()
+                             : transforms::filterByList(column_, literals, keep);
+    close();
+    emit ticked(values);
 }
 
 } // namespace millrace::ui

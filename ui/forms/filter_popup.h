@@ -3,6 +3,7 @@
 #include "ui/forms/form_context.h"
 #include "ui/kit/jobs/job.h"
 
+#include "model/transforms/filters.h"
 #include <QWidget>
 
 class QBoxLayout;
@@ -18,8 +19,9 @@ class FilterPopup : public QWidget {
     Q_OBJECT
 
 public:
-    /// The column is the selected one of `context`.
-    FilterPopup(FormContext context, QWidget* parent);
+    /// The column is the selected one of `context`. With `earlier`, that context is the table before those ticks.
+    FilterPopup(FormContext context, bool isFiltered,
+                const std::optional<transforms::AppliedFilter::ValueList>& earlier, QWidget* parent);
 
     void showAt(QPoint at);
 
@@ -27,13 +29,17 @@ signals:
     /// Asks for a transform's step, or with `ask` for its form.
     void chosen(const QString& transform, const millrace::transforms::Values& values, bool ask);
 
+    /// The values of the filter that the ticks stand for. None if they keep every row.
+    void ticked(const millrace::transforms::Values& values);
+    void cleared();
+
 protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void addCommands(QBoxLayout& layout);
+    void addCommands(QBoxLayout& layout, bool isFiltered);
     void choose(const QString& transform, const transforms::Values& values, bool ask = false);
-    void take(const Preview& preview, qsizetype column);
+    void take(const Preview& preview, qsizetype column, const QStringList& exceptions);
     void loadMore();
     void search();
     bool keepsMatches() const;

@@ -5,6 +5,7 @@
 #include "ui/forms/transform_menus.h"
 #include "ui/kit/theme/icons.h"
 
+#include "model/wording.h"
 #include <QMenu>
 
 namespace millrace::ui {
@@ -32,7 +33,8 @@ std::vector<MenuEntry> columnMenu() {
             "removeOtherColumns",
             "duplicateColumn",
             "renameColumns",
-            {"Move", "move-horizontal", {"reorderColumns", "moveToEnd"}},
+            menus::move(),
+            "fromExamples",
             divider,
             "removeDuplicates",
             "removeErrors",
@@ -45,32 +47,23 @@ std::vector<MenuEntry> columnMenu() {
             "mergeColumns",
             menus::fill(),
             "expandTable",
+            "aggregateTable",
             "expandRecord",
             "expandList",
             "extractValues",
             divider,
             "groupBy",
-            menus::pivot(),
-            "drillColumn"};
+            "pivot",
+            menus::unpivot(),
+            divider,
+            "drillColumn",
+            Command::AddAsNewQuery};
 }
 
 std::vector<MenuEntry> tableMenu() {
-    return {"listToTable",
-            "recordToTable",
-            "promoteHeaders",
-            divider,
-            "customColumn",
-            Command::InvokeFunction,
-            "conditionalColumn",
-            menus::index(),
-            divider,
-            "chooseColumns",
-            menus::keepRows(),
-            menus::removeRows(),
-            "filterRows",
-            "sort",
-            divider,
-            "merge",
+    return {"listToTable",     "recordToTable",         "valueToTable",      "promoteHeaders", divider, "fromExamples",
+            "customColumn",    Command::InvokeFunction, "conditionalColumn", menus::index(),   divider, "chooseColumns",
+            menus::keepRows(), menus::removeRows(),     "filterRows",        "sort",           divider, "merge",
             "append"};
 }
 
@@ -78,8 +71,21 @@ QMenu* filterMenu(const QString& type, bool onValue, QWidget* owner,
                   const std::function<void(const QString&)>& choose) {
     auto* menu = new QMenu(filtersTitle(type), owner);
     menu->setIcon(icon({"funnel"}));
-    for (const QString& test : transforms::testsFor(type, onValue)) {
-        menu->addAction(test.left(1).toUpper() + test.mid(1) + (onValue ? "" : "…"), owner,
+    QStringList tests = transforms::testsFor(type, onValue);
+    if (const qsizetype at = tests.indexOf("is less than or equal to"); at >= 0 && !onValue) {
+        tests.insert(at + 1, betweenTest);
+    }
+    if (!onValue && type.startsWith("date")) {
+        tests << "is earliest" << "is latest";
+    }
+    QMenu* periods = nullptr;
+    for (const QString& test : tests) {
+        const bool isRelative = test.contains(" previous ") || test.contains(" next ") || test.contains(" this ");
+        if (isRelative && periods == nullptr) {
+            periods = menu->addMenu(QObject::tr("Relative to today"));
+        }
+        (isRelative ? periods : menu)
+            ->addAction(capitalized(test) + (onValue || test.endsWith("est") ? "" : "…"), owner,
                         [choose, test] { choose(test); });
     }
     return menu;

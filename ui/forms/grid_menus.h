@@ -10,6 +10,9 @@ namespace millrace::ui {
 std::vector<MenuEntry> columnMenu();
 std::vector<MenuEntry> tableMenu();
 
+/// It stands for two conditions.
+inline const QString betweenTest = "is between";
+
 /// "Text filters", "Number filters" and so on, with an item for each operator that suits the type.
 /// With `onValue` the value is known, so the items need no form.
 QMenu* filterMenu(const QString& type, bool onValue, QWidget* owner,

@@ -7,8 +7,10 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/kit/widgets/notice.h"
 
+#include "ui/forms/fuzzy_pane.h"
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QCheckBox>
 #include <QPainter>
 #include <QPainterPath>
 #include <QRadioButton>
@@ -101,20 +103,28 @@ MergeForm::MergeForm(const transforms::Transform& transform, FormContext context
       other_(makeEditor(*findField(transform.fields, "other"), tr("Query to merge with"), editors_)),
       otherPane_(new QStackedWidget), otherGrid_(new PreviewGrid(tr("Second table"))), notice_(new Notice),
       keys_(new ElidedLabel("muted")), kinds_(new QButtonGroup(this)), matchGlyph_(new GlyphLabel),
-      matches_(plainLabel({})) {
+      matches_(plainLabel({})), isFuzzy_(new QCheckBox(tr("Use fuzzy matching"))),
+      fuzzy_(new FuzzyPane(transform, editors_, values)) {
     setDescription(tr("Click the matching column in each table. Ctrl+click adds more, in the same order in both."));
     otherPane_->addWidget(otherGrid_);
     otherPane_->addWidget(notice_);
-    other_->setFixedWidth(32 * gap);
+    other_->setFixedWidth(26 * gap);
     QBoxLayout* choice = row(nullptr);
     choice->addWidget(plainLabel(tr("Merge with"), "caption"));
     choice->addWidget(other_);
     choice->addSpacing(gap);
     choice->addWidget(keys_, 1);
+    choice->addWidget(isFuzzy_);
     body()->setSpacing(gap);
-    body()->addWidget(framed(grid_), 1);
-    body()->addLayout(choice);
-    body()->addWidget(framed(otherPane_), 1);
+    QBoxLayout* tables = column(nullptr, 0, gap);
+    tables->addWidget(framed(grid_), 1);
+    tables->addLayout(choice);
+    tables->addWidget(framed(otherPane_), 1);
+    QBoxLayout* halves = row(nullptr, 0, 2 * gap);
+    halves->addLayout(tables, 1);
+    halves->addWidget(fuzzy_);
+    fuzzy_->setFixedWidth(66 * gap);
+    body()->addLayout(halves, 1);
     body()->addWidget(makeKinds());
     body()->addStrut(100 * gap);
     addToFooter(matchGlyph_);
@@ -138,7 +148,16 @@ MergeForm::MergeForm(const transforms::Transform& transform, FormContext context
     });
     connect(&counting_, &Job::failed, this,
             [this](const Failure& failure) { say({"circle-alert", Tone::Danger}, failure.message()); });
-    onAccept([this, apply] { apply(transform_.finish(this->values(), context_.sample)); });
+    connect(fuzzy_, &FuzzyPane::edited, this, &MergeForm::countMatches);
+    connect(isFuzzy_, &QCheckBox::clicked, this, &MergeForm::showFuzzy);
+    onAccept([this, apply] {
+        if (isFuzzy_->isChecked() && !fuzzy_->problem().isEmpty()) {
+            throw Failure(fuzzy_->problem());
+        }
+        apply(transform_.finish(this->values(), context_.sample));
+    });
+    isFuzzy_->setChecked(values["fuzzy"].toBool());
+    showFuzzy();
     loadOther(values["otherColumns"].toStringList());
 }
 
@@ -155,7 +174,8 @@ QWidget* MergeForm::makeKinds() {
 }
 
 Values MergeForm::values() const {
-    Values values = given_;
+    Values values = fuzzy_->values();
+    values["fuzzy"] = isFuzzy_->isChecked();
     values["columns"] = grid_->selectedColumns();
     values["other"] = other_->value();
     values["otherColumns"] = otherGrid_->selectedColumns();
@@ -194,6 +214,17 @@ void MergeForm::proposeKeys() {
     countMatches();
 }
 
+void MergeForm::showFuzzy() {
+    fuzzy_->setVisible(isFuzzy_->isChecked());
+    if (const int wanted = 156 * gap; isFuzzy_->isChecked() && width() < wanted) {
+        if (isVisible()) {
+            move(std::max(0, x() - ((wanted - width()) / 2)), y());
+        }
+        resize(wanted, height());
+    }
+    countMatches();
+}
+
 void MergeForm::countMatches() {
     const QStringList& keys = grid_->selectedColumns();
     const QStringList& otherKeys = otherGrid_->selectedColumns();
@@ -204,8 +235,10 @@ void MergeForm::countMatches() {
     keys_->setText(pairs.isEmpty() ? QString() : tr("where %1").arg(pairs.join(tr(" and "))));
     showError({});
     counting_.cancel();
-    if (keys.isEmpty() || keys.size() != otherKeys.size()) {
-        say({"info"}, tr("Select the same number of columns in both tables."));
+    const bool hasKeys = !keys.isEmpty() && keys.size() == otherKeys.size();
+    fuzzy_->showMatches(hasKeys && isFuzzy_->isChecked() ? values() : Values());
+    if (!hasKeys || (isFuzzy_->isChecked() && !fuzzy_->problem().isEmpty())) {
+        say({"info"}, hasKeys ? fuzzy_->problem() : tr("Select the same number of columns in both tables."));
         return;
     }
     say({"hourglass"}, tr("Counting the matches…"));

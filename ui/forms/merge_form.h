@@ -5,11 +5,13 @@
 #include "ui/kit/jobs/job.h"
 
 class QButtonGroup;
+class QCheckBox;
 class QStackedWidget;
 
 namespace millrace::ui {
 
 class ElidedLabel;
+class FuzzyPane;
 class GlyphLabel;
 class Notice;
 class PreviewGrid;
@@ -25,6 +27,7 @@ private:
     transforms::Values values() const;
     void loadOther(const QStringList& keys);
     void proposeKeys();
+    void showFuzzy();
     void countMatches();
     void showCounts(const Preview& counts);
     void say(const Glyph& glyph, const QString& text);
@@ -42,6 +45,8 @@ private:
     QButtonGroup* kinds_;
     GlyphLabel* matchGlyph_;
     QLabel* matches_;
+    QCheckBox* isFuzzy_;
+    FuzzyPane* fuzzy_;
     bool proposing_ = true; ///< Until the user picks in the second table, its keys follow those of the first by name.
     Job loading_;
     Job counting_;

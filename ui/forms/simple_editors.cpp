@@ -136,7 +136,11 @@ protected:
 
 class QueryEditor : public ListEditor {
 public:
-    QueryEditor(const QString& name, const transforms::InsertionPoint& insertion) : ListEditor(name, Qt::UserRole) {
+    QueryEditor(const QString& name, bool optional, const transforms::InsertionPoint& insertion)
+        : ListEditor(name, Qt::UserRole) {
+        if (optional) {
+            box().addItem(tr("None"), QString());
+        }
         for (const transforms::Named& query : insertion.named(Query::Role::Data)) {
             box().addItem(icon({"table-2"}), query.name, query.m);
         }
@@ -183,19 +187,8 @@ private:
 
 FieldEditor* makeCultureEditor(const QString& name, const Dataflow& dataflow) {
     auto* editor = new ListEditor(name, Qt::UserRole);
-    QMap<QString, QString> cultures;
-    for (const QLocale& locale :
-         QLocale::matchingLocales(QLocale::AnyLanguage, QLocale::AnyScript, QLocale::AnyTerritory)) {
-        if (locale.territory() != QLocale::AnyTerritory) {
-            cultures.insert(QLocale::languageToString(locale.language()) + " (" +
-                                QLocale::territoryToString(locale.territory()) + ')',
-                            locale.name().replace('_', '-'));
-        }
-    }
     editor->box().addItem(QObject::tr("The dataflow's (%1)").arg(dataflow.culture()), QString());
-    for (const auto [label, code] : cultures.asKeyValueRange()) {
-        editor->box().addItem(label, code);
-    }
+    addCultures(editor->box());
     return editor;
 }
 
@@ -244,7 +237,7 @@ FieldEditor* makeEditor(const Field& field, const QString& name, const FieldEdit
     case Field::Kind::Name:
         return new TextEditor(field, name);
     case Field::Kind::Column:
-        return new ColumnEditor(name, context.columns);
+        return new ColumnEditor(name, field.name == "inner" ? context.innerColumns : context.columns);
     case Field::Kind::Delimiter:
         return new DelimiterEditor(field, name);
     case Field::Kind::Culture:
@@ -258,7 +251,7 @@ FieldEditor* makeEditor(const Field& field, const QString& name, const FieldEdit
     case Field::Kind::Formula:
         return makeFormulaEditor(field, context);
     case Field::Kind::Query:
-        return new QueryEditor(name, context.form.insertion);
+        return new QueryEditor(name, field.optional, context.form.insertion);
     case Field::Kind::Integer:
         return new IntegerEditor(field.minimum, name);
     case Field::Kind::Choice:

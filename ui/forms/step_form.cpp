@@ -4,6 +4,7 @@
 #include "ui/forms/split_part_counter.h"
 #include "ui/kit/theme/theme.h"
 
+#include "ui/kit/widgets/layouts.h"
 #include <QBoxLayout>
 #include <QEvent>
 #include <QPushButton>
@@ -27,6 +28,8 @@ StepForm::StepForm(const transforms::Transform& transform, FormContext context, 
       editors_(context_, *this), values_(values) {
     setDescription(transform.hint + '.');
     QWidget* first = nullptr;
+    const std::vector<Field> fuzzyFields = transforms::field::fuzzyOptions();
+    QBoxLayout* fuzzyRow = nullptr;
     for (const Field& field : transform.fields) {
         if (field.label.isEmpty()) {
             continue;
@@ -34,7 +37,16 @@ StepForm::StepForm(const transforms::Transform& transform, FormContext context, 
         FieldEditor* editor = makeEditor(field, field.label, editors_);
         QWidget* frame = bringsItsCaption(field) ? editor : captioned(field.label, editor);
         const bool stretches = field.kind == Field::Kind::Columns || field.kind == Field::Kind::Formula;
-        body()->addWidget(frame, stretches ? 1 : 0);
+        // The options of fuzzy matching stand side by side, or the form would outgrow a small screen.
+        if (field.name == "threshold") {
+            fuzzyRow = row(nullptr, 0, 2 * gap);
+            body()->addLayout(fuzzyRow);
+        }
+        if (fuzzyRow != nullptr && findField(fuzzyFields, field.name) != nullptr) {
+            fuzzyRow->addWidget(frame, 0, Qt::AlignBottom);
+        } else {
+            body()->addWidget(frame, stretches ? 1 : 0);
+        }
         group_.add(field, editor, frame);
         connect(editor, &FieldEditor::edited, this, &StepForm::revise);
         // The selection has already answered for the column.

@@ -2,7 +2,6 @@
 
 #include "model/transforms/filters.h"
 #include "model/transforms/literals.h"
-#include "ui/forms/filter_popup.h"
 #include "ui/forms/grid_menus.h"
 #include "ui/forms/merge_form.h"
 #include "ui/forms/step_form.h"
@@ -12,8 +11,13 @@
 #include "ui/kit/grid/preview_grid.h"
 #include "ui/kit/preview/preview_pane.h"
 
+#include "model/edits/query_edits.h"
+#include "model/m/printer.h"
+#include "ui/forms/examples_form.h"
+#include "ui/forms/type_detection.h"
 #include <QEvent>
 #include <QMenu>
+#include <QPushButton>
 
 namespace millrace::ui {
 namespace {
@@ -27,11 +31,13 @@ using transforms::Values;
 bool applies(const Transform& transform, Preview::Shape shape, const Sample& sample) {
     return shape == Preview::Shape::Table ? transform.appliesTo(sample)
                                           : (shape == Preview::Shape::List && transform.needs == Needs::List) ||
-                                                (shape == Preview::Shape::Record && transform.needs == Needs::Record);
+                                                (shape == Preview::Shape::Record && transform.needs == Needs::Record) ||
+                                                (shape == Preview::Shape::Scalar && transform.needs == Needs::Value);
 }
 
 bool expands(const Transform& transform) {
-    return findField(transform.fields, "inner") != nullptr;
+    return transform.columnKind == transforms::ColumnKind::Table ||
+           transform.columnKind == transforms::ColumnKind::Record;
 }
 
 /// Blocks.
@@ -61,7 +67,13 @@ void waitForContext(QWidget* parent, const Transform& transform, const ReadConte
 } // namespace
 
 TransformCommands::TransformCommands(EditingSession& session, PreviewPane& preview)
-    : session_(session), document_(session.document), preview_(preview) {
+    : session_(session), document_(session.document), preview_(preview), renaming_(session, preview),
+      filters_(session, preview, std::bind_front(&TransformCommands::run, this)) {
+    session.bindEdit(Command::AddAsNewQuery, this, [this] {
+        if (preview_.shown() != nullptr && preview_.selectedColumns().size() == 1) {
+            addAsNewQuery({}, preview_.selectedColumns().front());
+        }
+    });
     for (const Transform& transform : transforms::catalog()) {
         QAction* action = session.actions.transform(transform.id);
         connect(action, &QAction::triggered, this, [this, &transform] { trigger(transform); });
@@ -102,10 +114,6 @@ void TransformCommands::connectGrid() {
         }
         newMenu(menus::dataType().entries, false)->popup(at);
     });
-    connect(&preview_, &PreviewPane::filterRequested, this, [this](int column, QPoint at) {
-        selectOnly(column);
-        showFilter(at);
-    });
     connect(&preview_, &PreviewPane::expandRequested, this, &TransformCommands::expand);
     connect(&preview_, &PreviewPane::drillRequested, this, &TransformCommands::drill);
     connect(&preview_, &PreviewPane::removeRequested, session_.actions.transform("removeColumns"), &QAction::trigger);
@@ -138,6 +146,7 @@ void TransformCommands::enableActions() {
         session_.actions.transform(transform.id)
             ->setEnabled(shown != nullptr && applies(transform, shown->shape, sample));
     }
+    session_.actions[Command::AddAsNewQuery]->setEnabled(session_.actions.transform("drillColumn")->isEnabled());
 }
 
 void TransformCommands::trigger(const Transform& transform) {
@@ -146,6 +155,9 @@ void TransformCommands::trigger(const Transform& transform) {
     }
     if (preview_.shown() == nullptr) {
         deferred_ = &transform;
+    } else if (transform.id == "renameColumns" && preview_.showsSchema()) {
+        const QString name = preview_.selectedColumns().front();
+        run(transform.id, {{"renames", transforms::rowsFor({name}, {{"name", name}})}}, true);
     } else if (transform.id == "renameColumns") {
         preview_.startRename(preview_.grid().positionOf(preview_.selectedColumns().front()));
     } else {
@@ -175,6 +187,13 @@ void TransformCommands::run(const QString& id, const Values& given, bool ask) {
                 return withInnerNames(context, context.sample.firstColumn(), rows, stop);
             };
             waitForContext(&preview_, transform, read, proceed);
+        } else if (id == "detectTypes" && given.isEmpty()) {
+            runWithProgress<Values>(&preview_, transform.heading(), std::bind_front(detectedTypes, context),
+                                    [this, id, place = document_.selection()](const Values& detected) {
+                                        if (place == document_.selection()) {
+                                            run(id, detected, false);
+                                        }
+                                    });
         } else {
             proceed(context);
         }
@@ -196,6 +215,9 @@ FormContext TransformCommands::contextAt(const Locate& locate) const {
 }
 
 void TransformCommands::write(const Locate& locate, const Transform& transform, const Values& values) {
+    if (transform.id == "renameColumns") {
+        return renaming_.apply(locate(document_.dataflow()), values);
+    }
     const transforms::Placed placed = locate(document_.dataflow()).with(transform, values);
     document_.edit(transform.heading(), placed.dataflow, StepRef{placed.query, placed.step});
 }
@@ -207,7 +229,21 @@ void TransformCommands::openForm(const Locate& locate, const Transform& transfor
         (new MergeForm(transform, context, values, apply, &preview_))->open();
         return;
     }
+    if (transform.id == "fromExamples") {
+        (new ExamplesForm(transform, context, values, apply, &preview_))->open();
+        return;
+    }
     auto* form = new StepForm(transform, context, values, apply, &preview_);
+    if (transform.id == "expandTable" && !context.insertion.replaces) {
+        auto* aggregate = new QPushButton(icon({"sigma"}), ' ' + tr("Aggregate instead…"));
+        aggregate->setAutoDefault(false);
+        connect(aggregate, &QPushButton::clicked, this, [this, form, locate, context] {
+            const Transform& other = transforms::transformNamed("aggregateTable");
+            form->reject();
+            openForm(locate, other, context, other.start(context.insertion.input, context.sample), false);
+        });
+        form->addToFooter(aggregate);
+    }
     if (asWritten) {
         form->keepUnlessEdited();
     }
@@ -279,9 +315,10 @@ void TransformCommands::showCellMenu(int row, int column, QPoint at) {
     const QString name = shown.columns.at(column).name;
     const QString literal = cell.literal;
     const bool inTable = shown.shape == Preview::Shape::Table;
-    QMenu* menu = newMenu(inTable && cell.error ? std::vector<MenuEntry>{"removeErrors", "keepErrors", "replaceErrors"}
-                                                : std::vector<MenuEntry>{"listToTable", "recordToTable"},
-                          true);
+    QMenu* menu =
+        newMenu(inTable && cell.error ? std::vector<MenuEntry>{"removeErrors", "keepErrors", "replaceErrors"}
+                                      : std::vector<MenuEntry>{"listToTable", "recordToTable", "valueToTable"},
+                true);
     if (const QString type = transforms::typedFor(literal).type; inTable && !type.isEmpty()) {
         menu->addMenu(
             filterMenu(type == "null" ? "logical" : type, true, menu, [this, name, literal](const QString& test) {
@@ -295,17 +332,23 @@ void TransformCommands::showCellMenu(int row, int column, QPoint at) {
         menu->addAction(icon({"corner-down-right"}), tr("Drill down"), this,
                         [this, row, column] { drill(row, column); });
     }
+    if (inTable) {
+        menu->addAction(icon({"arrow-right-from-line"}), tr("Add as new query"), this,
+                        [this, row, name] { addAsNewQuery(row, name); });
+    }
     menu->popup(at);
 }
 
-void TransformCommands::showFilter(QPoint at) {
-    try {
-        auto* popup = new FilterPopup(contextAt(selectedSite({})), &preview_);
-        connect(popup, &FilterPopup::chosen, this, &TransformCommands::run);
-        popup->showAt(at);
-    } catch (const Failure& failure) {
-        emit document_.editRefused(failure);
-    }
+void TransformCommands::addAsNewQuery(std::optional<int> row, const QString& column) {
+    const StepRef place = document_.selection();
+    const QString name =
+        document_.dataflow().uniqueQueryName(column.simplified().isEmpty() ? tr("Query") : column.simplified());
+    const QString selectors =
+        (row ? QString("{%1}").arg(*row) : QString()) + '[' + syntax::quoteFieldName(column) + ']';
+    document_.tryEdit(
+        tr("Add as new query"),
+        [&](const Dataflow& dataflow) { return withPartAsQuery(dataflow, place.query, place.step, selectors, name); },
+        StepRef{name, {}});
 }
 
 void TransformCommands::expand(int column, QPoint at) {

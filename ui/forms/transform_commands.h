@@ -3,6 +3,8 @@
 #include "ui/document/editing_session.h"
 #include "ui/forms/form_context.h"
 
+#include "ui/forms/column_filters.h"
+#include "ui/forms/column_renaming.h"
 #include <QTimer>
 
 class QMenu;
@@ -42,7 +44,7 @@ private:
 
     QMenu* newMenu(const std::vector<MenuEntry>& entries, bool withCopy) const;
     void showCellMenu(int row, int column, QPoint at);
-    void showFilter(QPoint at);
+    void addAsNewQuery(std::optional<int> row, const QString& column);
     void expand(int column, QPoint at);
     void drill(int row, int column);
     void selectOnly(int column);
@@ -50,6 +52,8 @@ private:
     EditingSession& session_;
     Document& document_;
     PreviewPane& preview_;
+    ColumnRenaming renaming_;
+    ColumnFilters filters_;
     QHash<QString, bool> readable_; ///< By the name and the M of a step.
 
     /// The commands stay enabled for a moment between two previews, so that the ribbon does not flicker.

@@ -7,6 +7,7 @@
 #include "ui/options/scale_page.h"
 #include "ui/options/staging_page.h"
 
+#include "ui/options/locale_page.h"
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -14,18 +15,21 @@
 namespace millrace::ui {
 
 OptionsDialog::OptionsDialog(const Dataflow& dataflow, const MeasureContext& measureContext, QWidget* parent)
-    : QDialog(parent), scale_(new ScalePage(dataflow, measureContext)), history_(new HistoryPage(dataflow)) {
+    : QDialog(parent), scale_(new ScalePage(dataflow, measureContext)), history_(new HistoryPage(dataflow)),
+      locale_(new LocalePage(dataflow)) {
     setWindowTitle(tr("Options for %1").arg(dataflow.name()));
     resize(100 * gap, 78 * gap);
 
     auto* topics = new RowList(tr("Topics"));
     topics->setRows({{.key = "scale", .glyph = {"gauge"}, .text = tr("Scale")},
                      {.key = "staging", .glyph = {"layers"}, .text = tr("Staging")},
-                     {.key = "history", .glyph = {"history"}, .text = tr("History")}});
+                     {.key = "history", .glyph = {"history"}, .text = tr("History")},
+                     {.key = "locale", .glyph = {"languages"}, .text = tr("Locale")}});
     auto* pages = new QStackedWidget;
     pages->addWidget(scale_);
     pages->addWidget(new StagingPage(dataflow.workspace()));
     pages->addWidget(history_);
+    pages->addWidget(locale_);
     connect(topics, &RowList::chosen, pages, [topics, pages] { pages->setCurrentIndex(topics->currentIndex().row()); });
     topics->setCurrentKey("scale");
     topics->setFixedWidth(20 * gap);
@@ -60,7 +64,7 @@ OptionsDialog::OptionsDialog(const Dataflow& dataflow, const MeasureContext& mea
 }
 
 Dataflow OptionsDialog::appliedTo(const Dataflow& dataflow) const {
-    return history_->appliedTo(scale_->appliedTo(dataflow));
+    return locale_->appliedTo(history_->appliedTo(scale_->appliedTo(dataflow)));
 }
 
 } // namespace millrace::ui

@@ -7,6 +7,7 @@
 namespace millrace::ui {
 
 class HistoryPage;
+class LocalePage;
 class ScalePage;
 struct MeasureContext;
 
@@ -23,6 +24,7 @@ public:
 private:
     ScalePage* scale_;
     HistoryPage* history_;
+    LocalePage* locale_;
 };
 
 } // namespace millrace::ui

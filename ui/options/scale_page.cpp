@@ -15,6 +15,14 @@
 
 namespace millrace::ui {
 
+namespace {
+
+/// Small limits matter most, so they get half of the slider.
+constexpr std::array sliderStops{
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 24, 32, 48, 64, 100, 150, maxConcurrencyLimit};
+
+} // namespace
+
 ScalePage::ScalePage(const Dataflow& dataflow, const MeasureContext& measureContext)
     : limited_(new QCheckBox(tr("Limit number of concurrent evaluations"))), count_(new QSpinBox),
       effect_(wrappedLabel({}, "muted")), estimate_(new LimitPanel(dataflow, measureContext)),
@@ -22,12 +30,16 @@ ScalePage::ScalePage(const Dataflow& dataflow, const MeasureContext& measureCont
       budgeted_(new QCheckBox(tr("Limit the engine's memory to"))), budget_(new QSpinBox) {
     auto* slider = new QSlider(Qt::Horizontal);
     slider->setAccessibleName(tr("Concurrent evaluations"));
-    slider->setRange(1, maxConcurrencyLimit);
+    slider->setRange(0, int(sliderStops.size()) - 1);
+    slider->setPageStep(2);
     count_->setAccessibleName(tr("Concurrent evaluations"));
     count_->setRange(1, maxConcurrencyLimit);
     count_->setFixedWidth(10 * gap);
-    connect(slider, &QSlider::valueChanged, count_, &QSpinBox::setValue);
-    connect(count_, &QSpinBox::valueChanged, slider, &QSlider::setValue);
+    connect(slider, &QSlider::valueChanged, count_, [this](int stop) { count_->setValue(sliderStops.at(stop)); });
+    connect(count_, &QSpinBox::valueChanged, slider, [slider](int count) {
+        const QSignalBlocker keepsTheCount(slider);
+        slider->setValue(int(std::ranges::lower_bound(sliderStops, count) - sliderStops.begin()));
+    });
     count_->setValue(dataflow.maxConcurrency().value_or(QThread::idealThreadCount()));
     limited_->setChecked(dataflow.maxConcurrency().has_value());
 

@@ -14,7 +14,7 @@ StepPreview::StepPreview(const EditingSession& session, PreviewPane& pane, Query
             [this](const Location& at) { document_.select({at.query, at.step}); });
     connect(&pane_, &PreviewPane::grantWanted, this, &StepPreview::grant, Qt::QueuedConnection);
     connect(&pane_, &PreviewPane::failed, this, [this, &statuses](const Failure& failure) {
-        statuses.setPreviewError(document_.selection().query, failure.message());
+        statuses.setPreviewError(document_.selection().query, failure);
     });
     connect(&pane_, &PreviewPane::loaded, this, [this, &statuses] {
         if (document_.selection().step == resultStep(*document_.selectedQuery())) {
@@ -33,11 +33,13 @@ void StepPreview::reload() {
 
 void StepPreview::showSelection() {
     const Dataflow& dataflow = document_.dataflow();
-    if (previewed_ == document_.selection() && previewedMashup_ == dataflow.files().mashup) {
+    if (previewed_ == document_.selection() && previewedMashup_ == dataflow.files().mashup &&
+        previewedCulture_ == dataflow.culture()) {
         return;
     }
     previewed_ = document_.selection();
     previewedMashup_ = dataflow.files().mashup;
+    previewedCulture_ = dataflow.culture();
 
     const Query* query = document_.selectedQuery();
     if (query == nullptr) {

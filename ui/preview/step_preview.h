@@ -30,6 +30,7 @@ private:
     PreviewPane& pane_;
     std::optional<StepRef> previewed_;
     QByteArray previewedMashup_;
+    QString previewedCulture_;
 };
 
 } // namespace millrace::ui

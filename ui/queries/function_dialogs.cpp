@@ -6,6 +6,7 @@
 #include "ui/kit/text/wording.h"
 #include "ui/queries/invocation_form.h"
 
+#include "model/edits/linked_functions.h"
 #include <QBoxLayout>
 
 namespace millrace::ui {
@@ -18,7 +19,7 @@ void openCreateFunctionDialog(Document& document, QWidget* parent) {
             ? Dialog::tr("“%1” uses no parameter, so the function will take none. To give it some, put parameters in "
                          "the place of the query's values first.")
                   .arg(query)
-            : Dialog::tr("The function gets the steps that “%1” has now, and takes %2.")
+            : Dialog::tr("The function has the steps of “%1”, also those that you add later, and takes %2.")
                   .arg(query, namesText(parameters));
     askName(parent,
             {Dialog::tr("Create function"), description,

@@ -18,6 +18,7 @@
 #include <QPushButton>
 #include <QStackedWidget>
 
+#include <QPlainTextEdit>
 #include <array>
 
 namespace millrace::ui {
@@ -65,7 +66,7 @@ public:
         halves->addLayout(side(), 2);
         halves->addWidget(pages_, 3);
         body()->addLayout(halves);
-        resize(84 * gap, 58 * gap);
+        resize(84 * gap, 70 * gap);
         onAccept([this] { apply(); });
         select(std::max(0, positionOf(document.selection().query)));
     }
@@ -101,6 +102,15 @@ private:
         layout->addWidget(captioned(tr("Name"), name_));
         layout->addWidget(captioned(tr("Type"), type_));
         layout->addWidget(captioned(tr("Current value"), value_));
+        layout->addWidget(captioned(tr("Allowed values"), allowed_));
+        allowed_->setPlaceholderText(tr("Any. Or list them, one a line."));
+        allowed_->setTabChangesFocus(true);
+        allowed_->setFixedHeight(10 * gap);
+        setLook(allowed_, "boxed");
+        connect(allowed_, &QPlainTextEdit::textChanged, this, [this] {
+            parameters_.at(current_).allowed = allowed_->toPlainText().split('\n', Qt::SkipEmptyParts);
+            showError({});
+        });
         layout->addWidget(required_);
         layout->addWidget(users_);
         layout->addStretch();
@@ -132,6 +142,8 @@ private:
             type_->setCurrentIndex(choiceOf(parameter.type));
             value_->setText(parameter.value);
             value_->setPlaceholderText(exampleOf(parameter.type));
+            const QSignalBlocker notTheUsers(allowed_);
+            allowed_->setPlainText(parameter.allowed.join('\n'));
             required_->setChecked(parameter.required);
             users_->setText(users().isEmpty() ? tr("No query uses it yet.")
                                               : tr("Used by %1.").arg(namesText(users())));
@@ -202,6 +214,7 @@ private:
     QLineEdit* name_ = new QLineEdit;
     QComboBox* type_ = new QComboBox;
     QLineEdit* value_ = new QLineEdit;
+    QPlainTextEdit* allowed_ = new QPlainTextEdit;
     QCheckBox* required_ = new QCheckBox(tr("Required"));
     QLabel* users_ = wrappedLabel({}, "muted");
 };

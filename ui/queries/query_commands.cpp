@@ -11,6 +11,8 @@
 #include "ui/queries/parameters_dialog.h"
 #include "ui/queries/query_outline.h"
 
+#include "ui/queries/properties_dialog.h"
+#include "ui/queries/search_dialog.h"
 #include <QApplication>
 #include <QClipboard>
 #include <QMenu>
@@ -59,12 +61,15 @@ void QueryCommands::bindCommands(const EditingSession& session) {
     bind(CopyQuery, [this] { copy(selected()); });
     bind(PasteQueries, [this] { paste(); });
     bind(CreateFunction, [this] { openCreateFunctionDialog(document_, &page_); });
+    bind(QueryProperties, [this] { openPropertiesDialog(document_, {document_.selection().query, {}}, &page_); });
+    bind(SearchQueries, [this, previewer = session.previewer] { openSearchDialog(document_, previewer, &page_); });
     bind(ManageParameters, [this] { openParametersDialog(document_, &page_); });
 }
 
 void QueryCommands::updateCommands() {
     const Query* query = document_.selectedQuery();
-    for (const Command command : {RenameQuery, DuplicateQuery, ReferenceQuery, DeleteQuery, CopyQuery}) {
+    for (const Command command :
+         {RenameQuery, QueryProperties, DuplicateQuery, ReferenceQuery, DeleteQuery, CopyQuery}) {
         actions_[command]->setEnabled(query != nullptr);
     }
     actions_[CreateFunction]->setEnabled(query != nullptr && query->role == Query::Role::Data);
@@ -76,7 +81,7 @@ void QueryCommands::fillQueryMenu(QMenu& menu) {
         return;
     }
     if (selected().size() == 1) {
-        fillMenu(menu, {RenameQuery, DuplicateQuery, ReferenceQuery, {}}, actions_);
+        fillMenu(menu, {RenameQuery, QueryProperties, DuplicateQuery, ReferenceQuery, {}}, actions_);
         if (query->role == Query::Role::Data) {
             QAction* staging =
                 menu.addAction(tr("Enable staging"), this, [this](bool staged) { document_.setStaged(staged); });

@@ -44,6 +44,9 @@ QString figuresOf(const RunAnalysis& analysis, Moment expectedMs) {
     if (sums.rowsSetAside > 0) {
         figures << RunPanel::tr("%1 set aside").arg(countText(sums.rowsSetAside));
     }
+    if (const qsizetype files = filesSetAsideIn(run).size(); files > 0) {
+        figures << RunPanel::tr("%1 set aside").arg(countText(files, "file", "files"));
+    }
     figures << limitText(run.concurrencyLimit);
     if (run.cpuMs && run.status != Status::Running) {
         figures << "CPU " + durationText(*run.cpuMs);
@@ -97,6 +100,10 @@ RunPanel::RunPanel(const Actions& actions)
 void RunPanel::showRun(const RunPtr& run, Moment expectedMs) {
     expectedMs_ = expectedMs;
     updater_.request({run});
+}
+
+int RunPanel::heightFor(qsizetype bars) {
+    return (13 + (3 * int(std::clamp<qsizetype>(bars, 2, 100)))) * gap;
 }
 
 void RunPanel::showStarting() {

@@ -25,6 +25,9 @@ public:
 
     /// `expectedMs` is how long a run that is going may take in all.
     void showRun(const RunPtr& run, Moment expectedMs);
+    /// That in which so many bars show with their labels.
+    static int heightFor(qsizetype bars);
+
     void showStarting();
     void showNoRuns();
 

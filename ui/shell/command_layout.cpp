@@ -26,20 +26,27 @@ std::vector<MenuEntry> menuPages() {
          {},
          {NewWorkspace, NewDataflow, NewLakehouse, NewWarehouse, NewKqlDatabase, NewShortcut, divider, OpenFolder,
           ImportTemplate, OpenSamples, divider, Save, divider, CloseWorkspace, Quit}},
-        {"&Edit", {}, {Undo, Redo, divider, FindCommand, Options}},
-        {"&Query", {}, {GetData,         EnterData,          DataSources,    FabricBindings, divider,
-                        RenameQuery,     DuplicateQuery,     ReferenceQuery, CreateFunction, DeleteQuery,
-                        divider,         CopyQuery,          PasteQueries,   divider,        ManageParameters,
-                        SetDestination,  DefaultDestination, divider,        Partitions,     IncrementalRefresh,
+        {"&Edit", {}, {Undo, Redo, divider, SearchQueries, GoToColumn, FindCommand, Options}},
+        {"&Query", {}, {GetData,          EnterData,      DataSources,
+                        FabricBindings,   divider,        RenameQuery,
+                        QueryProperties,  DuplicateQuery, ReferenceQuery,
+                        CreateFunction,   DeleteQuery,    divider,
+                        CopyQuery,        PasteQueries,   divider,
+                        ManageParameters, SetDestination, DefaultDestination,
+                        divider,          Partitions,     IncrementalRefresh,
                         ManagePartitions}},
-        {"&View", {}, {AdvancedEditor, DiagramView, ColumnProfile, ShowTimeline, divider, LightTheme, DarkTheme}},
+        {"&View",
+         {},
+         {AdvancedEditor, DiagramView, SchemaView, ColumnProfile, ShowChanges, ShowTimeline, divider, ShowWhitespace,
+          StepIndicators, divider, LightTheme, DarkTheme}},
         {"&Refresh", {}, {Refresh, CancelRefresh, divider, RefreshPreview, divider, RecentRuns, Schedule}},
         {"&Help", {}, {Manual, Tour, divider, MFunctions, KqlFunctions, divider, About}},
     };
 }
 
 std::vector<MenuEntry> ribbonPages() {
-    const MenuEntry columns{"Columns", "columns-3", {"chooseColumns", "removeColumns", "removeOtherColumns"}};
+    const MenuEntry columns{
+        "Columns", "columns-3", {"chooseColumns", "removeColumns", "removeOtherColumns", divider, GoToColumn}};
     const MenuEntry rows{"Rows",
                          "rows-3",
                          {menus::keepRows(), menus::removeRows(), "filterRows", divider, "sortAscending",
@@ -47,17 +54,24 @@ std::vector<MenuEntry> ribbonPages() {
     const MenuEntry combine{"Combine", "merge", {"merge", "mergeAsNew", divider, "append", "appendAsNew"}};
     const MenuEntry table{"Table",
                           "table-2",
-                          {"promoteHeaders", "demoteHeaders", divider, "transpose", "reverseRows", divider,
-                           "listToTable", "recordToTable", "drillColumn"}};
+                          {"promoteHeaders", "demoteHeaders", divider, "transpose", "reverseRows", "countRows", divider,
+                           "listToTable", "recordToTable", "valueToTable", "drillColumn", AddAsNewQuery}};
     const MenuEntry column{"Column",
                            "columns-2",
-                           {"renameColumns", "reorderColumns", "moveToEnd", divider, "expandTable", "expandRecord",
-                            "expandList", "extractValues"}};
+                           {"renameColumns", menus::move(), menus::fill(), "mergeColumns", "markAsKey", divider,
+                            "expandTable", "aggregateTable", "expandRecord", "expandList", "extractValues"}};
     const MenuEntry destination{
         "Destination",
         "database",
         {SetDestination, DefaultDestination, divider, Partitions, IncrementalRefresh, ManagePartitions}};
     const MenuEntry replace{"Replace", "replace", {"replaceValues", "replaceErrors"}};
+    const MenuEntry more{"More columns",
+                         "between-vertical-start",
+                         {InvokeFunction, menus::index(), "duplicateColumn", "addMergedColumn", "rank", "cluster"}};
+    MenuEntry number = adding(menus::number());
+    number.entries.insert(number.entries.end(), {divider, "percentOfTotal"});
+    MenuEntry date = adding(menus::date());
+    date.entries.insert(date.entries.end(), {divider, "subtractDays", "subtractTimes", "combineDateAndTime"});
     return {
         {"Home",
          {},
@@ -65,14 +79,17 @@ std::vector<MenuEntry> ribbonPages() {
           Options, divider, Refresh, CancelRefresh, RecentRuns}},
         {"Transform",
          {},
-         {"groupBy", table, menus::pivot(), divider, menus::dataType(), column, replace, menus::fill(), divider,
-          menus::split(), "mergeColumns", menus::format(), menus::extract(), divider, menus::number(), menus::date()}},
+         {"groupBy", table, "pivot", menus::unpivot(), divider, menus::dataType(), column, replace, divider,
+          menus::split(), menus::format(), menus::extract(), divider, menus::statistics(), menus::number(),
+          menus::date()}},
         {"Add column",
          {},
-         {"customColumn", InvokeFunction, "conditionalColumn", menus::index(), "duplicateColumn", divider,
-          "addMergedColumn", adding(menus::format()), adding(menus::extract()), divider, adding(menus::number()),
-          adding(menus::date())}},
-        {"View", {}, {AdvancedEditor, DiagramView, ColumnProfile, ShowTimeline, divider, LightTheme, DarkTheme}},
+         {"fromExamples", "customColumn", "conditionalColumn", more, divider, adding(menus::format()),
+          adding(menus::extract()), divider, adding(menus::statistics()), number, date}},
+        {"View",
+         {},
+         {DiagramView, SchemaView, ColumnProfile, ShowChanges, ShowTimeline, divider, ShowWhitespace, StepIndicators,
+          divider, GoToColumn, SearchQueries}},
     };
 }
 

@@ -244,14 +244,16 @@ void DataflowView::showLastRun() {
         lastRun_->showRun(monitor_.latest(), monitor_.expectedMs());
         statuses_.setLastRun(*monitor_.latest());
     }
-    if (!std::exchange(wasBusy_, monitor_.isBusy()) && monitor_.isBusy()) {
-        showTimeline(true);
-    }
+    const bool hasStarted = !std::exchange(wasBusy_, monitor_.isBusy()) && monitor_.isBusy();
+    showTimeline(hasStarted || !lastRun_->isHidden());
     updateCommands();
 }
 
 void DataflowView::showTimeline(bool shown) {
     lastRun_->setVisible(shown);
+    if (shown) {
+        editor_->fitBelow(RunPanel::heightFor(monitor_.latest() ? std::ssize(monitor_.latest()->evaluations) : 0));
+    }
 }
 
 void DataflowView::openQuery(const QString& query) {

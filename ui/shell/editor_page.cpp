@@ -18,11 +18,14 @@
 #include "ui/queries/settings/step_list.h"
 #include "ui/sources/get_data_commands.h"
 
+#include "ui/preview/view_commands.h"
 #include <QBoxLayout>
 #include <QSplitter>
 
 namespace millrace::ui {
 namespace {
+
+constexpr int formulaBarHeight = 9 * gap;
 
 Notice* firstQueryNotice(const Actions& actions) {
     std::vector<Remedy> remedies;
@@ -51,9 +54,10 @@ EditorPage::EditorPage(EditingSession session, QueryStatuses& statuses, QWidget*
       partitionCommands_(std::make_unique<PartitionCommands>(session_, *this)),
       settings_(new QuerySettings(session_, statuses, *queryCommands_)),
       diagram_(new DiagramView(document_, statuses, *queryCommands_)), empty_(firstQueryNotice(session_.actions)),
-      panes_(splitter(Qt::Horizontal)) {
+      panes_(splitter(Qt::Horizontal)), middle_(splitter(Qt::Vertical)) {
     layOut(below);
     preview_->offerProfile(session_.actions[Command::ColumnProfile]);
+    bindViewCommands(session_, *preview_);
 
     connect(&document_, &Document::changed, this, &EditorPage::showSelection);
     connect(&document_, &Document::selectionChanged, this, &EditorPage::showSelection);
@@ -75,26 +79,43 @@ EditorPage::EditorPage(EditingSession session, QueryStatuses& statuses, QWidget*
 EditorPage::~EditorPage() = default;
 
 void EditorPage::layOut(QWidget* below) {
-    auto* query = new QWidget;
-    QBoxLayout* queryLayout = column(query);
-    queryLayout->addWidget(formula_);
-    queryLayout->addWidget(preview_, 1);
-    connect(formula_, &FormulaPane::advancedChanged, this,
-            [queryLayout](bool advanced) { queryLayout->setStretch(0, advanced ? 1 : 0); });
+    // The formula bar keeps the height that it is given, so that the rows stay where they are from step to step.
+    QSplitter* query = splitter(Qt::Vertical);
+    query->addWidget(formula_);
+    query->addWidget(preview_);
+    query->setStretchFactor(1, 1);
+    const auto arrange = [query](bool advanced) {
+        const int height = advanced ? query->height() / 2 : formulaBarHeight;
+        query->setSizes({height, std::max(query->height() - height, formulaBarHeight)});
+    };
+    connect(formula_, &FormulaPane::advancedChanged, this, arrange);
+    arrange(false);
 
-    QSplitter* middle = splitter(Qt::Vertical);
-    middle->addWidget(diagram_);
-    middle->addWidget(query);
-    middle->addWidget(below);
-    middle->setSizes({320, 500, 500});
+    middle_->addWidget(diagram_);
+    middle_->addWidget(query);
+    middle_->addWidget(below);
+    middle_->setStretchFactor(1, 1);
+    middle_->setSizes({28 * gap, 60 * gap, 24 * gap});
     diagram_->hide();
-    panes_->addWidget(middle);
+    connect(middle_, &QSplitter::splitterMoved, this, [this] { belowIsFitted_ = false; });
+
+    panes_->addWidget(middle_);
     panes_->addWidget(settings_);
     panes_->setStretchFactor(0, 1);
     panes_->setSizes({100 * gap, 33 * gap});
     QBoxLayout* layout = column(this);
     layout->addWidget(panes_);
     layout->addWidget(empty_);
+}
+
+void EditorPage::fitBelow(int height) {
+    QList<int> sizes = middle_->sizes();
+    const int room = sizes[1] + sizes[2];
+    if (belowIsFitted_ && room > 0) {
+        sizes[2] = std::min(height, room / 2);
+        sizes[1] = room - sizes[2];
+        middle_->setSizes(sizes);
+    }
 }
 
 void EditorPage::reload() {

@@ -36,6 +36,9 @@ public:
     QueryCommands& queryCommands() const { return *queryCommands_; }
     QWidget& diagram() const { return *diagram_; }
 
+    /// Gives the pane under the preview this height, up to half of the room, unless the user has chosen one.
+    void fitBelow(int height);
+
     /// Reads the sources again.
     void reload();
 
@@ -62,6 +65,8 @@ private:
     QWidget* diagram_;
     Notice* empty_;
     QSplitter* panes_;
+    QSplitter* middle_;
+    bool belowIsFitted_ = true;
     std::unique_ptr<StepPreview> stepPreview_;
 };
 

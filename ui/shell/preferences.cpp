@@ -1,27 +1,20 @@
 #include "ui/shell/preferences.h"
 
+#include "ui/kit/theme/window_settings.h"
 #include <QFileInfo>
-#include <QSettings>
 
 namespace millrace::ui::preferences {
-namespace {
-
-QSettings settings() {
-    return {QSettings::IniFormat, QSettings::UserScope, "millrace", "window"};
-}
-
-} // namespace
 
 Theme theme() {
-    return settings().value("theme").toString() == "dark" ? Theme::Dark : Theme::Light;
+    return windowSettings().value("theme").toString() == "dark" ? Theme::Dark : Theme::Light;
 }
 
 void setTheme(Theme theme) {
-    settings().setValue("theme", theme == Theme::Dark ? "dark" : "light");
+    windowSettings().setValue("theme", theme == Theme::Dark ? "dark" : "light");
 }
 
 QStringList recentWorkspaces() {
-    QStringList folders = settings().value("recent").toStringList();
+    QStringList folders = windowSettings().value("recent").toStringList();
     folders.removeIf([](const QString& folder) { return !QFileInfo(folder).isDir(); });
     return folders;
 }
@@ -31,15 +24,15 @@ void addRecentWorkspace(const QString& folder) {
     QStringList folders = recentWorkspaces();
     folders.removeAll(folder);
     folders.prepend(folder);
-    settings().setValue("recent", folders.mid(0, kept));
+    windowSettings().setValue("recent", folders.mid(0, kept));
 }
 
 QByteArray windowGeometry() {
-    return settings().value("geometry").toByteArray();
+    return windowSettings().value("geometry").toByteArray();
 }
 
 void setWindowGeometry(const QByteArray& geometry) {
-    settings().setValue("geometry", geometry);
+    windowSettings().setValue("geometry", geometry);
 }
 
 } // namespace millrace::ui::preferences

@@ -1,25 +1,32 @@
 #include "ui/sources/get_data_commands.h"
 
 #include "ui/kit/actions/actions.h"
+#include "ui/kit/dialogs/progress_dialog.h"
 #include "ui/kit/theme/icons.h"
+#include "ui/sources/common/recent_sources.h"
 #include "ui/sources/import/enter_data_dialog.h"
 #include "ui/sources/import/import_dialog.h"
+#include "ui/sources/import/path_row.h"
+#include "ui/sources/import/sampled_folder_dialog.h"
+#include "ui/sources/servers/web_dialog.h"
 #include "ui/sources/source_catalog.h"
 
 namespace millrace::ui {
 
 GetDataCommands::GetDataCommands(EditingSession& session, QWidget& page) : session_(session), page_(page) {
     for (const std::vector<SourceEntry>& group : allSources()) {
-        for (const SourceEntry& source : group) {
-            QAction* action = menu_.addAction(icon({source.icon}), source.title, this, [this, open = source.open] {
-                if (session_.document.applyDraft()) {
-                    open(session_, &page_);
-                }
-            });
-            action->setWhatsThis(source.hint);
-        }
+        addEntries(menu_, group);
         menu_.addSeparator();
     }
+    QMenu* recent = menu_.addMenu(icon({"history"}), tr("Recent sources"));
+    connect(&menu_, &QMenu::aboutToShow, this, [this, recent] {
+        const std::vector<SourceEntry> entries = recentEntries();
+        recent->clear();
+        addEntries(*recent, entries);
+        recent->addSeparator();
+        recent->addAction(tr("Clear this list"), this, clearRecentSources);
+        recent->setEnabled(!entries.empty());
+    });
     const Actions& actions = session_.actions;
     menu_.addAction(actions[Command::EnterData]);
     menu_.addSeparator();
@@ -34,6 +41,18 @@ GetDataCommands::GetDataCommands(EditingSession& session, QWidget& page) : sessi
     session_.stepForms.push_back(
         {[](const Query& query, const Step& step) { return sources::opensImport(query.steps, step.name); },
          [this](const StepRef& place) { reopen(place); }});
+}
+
+void GetDataCommands::addEntries(QMenu& menu, const std::vector<SourceEntry>& entries) {
+    for (const SourceEntry& source : entries) {
+        QAction* action = menu.addAction(icon({source.icon}), QString(source.title).replace('&', "&&"), this,
+                                         [this, open = source.open] {
+                                             if (session_.document.applyDraft()) {
+                                                 open(session_, &page_);
+                                             }
+                                         });
+        action->setWhatsThis(source.hint);
+    }
 }
 
 void GetDataCommands::open(const QStringList& paths) {
@@ -51,10 +70,24 @@ void GetDataCommands::reopen(const StepRef& place) {
     }
     const Query* query = session_.document.dataflow().find(place.query);
     const auto import = query != nullptr ? sources::readImport(query->steps) : std::nullopt;
-    if (import && import->format == sources::Format::Entered) {
-        (new EnterDataDialog(session_, &page_, ExistingImport{place.query, *import}))->open();
-    } else if (import) {
-        (new ImportDialog(session_, infer::choicesOf(*import), &page_, ExistingImport{place.query, *import}))->open();
+    if (!import) {
+        return;
+    }
+    const ExistingImport existing{place.query, *import};
+    const Dataflow& dataflow = session_.document.dataflow();
+    if (import->format == sources::Format::Entered) {
+        (new EnterDataDialog(session_, &page_, existing))->open();
+    } else if (!import->transformer.isEmpty()) {
+        openSampledFolderDialog(session_, existing, &page_);
+    } else if (import->origin.isEmpty() ||
+               PathRow(dataflow, {}, import->extension ? std::nullopt : std::optional(import->format))
+                   .takeOrigin(import->origin)) {
+        (new ImportDialog(session_, infer::choicesOf(*import), &page_, existing))->open();
+    } else if (!reopenWebDialog(session_, &page_, existing)) {
+        const RemoteCopy wanted{.m = import->origin, .listsRecords = import->originListsRecords};
+        runWithProgress<RemoteCopy>(
+            &page_, tr("Source"), std::bind_front(downloaded, wanted, session_.previewer, dataflow),
+            [this, existing](const RemoteCopy& copy) { (new ImportDialog(session_, copy, &page_, existing))->open(); });
     }
 }
 

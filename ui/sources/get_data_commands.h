@@ -2,6 +2,7 @@
 
 #include "ui/document/editing_session.h"
 
+#include "ui/sources/source_catalog.h"
 #include <QMenu>
 
 namespace millrace::ui {
@@ -16,6 +17,7 @@ public:
     void open(const QStringList& paths);
 
 private:
+    void addEntries(QMenu& menu, const std::vector<SourceEntry>& entries);
     void reopen(const StepRef& place);
 
     EditingSession& session_;

@@ -3,12 +3,15 @@
 #include "runtime/connectors/registry.h"
 #include "ui/kit/dialogs/path_picker.h"
 #include "ui/sources/common/add_queries.h"
+#include "ui/sources/common/recent_sources.h"
 #include "ui/sources/import/enter_data_dialog.h"
 #include "ui/sources/import/format_picker.h"
 #include "ui/sources/import/import_dialog.h"
+#include "ui/sources/servers/azure_dialog.h"
 #include "ui/sources/servers/database_dialog.h"
-#include "ui/sources/servers/remote_dialogs.h"
+#include "ui/sources/servers/web_dialog.h"
 #include "ui/sources/stored_table_dialog.h"
+#include <QFileInfo>
 
 namespace millrace::ui {
 namespace {
@@ -31,7 +34,7 @@ void opening(EditingSession& session, QWidget* parent) {
 
 void connectTo(const DatabaseForm& form, EditingSession& session, QWidget* parent) {
     const auto open = [&form, &session, parent](const QString& file) {
-        (new DatabaseDialog(form, session, parent, file))->open();
+        (new DatabaseDialog(form, session, parent, file.isEmpty() ? QStringList() : QStringList(file)))->open();
     };
     form.fileFilter.isEmpty() ? open({})
                               : pickFile(form.fileFilter, session.document.dataflow().workspace(), parent, open);
@@ -54,6 +57,33 @@ void addBlankQuery(EditingSession& session, QWidget* /*parent*/) {
 
 } // namespace
 
+std::vector<SourceEntry> recentEntries() {
+    std::vector<SourceEntry> entries;
+    for (const RecentSource& source : recentSources()) {
+        const QString first = source.values.value(0);
+        const auto isIts = [&](const Connector& connector) {
+            return connector.form && connector.form->title == source.kind;
+        };
+        if (const auto database = std::ranges::find_if(connectors(), isIts); database != connectors().end()) {
+            const DatabaseForm& form = database->form.value();
+            entries.push_back({source.values.join(" › "), form.icon, form.title,
+                               [&form, source](EditingSession& session, QWidget* parent) {
+                                   (new DatabaseDialog(form, session, parent, source.values))->open();
+                               }});
+        } else if (source.kind == "Web") {
+            entries.push_back({first, "globe", {}, [first](EditingSession& session, QWidget* parent) {
+                                   openWebDialog(session, parent, first);
+                               }});
+        } else if (const QFileInfo place(first); place.exists()) {
+            entries.push_back(
+                {first, place.isDir() ? "folder" : "file-text", {}, [first](EditingSession& session, QWidget* parent) {
+                     (new ImportDialog(session, infer::Choices{.path = first}, parent))->open();
+                 }});
+        }
+    }
+    return entries;
+}
+
 std::vector<std::vector<SourceEntry>> allSources() {
     return {
         {{"Text/CSV…", "file-text", "Import delimited text from a file", importing(Format::Text)},
@@ -64,7 +94,8 @@ std::vector<std::vector<SourceEntry>> allSources() {
          {"Parquet…", "file-box", "Import a Parquet file", importing(Format::Parquet)},
          {"Folder…", "folder", "Combine files of the same layout into one table", importing(std::nullopt)}},
         databaseEntries(),
-        {{"Web…", "globe", "Import a file or the answer of an API from a web server", openWebDialog},
+        {{"Web…", "globe", "Import a file or the answer of an API from a web server",
+          [](EditingSession& session, QWidget* parent) { openWebDialog(session, parent); }},
          {"Azure storage…", "cloud", "Import files from Blob storage or a data lake", openAzureDialog}},
         {{"Workspace table…", "waves", "Read a table of one of the stores", opening<StoredTableDialog>}},
         {{"Blank query", "file-code", "Start a query by typing M", addBlankQuery}},

@@ -12,6 +12,9 @@ struct SourceEntry {
     std::function<void(EditingSession& session, QWidget* parent)> open; ///< It ends with `addQueries`, or with nothing.
 };
 
+/// The newest first. A file that has gone is left out.
+std::vector<SourceEntry> recentEntries();
+
 /// In the groups of the menu.
 std::vector<std::vector<SourceEntry>> allSources();
 

@@ -14,7 +14,7 @@ namespace millrace::ui {
 
 StoredTableDialog::StoredTableDialog(EditingSession& session, QWidget* parent)
     : Dialog(tr("Workspace table"), parent), tables_(new RowList(tr("Tables"))),
-      sample_(new SampleView(session.previewer, session.document.dataflow().folder())) {
+      sample_(new SampleView(session.previewer, session.document.dataflow())) {
     setDescription(tr("The query reads the table as it is at each refresh."));
     setLook(tables_, "boxed");
     tables_->setFixedWidth(30 * gap);

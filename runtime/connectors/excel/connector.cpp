@@ -4,6 +4,10 @@
 #include "runtime/query/evaluator/arguments.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
+#include "runtime/query/tables/operations.h"
+#include "runtime/query/tables/planned_table.h"
+#include "runtime/query/tables/rows.h"
+#include "runtime/values/record.h"
 
 namespace millrace::excel {
 namespace {
@@ -13,7 +17,27 @@ using m::Host;
 using m::Kind;
 using m::Value;
 
+/// The items of a workbook as places to load. Neither it nor they need exist yet.
+Value placesIn(const Value& file) {
+    const m::Schema schema({"Item", "Kind", "Data"});
+    const auto open = [schema](m::Demand) { return plan::makeTable(schema, std::vector<m::Row>())->open(); };
+    const auto select = [file](const m::Record& key) -> std::optional<Value> {
+        const Value item = key.field("Item").get();
+        const Value kind = key.field("Kind").get();
+        if (kind.text() != "Sheet" && kind.text() != "Table") {
+            throw m::expressionError("A destination in a workbook is of the kind Sheet or Table.", kind);
+        }
+        return m::makeRecord({{"Item", item},
+                              {"Kind", kind},
+                              {"Data", file.withMetadata(m::makeRecord({{"Item", item}, {"Kind", kind}}))}});
+    };
+    return plan::makeTable(schema, {plan::Generated{open, select}, {}, "It lists a workbook."});
+}
+
 Value excelWorkbook(Arguments given, const Host& host) {
+    if (host.seeksDestination) {
+        return placesIn(given[0]);
+    }
     const bool asRecord = given[1].is(Kind::Record);
     const m::Options options(asRecord ? given[1] : Value(), "Excel.Workbook",
                              {"UseHeaders", "DelayTypes", "InferSheetDimensions"});

@@ -10,6 +10,7 @@
 #include <expat.h>
 #include <zip.h>
 
+#include <QRegularExpression>
 #include <charconv>
 
 namespace millrace::excel {
@@ -126,7 +127,7 @@ Package::Package(const m::Binary& content)
     open(content.name().isEmpty() ? QString() : content.file(), content.remote());
 }
 
-Package::Package(const QString& path) : name_("'" + path + "'") {
+Package::Package(const QString& path, const QString& name) : name_("'" + name + "'") {
     open(path, nullptr);
 }
 
@@ -144,9 +145,14 @@ void Package::open(const QString& path, std::shared_ptr<const void> owner) {
     }
 }
 
+std::optional<quint64> Package::positionOf(const QString& part) const {
+    const auto found = parts_.find(keyOf(part));
+    return found == parts_.end() ? std::nullopt : std::optional(*found);
+}
+
 void Package::unpack(const QString& part, const std::function<void(std::string_view)>& take) const {
-    const auto position = parts_.find(keyOf(part));
-    if (position == parts_.end()) {
+    const std::optional<quint64> position = positionOf(part);
+    if (!position) {
         throw unreadable("its part " + part + " is missing");
     }
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive_.get(), *position, 0),
@@ -176,7 +182,7 @@ void Package::read(const QString& part, const XmlHandler& handler) const {
 
 std::vector<Relationship> Package::relationshipsOf(const QString& part) const {
     const QString folder = part.left(part.lastIndexOf('/') + 1);
-    const QString list = folder + "_rels/" + part.mid(folder.size()) + ".rels";
+    const QString list = relationshipsPartOf(part);
     std::vector<Relationship> found;
     const auto add = [&](std::string_view name, const Attributes& attributes) {
         if (name == "Relationship") {
@@ -185,7 +191,7 @@ std::vector<Relationship> Package::relationshipsOf(const QString& part) const {
                              QDir::cleanPath(target.startsWith('/') ? target.mid(1) : folder + target)});
         }
     };
-    if (parts_.contains(keyOf(list))) {
+    if (positionOf(list)) {
         read(list, {add});
     }
     return found;
@@ -193,6 +199,26 @@ std::vector<Relationship> Package::relationshipsOf(const QString& part) const {
 
 m::Error Package::unreadable(const QString& reason) const {
     return m::dataFormatError(name_ + " cannot be read as an Excel workbook: " + reason + ".");
+}
+
+QString relationshipsPartOf(const QString& part) {
+    const qsizetype name = part.lastIndexOf('/') + 1;
+    return part.left(name) + "_rels/" + part.mid(name) + ".rels";
+}
+
+QString escaped(const QString& text) {
+    static const QRegularExpression special(R"([\x00-\x08\x0B-\x1F\x{FFFE}\x{FFFF}]|_(?=x[0-9A-Fa-f]{4}_))");
+    QString result;
+    qsizetype done = 0;
+    if (std::ranges::any_of(
+            text, [](QChar unit) { return unit == '_' || unit.unicode() < ' ' || unit.unicode() >= 0xFFFE; })) {
+        for (const QRegularExpressionMatch& match : special.globalMatch(text)) {
+            result += text.sliced(done, match.capturedStart() - done) +
+                      QString::asprintf("_x%04X_", text[match.capturedStart()].unicode());
+            done = match.capturedEnd();
+        }
+    }
+    return done == 0 ? text : result + text.sliced(done);
 }
 
 QString unescaped(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <QHash>
 
 #include <functional>
+#include <optional>
 #include <string_view>
 
 struct zip;
@@ -43,10 +44,13 @@ class Package {
 public:
     explicit Package(const m::Binary& content);
 
-    /// For a file that is no source of the evaluation.
-    explicit Package(const QString& path);
+    /// For a file that is no source of the evaluation. `name` is for messages.
+    Package(const QString& path, const QString& name);
 
     QStringList parts() const { return parts_.keys(); }
+
+    /// Its place in the zip. Empty if there is no such part.
+    std::optional<quint64> positionOf(const QString& part) const;
 
     /// Gives a part's bytes in pieces, so that memory does not grow with its size. An empty piece is the last.
     void unpack(const QString& part, const std::function<void(std::string_view)>& take) const;
@@ -67,7 +71,11 @@ private:
     QHash<QString, quint64> parts_; ///< Their positions, by their names in lower case and with forward slashes.
 };
 
-/// Undoes Excel's own escapes, such as `_x000D_`.
+/// The part that lists those which a part names.
+QString relationshipsPartOf(const QString& part);
+
+/// With Excel's own escapes, such as `_x000D_`, for the characters that XML lacks or would change.
+QString escaped(const QString& text);
 QString unescaped(std::string_view text);
 
 } // namespace millrace::excel

@@ -118,8 +118,10 @@ QString createItem(const QString& workspace, ItemKind kind, const QString& name)
 }
 
 QString freeItemName(const QString& workspace, ItemKind kind, const QString& word) {
+    // Some readers of Delta tables, such as Polars, fail on a path that has a space.
+    const QString start = kind == ItemKind::Dataflow ? word + ' ' : suffixOf(kind).mid(1);
     for (int number = 1;; ++number) {
-        if (QString name = word + ' ' + QString::number(number); !hasItem(workspace, kind, name)) {
+        if (QString name = start + QString::number(number); !hasItem(workspace, kind, name)) {
             return name;
         }
     }

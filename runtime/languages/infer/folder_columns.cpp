@@ -1,6 +1,7 @@
 #include "runtime/languages/infer/folder_columns.h"
 
 #include "runtime/languages/infer/wording.h"
+#include "runtime/values/error.h"
 
 namespace millrace::infer {
 namespace {
@@ -30,11 +31,9 @@ void FolderColumns::add(const QString& file, const QStringList& names, bool hasR
     const sources::Import& import = proposal_.import;
     const bool numbered = import.mayHaveHeader() && import.headerRow == 0;
     if (numbered ? (names.size() == 1) != (first_.size() == 1) : added == names) {
-        proposal_.findings.push_back({Finding::Severity::Problem, Finding::Setting::None,
-                                      file + " has the columns " + listed(names) + ", where " + firstFile_ + " has " +
-                                          listed(first_) +
-                                          ". Its delimiter or its header may be another. Mend it, or move it out of "
-                                          "the folder."});
+        throw m::dataFormatError(
+            file + " has the columns " + listed(names) + ", where " + firstFile_ + " has " + listed(first_) +
+            ". Its delimiter or its header may be another. Mend it, or move it out of the folder.");
     } else if (hasRows && (!lacking.isEmpty() || !added.isEmpty()) && ++unlikeFiles_ <= mostReported) {
         QStringList differences = {lacking.isEmpty() ? "" : "lacks " + listed(lacking),
                                    added.isEmpty() ? "" : "adds " + listed(added)};

@@ -15,6 +15,8 @@ public:
     /// What the query should look for in each file, so that all of these pass.
     QStringList expected() const;
 
+    const QStringList& common() const { return inAll_; }
+
 private:
     Proposal& proposal_;
     QString firstFile_;

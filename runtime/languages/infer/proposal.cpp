@@ -26,7 +26,7 @@ QString messageOf(const m::Error& error) {
     return error.fields().message.is(m::Kind::Text) ? error.fields().message.text() : error.toString();
 }
 
-/// Settles how the first file is laid out. A folder's other files are taken to be like it.
+/// Settles how the first file, which is the sample, is laid out. A folder's other files are taken to be like it.
 class Proposer {
 public:
     Proposer(const Choices& choices, Depth depth, const Context& context)
@@ -37,6 +37,9 @@ public:
         const Format format = import_.format;
         if (format == Format::Text) {
             refuseOtherFormats(paths_[0]);
+        }
+        if (format == Format::Excel && import_.extension) {
+            compareWorkbooks();
         }
         if (format == Format::Text || format == Format::Json || format == Format::JsonLines) {
             chooseEncoding();
@@ -49,6 +52,8 @@ public:
             chooseLayout();
         }
         read();
+        proposal_.files = int(paths_.size());
+        proposal_.sample = QFileInfo(paths_[0]).fileName();
         std::ranges::stable_sort(proposal_.findings, {}, &Finding::severity);
         return proposal_;
     }
@@ -56,20 +61,74 @@ public:
 private:
     /// A file that cannot be read in the usual way is looked at more closely, and read again if that shows another.
     void read() {
-        const Proposal before = proposal_;
-        try {
-            readRows();
-        } catch (const m::Error& error) {
-            proposal_ = before;
-            if (proposal_.has(Severity::Problem)) {
-                return;
+        while (true) {
+            const Proposal before = proposal_;
+            try {
+                return readRows();
+            } catch (const m::Error& error) {
+                proposal_ = before;
+                if (std::ranges::any_of(proposal_.findings, [](const Finding& finding) {
+                        return finding.severity == Severity::Problem && !finding.isOfOneFile();
+                    })) {
+                    return;
+                }
+                if (!adaptQuotes() && !adaptJson()) {
+                    leaveOut(QString(paths_[reading_]), messageOf(error));
+                }
             }
-            if (!adaptQuotes() && !adaptJson()) {
-                const QString message = messageOf(error);
-                const QString file = QFileInfo(paths_[reading_]).fileName();
-                throw Failure(message.contains(file) ? message : file + ": " + message);
+        }
+    }
+
+    /// Goes on without a file that cannot be read. Throws if it is the last, or if too many are like it.
+    void leaveOut(const QString& path, const QString& reason, Setting remedy = Setting::BadFiles) {
+        constexpr int mostProblems = 20;
+        const QString file = QFileInfo(path).fileName();
+        const QString text = reason.contains(file) ? reason : file + ": " + reason;
+        const bool setsAside = import_.files.setsBadAside;
+        const auto hasContent = [&](const QString& other) { return other != path && QFileInfo(other).size() > 0; };
+        if (std::ranges::none_of(paths_, hasContent) ||
+            (!setsAside && remedy == Setting::BadFiles && ++badFiles_ > mostProblems)) {
+            throw Failure(text);
+        }
+        paths_.removeAll(path);
+        proposal_.findings.push_back({setsAside ? Severity::Doubt : Severity::Problem,
+                                      setsAside && remedy == Setting::BadFiles ? Setting::None : remedy,
+                                      setsAside ? text + " It is set aside." : text});
+    }
+
+    /// Settles which sheet is read, and leaves out the workbooks that lack it.
+    void compareWorkbooks() {
+        QMap<QString, QStringList> names;
+        for (const QString& path : QStringList(paths_)) {
+            try {
+                std::ranges::transform(files_.partsOf(import_, path), std::back_inserter(names[path]), partName);
+            } catch (const m::Error& error) {
+                leaveOut(path, messageOf(error));
             }
-            read();
+        }
+        const auto holders = [&](const QString& name) {
+            return std::ranges::count_if(paths_, [&](const QString& path) { return names[path].contains(name); });
+        };
+        const auto firstSheetOf = [&](const QString& path) { return names[path].value(0); };
+        const QString usual = choices_.sample.isEmpty()
+                                  ? *std::ranges::max_element(
+                                        paths_, {}, [&](const QString& path) { return holders(firstSheetOf(path)); })
+                                  : paths_[0];
+        sheet_ = choices_.part ? partName(*choices_.part) : firstSheetOf(usual);
+        const bool eachHasOne =
+            std::ranges::all_of(paths_, [&](const QString& path) { return names[path].size() == 1; });
+        import_.takesFirstSheet =
+            choices_.takesFirstSheet.value_or(!choices_.part && eachHasOne && holders(sheet_) < paths_.size());
+        if (import_.takesFirstSheet && !choices_.takesFirstSheet) {
+            proposal_.findings.push_back({Severity::Note, Setting::None,
+                                          "Each workbook has one sheet, and their names differ. So the first sheet is "
+                                          "read, whatever its name."});
+        }
+        for (const QString& path : import_.takesFirstSheet || holders(sheet_) == 0 ? QStringList() : paths_) {
+            if (!names[path].contains(sheet_)) {
+                leaveOut(path, "It has no " + quoted(sheet_) + ", but " + listed(names[path]) + ".",
+                         Setting::FirstSheet);
+            }
         }
     }
 
@@ -165,17 +224,20 @@ private:
             return;
         }
         import_.infersDimensions = choices_.infersDimensions;
+        import_.takesFirstSheet = choices_.takesFirstSheet.value_or(false);
         import_.path = sources::portablePath(choices_.path, context_.workspace);
         if (QFileInfo(QDir(context_.workspace), import_.path).isDir()) {
             proposal_.extensions = files_.extensionsIn(import_.path);
             import_.extension = choices_.extension.value_or(proposal_.extensions.value(0)).toLower();
-            import_.noFilesError = sources::noFilesErrorFor(import_.path, *import_.extension);
+            import_.files = choices_.files;
+            import_.noFilesError = sources::noFilesErrorFor(import_.path, *import_.extension, import_.files);
         }
         paths_ = files_.pathsOf(import_);
         if (paths_.isEmpty()) {
             throw Failure(import_.noFilesError);
         }
-        proposal_.files = int(paths_.size());
+        std::ranges::stable_partition(
+            paths_, [this](const QString& path) { return QFileInfo(path).fileName() == choices_.sample; });
         // A failed export leaves an empty file, which shows nothing of the layout.
         std::ranges::stable_partition(paths_, [](const QString& path) { return QFileInfo(path).size() > 0; });
         if (const QFileInfo first(paths_[0]); first.isFile() && first.size() == 0) {
@@ -190,8 +252,11 @@ private:
             import_.extension && choices_.encoding ? *choices_.encoding : encodingOf(paths_[0], choices_.encoding);
         for (const QString& path : depth_ == Depth::Sample ? paths_.first(1) : paths_) {
             if (const auto finding = checkEncoding(path, import_.encoding, choices_.encoding.has_value(), depth_)) {
-                proposal_.findings.push_back(*finding);
-                return;
+                if (!import_.files.setsBadAside || finding->severity != Severity::Problem || path == paths_[0]) {
+                    proposal_.findings.push_back(*finding);
+                    return;
+                }
+                leaveOut(path, finding->text);
             }
         }
     }
@@ -204,8 +269,13 @@ private:
         QStringList names;
         std::ranges::transform(parts, std::back_inserter(names),
                                [](const Part& part) { return quoted(partName(part)); });
+        if (import_.takesFirstSheet) {
+            return;
+        }
         if (!choices_.part) {
-            import_.part = parts[0];
+            const auto usual = std::ranges::find(parts, sheet_, partName);
+            import_.part = usual == parts.end() ? parts[0] : *usual;
+            names.move(usual == parts.end() ? 0 : usual - parts.begin(), 0);
             if (parts.size() > 1 && parts[1].kind != Part::Kind::Record) {
                 proposal_.findings.push_back(
                     {Severity::Note, Setting::Part,
@@ -247,6 +317,8 @@ private:
     QStringList paths_;
     qsizetype reading_ = 0; ///< Which of them was opened last.
     int knownHeaderRow_ = 0;
+    int badFiles_ = 0;
+    QString sheet_; ///< The one that most of a folder's workbooks have.
     Proposal proposal_;
     sources::Import& import_ = proposal_.import;
 };
@@ -276,6 +348,11 @@ Choices choicesOf(const sources::Import& import) {
     choices.quotes = import.quotes == Quotes::Doubled ? std::nullopt : std::optional(import.quotes);
     for (const auto& [column, type, lossless] : import.types) {
         (lossless ? choices.earlierTypes : choices.types)[column] = type;
+    }
+    choices.files = import.files;
+    choices.takesFirstSheet = import.takesFirstSheet;
+    if (import.takesFirstSheet) {
+        choices.part.reset();
     }
     choices.infersDimensions = import.infersDimensions;
     choices.detectsTypes = !import.types.empty();

@@ -20,6 +20,9 @@ struct Choices {
     std::vector<QStringList> cells;
     std::optional<int> headerRow;
     std::optional<sources::Quotes> quotes;
+    sources::FileChoice files;
+    QString sample; ///< The name of the folder's file that shows the layout.
+    std::optional<bool> takesFirstSheet;
     std::optional<QString> culture;
     QMap<QString, QString> types;        ///< By column. One that the table lacks is passed over.
     QMap<QString, QString> earlierTypes; ///< Of a reopened query. Each is kept only if it still fits every value.
@@ -42,13 +45,26 @@ struct Finding {
         Doubt,   ///< The file can be read in another way.
         Note,
     };
-    enum class Setting : std::uint8_t { None, Delimiter, Quotes, Encoding, Part, HeaderRow, Culture, Type };
+    enum class Setting : std::uint8_t {
+        None,
+        Delimiter,
+        Quotes,
+        Encoding,
+        Part,
+        HeaderRow,
+        Culture,
+        Type,
+        FirstSheet,
+        BadFiles
+    };
 
     Severity severity = Severity::Note;
     Setting setting = Setting::None; ///< The one that settles it.
     QString text;
     QString alternative; ///< Another value for that setting, if one is likely.
 
+    /// The other files are read without that one.
+    bool isOfOneFile() const { return setting == Setting::FirstSheet || setting == Setting::BadFiles; }
     bool operator==(const Finding&) const = default;
 };
 
@@ -56,7 +72,9 @@ struct Proposal {
     sources::Import import;
     std::vector<sources::Part> parts; ///< All that the workbook or the document offers.
     QStringList extensions;           ///< Those in the folder, the commonest first.
-    int files = 1;
+    int files = 1;                    ///< Those that can be read.
+    QString sample;
+    QStringList commonColumns;         ///< Those that all of the files have.
     std::vector<Finding> findings;     ///< The gravest first.
     std::optional<qint64> checkedRows; ///< Set if every row has been checked.
 

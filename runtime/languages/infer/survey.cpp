@@ -47,6 +47,7 @@ public:
             compareColumns(*first, 0, true);
         }
         import_.expectedColumns = folder_.expected();
+        proposal_.commonColumns = folder_.common();
         applyTyping(typing());
         if (request_.depth == Depth::EveryRow || (sampledAll && import_.format != Format::Text)) {
             proposal_.checkedRows = seen_.rows - (import_.blanks.isEmpty() ? 0 : seen_.blankRows);

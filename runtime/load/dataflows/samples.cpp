@@ -4,6 +4,7 @@
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/platform/files.h"
 
+#include "runtime/load/dataflows/month_end_files.h"
 #include <QCoreApplication>
 #include <QDir>
 #include <QDirIterator>
@@ -39,6 +40,7 @@ void writeSamples(const QString& folder) {
         const QString file = files.next();
         copyIfAbsent(file, workspace.filePath(samples.relativeFilePath(file)));
     }
+    writeMonthEndFiles(workspace.filePath("data/month end"));
     platform::createFolder(workspace.filePath("Lake" + suffixOf(ItemKind::Lakehouse)));
     platform::createFolder(workspace.filePath("Dw" + suffixOf(ItemKind::Warehouse)));
 }

@@ -1,14 +1,12 @@
 #include "model/dataflow/query.h"
-#include "runtime/load/destinations/draft.h"
 #include "runtime/load/destinations/error_rows.h"
+#include "runtime/load/destinations/file_rows.h"
 #include "runtime/load/destinations/target.h"
-#include "runtime/load/destinations/workbook_file.h"
 #include "runtime/query/evaluator/arguments.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/formats/plain_text.h"
 #include "runtime/values/text/code_pages.h"
-#include "runtime/values/whole_text.h"
 
 namespace millrace {
 namespace {
@@ -17,10 +15,10 @@ struct CsvFormat {
     QString delimiter = ",";
     int codePage = text::utf8CodePage;
 
-    /// Empty for Parquet and for a workbook.
+    /// Empty for Parquet.
     static std::optional<CsvFormat> of(const QString& path, const m::Value& configuration) {
         const QString extension = QFileInfo(path).suffix().toLower();
-        if (configuration.isNull() && (extension == "parquet" || extension == "xlsx")) {
+        if (configuration.isNull() && extension == "parquet") {
             return std::nullopt;
         }
         if (configuration.isNull() && extension != "csv") {
@@ -84,53 +82,35 @@ bool holdsErrorRows(const QString& path, const std::optional<CsvFormat>& csv) {
 /// A file keeps the order of its rows, and is replaced whole.
 class FileTarget final : public Target {
 public:
-    FileTarget(const QString& file, std::optional<CsvFormat> csv) : csv_(std::move(csv)) {
-        path = file;
-        if (QFileInfo(path).isDir()) {
-            throw Failure("The destination '" + path + "' is a folder, not a file.");
-        }
-    }
+    FileTarget(const QString& file, std::optional<CsvFormat> csv) : csv_(std::move(csv)) { path = file; }
 
     Fitted fit(const m::Table& table, const KnownTypes& known) const override {
-        checkReplaceable();
-        if (!csv_ && !isWorkbook()) {
+        if (!csv_) {
             return fitColumns(table, fieldsFor(table, known), known);
         }
-        for (int column = 0; column < table.width(); ++column) {
-            if (table.column(column).type.type().kind > m::Kind::Binary) {
-                throw nested(table, column);
-            }
-        }
+        checkFlat(table);
         return {&table};
     }
 
     void write(const Fitted& fitted, const std::optional<FastCopy>& /*fastCopy*/) override {
-        const QString folder = QFileInfo(realPath()).path();
-        Draft::sweep(folder, [] { return QSet<QString>(); });
-        draft_.emplace(folder);
+        startDraftOf(path, draft_);
         if (csv_) {
-            rows = writeRows(CsvFile(draft_->scratch(), path, *csv_), *fitted.rows);
-        } else if (isWorkbook()) {
-            rows = writeRows(WorkbookFile(draft_->scratch(), path), *fitted.rows);
+            CsvFile file(draft_->scratch(), path, *csv_);
+            const QStringList& names = fitted.rows->names()->list();
+            file.write({names.begin(), names.end()}, 0);
+            rows = readFlatRows(*fitted.rows, [&file](const m::Row& row, qint64 number) { file.write(row, number); });
+            file.finish();
         } else {
             rows = plan::exportInOrder(*fitted.rows, fitted.stored, draft_->scratch()).rows;
         }
         bytes = QFileInfo(draft_->scratch()).size();
     }
 
-    void commit() override {
-        checkReplaceable(); // Sheets may have been added while the rows were read.
-        platform::flushToDisk(draft_->scratch());
-        if (QFile::exists(path)) {
-            QFile::setPermissions(draft_->scratch(), QFile::permissions(path));
-        }
-        platform::moveInto(draft_->scratch(), realPath());
-        platform::flushToDisk(QFileInfo(realPath()).path());
-    }
+    void commit() override { replaceWithDraft(path, *draft_); }
 
     std::unique_ptr<Target> forErrors(bool add) const override {
         const QString errors = errorsFileOf(path);
-        const bool foreign = QFileInfo(errors).size() > 0 && (csv_ || !isWorkbook()) && !holdsErrorRows(errors, csv_);
+        const bool foreign = QFileInfo(errors).size() > 0 && !holdsErrorRows(errors, csv_);
         if (foreign && add) {
             throw Failure("The rows with errors would replace '" + errors +
                           "', which holds something else. Move it away.");
@@ -139,56 +119,22 @@ public:
     }
 
 private:
-    static Failure nested(const m::Table& table, int column) {
-        return Failure("The column '" + (*table.names())[column] +
-                       "' holds nested values, which a destination cannot store. Expand it or remove it.");
-    }
-
-    bool isWorkbook() const { return path.endsWith(".xlsx", Qt::CaseInsensitive); }
-
-    /// A link stays, and the file that it leads to is replaced.
-    QString realPath() const { return QFile::exists(path) ? QFileInfo(path).canonicalFilePath() : path; }
-
-    void checkReplaceable() const {
-        if (isWorkbook()) {
-            WorkbookFile::checkReplaceable(path);
-        }
-    }
-
-    template <typename File>
-    static qint64 writeRows(File file, const m::Table& table) {
-        const QStringList& names = table.names()->list();
-        file.write({names.begin(), names.end()}, 0);
-        qint64 number = 0;
-        m::Row row;
-        for (const m::RowCursor next = table.open(); next(row);) {
-            m::checkCancelled();
-            ++number;
-            for (int column = 0; column < table.width(); ++column) {
-                try {
-                    m::checkWholeText(row[column].get());
-                } catch (const m::Error& error) {
-                    throw plan::cellFailure(error, names[column], number);
-                }
-                if (row[column].get().kind() > m::Kind::Binary) {
-                    throw nested(table, column);
-                }
-            }
-            file.write(row, number);
-        }
-        file.finish();
-        return number;
-    }
-
     std::optional<CsvFormat> csv_;
     std::optional<Draft> draft_;
 };
 
 } // namespace
 
-std::unique_ptr<Target> fileTarget(const QString& path, const Destination& destination, const m::Value& format) {
+std::unique_ptr<Target> fileTarget(const QString& path, const std::optional<excel::WorkbookItem>& item,
+                                   const Destination& destination, const m::Value& format) {
     if (destination.method != UpdateMethod::Replace || !destination.upsertKeys.isEmpty()) {
         throw Failure("A file destination is replaced whole. To append or upsert, load into a table.");
+    }
+    if (QFileInfo(path).isDir()) {
+        throw Failure("The destination '" + path + "' is a folder, not a file.");
+    }
+    if (item || (format.isNull() && path.endsWith(".xlsx", Qt::CaseInsensitive))) {
+        return workbookTarget(path, item);
     }
     return std::make_unique<FileTarget>(path, CsvFormat::of(path, format));
 }

@@ -23,6 +23,7 @@ QString redirected(const QString& path, const QString& scratchStore) {
 
 struct FilePlace {
     QString path;
+    std::optional<excel::WorkbookItem> item;
 };
 
 struct DeltaPlace {
@@ -36,6 +37,10 @@ Place locate(m::Evaluator& evaluator, const Query& query, const Destination& des
     const m::Value place = evaluator.member(destination.query);
     if (destination.kind == Destination::Kind::File) {
         const QString path = pathOfPlace(place);
+        if (const m::Value marks = place.metadata(); marks.record().find("Item") != nullptr) {
+            return FilePlace{path, excel::WorkbookItem{marks.record().valueOr("Item").text(),
+                                                       marks.record().valueOr("Kind").text() == "Table"}};
+        }
         return FilePlace{destination.isDefault ? childPath(path, query.name + ".csv") : path};
     }
     if (std::optional<database::Position> position = database::positionOf(place)) {
@@ -100,7 +105,7 @@ Load::Load(m::Evaluator& evaluator, const Query& query, const Destination& desti
     };
     const auto useFile = [&](const FilePlace& file) {
         const m::Value format = settings.formatQuery.isEmpty() ? m::Value() : evaluator.member(settings.formatQuery);
-        target_ = fileTarget(redirected(file.path, scratchStore), settings, format);
+        target_ = fileTarget(redirected(file.path, scratchStore), file.item, settings, format);
     };
     const auto useDelta = [&](const DeltaPlace& table) { useTable(redirected(table.folder, scratchStore), settings); };
     const auto useDatabase = [&](const database::Position& table) {

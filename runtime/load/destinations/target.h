@@ -3,6 +3,7 @@
 #include "runtime/load/destinations/columns.h"
 #include "runtime/load/fastcopy/fast_copy.h"
 
+#include "runtime/connectors/excel/writing/workbook_writer.h"
 #include <QDateTime>
 
 namespace millrace {
@@ -50,8 +51,11 @@ public:
 };
 
 /// Throws a Failure if the place cannot take this kind of load.
-/// `format` is what Csv.OutputConfiguration gives, or null to go by the file's extension.
-std::unique_ptr<Target> fileTarget(const QString& path, const Destination& destination, const m::Value& format);
+/// `format` is what Csv.OutputConfiguration gives, or null to go by the file's extension. An `item` is all that is
+/// loaded of a workbook.
+std::unique_ptr<Target> fileTarget(const QString& path, const std::optional<excel::WorkbookItem>& item,
+                                   const Destination& destination, const m::Value& format);
+std::unique_ptr<Target> workbookTarget(const QString& path, const std::optional<excel::WorkbookItem>& item);
 
 std::unique_ptr<Target> databaseTarget(const database::Position& place, const Destination& destination);
 

@@ -145,6 +145,10 @@ public:
         if (!result_.table || !final.empty()) {
             blameAll(final);
         }
+        // A query that fails has no plan to judge.
+        if (result_.fails && std::ranges::count(verdicts_, Light::Red, &Verdict::light) == 0) {
+            return verdicts_;
+        }
         const Step* firstRed = nullptr;
         for (size_t i = 0; i < steps_.size(); ++i) {
             if (verdicts_[i].light == Light::Red) {

@@ -34,11 +34,6 @@ PreviewCell errorCell(const m::Error& error) {
     return {Shown::Error, error.toString(), {}, std::make_shared<CellError>(said)};
 }
 
-QString typeName(const m::Value& declared) {
-    const m::Value type = declared.type().nullable ? m::nonNullableType(declared) : declared;
-    return type.type().claim.isEmpty() ? syntax::spelling(type.type().kind) : type.type().claim;
-}
-
 PreviewColumn::Nested nestedIn(const std::vector<m::Row>& rows, int column, Kind declared) {
     using enum PreviewColumn::Nested;
     const auto holdsValue = [&](const m::Row& row) { return !row[column].error() && !row[column].get().isNull(); };
@@ -88,6 +83,11 @@ PreviewCell loneCell(const m::Value& value) {
 }
 
 } // namespace
+
+QString typeName(const m::Value& declared) {
+    const m::Value type = declared.type().nullable ? m::nonNullableType(declared) : declared;
+    return type.type().claim.isEmpty() ? syntax::spelling(type.type().kind) : type.type().claim;
+}
 
 PreviewCell cellOf(const m::Lazy& lazy) {
     if (const m::Error* error = lazy.error()) {

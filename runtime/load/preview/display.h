@@ -10,6 +10,9 @@ Preview display(const m::Value& value, int rows, int mostCells = std::numeric_li
 
 PreviewCell cellOf(const m::Lazy& lazy);
 
+/// As PreviewColumn has it.
+QString typeName(const m::Value& declared);
+
 /// What `display` shows at a row and column. Throws a Failure if the value has no such cell.
 m::Value valueAt(const m::Value& value, int row, int column);
 

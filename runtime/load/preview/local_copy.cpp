@@ -25,7 +25,11 @@ QString extensionOf(const m::Value& content) {
 }
 
 QString copy(const m::Value& content, const QString& path) {
-    platform::cloneFile(content.binary().file(), path, m::checkCancelled);
+    if (const QString file = content.binary().file(); !file.isEmpty()) {
+        platform::cloneFile(file, path, m::checkCancelled);
+    } else {
+        platform::createIfAbsent(path, content.binary().bytes(), path + ".draft");
+    }
     return path;
 }
 

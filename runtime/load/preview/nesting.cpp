@@ -5,6 +5,7 @@
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/rows.h"
 
+#include "runtime/load/preview/display.h"
 #include <QSet>
 
 namespace millrace {
@@ -26,7 +27,8 @@ bool comesFromMerge(const m::Table& table, int column) {
             }
             column = cell->column;
         } else if (!node->as<plan::Filter>() && !node->as<plan::Sort>() && !node->as<plan::Slice>()) {
-            return false;
+            // A fuzzy merge generates its rows from two tables, and adds one column to the first.
+            return node->as<plan::Generated>() && node->inputs.size() == 2 && column == node->inputs[0]->width();
         }
     }
 }
@@ -55,7 +57,10 @@ transforms::Nesting nestingOf(const m::Table& table, const QString& column, qint
     const int position = table.position(column);
     transforms::Nesting found;
     if (const auto& members = table.column(position).type.type().members; members && comesFromMerge(table, position)) {
-        std::ranges::transform(*members, std::back_inserter(found.names), &m::TypeMember::name);
+        for (const m::TypeMember& member : *members) {
+            found.names << member.name;
+            found.types.insert(member.name, typeName(member.type));
+        }
         found.origin = Origin::Merge;
         return found;
     }
@@ -68,6 +73,10 @@ transforms::Nesting nestingOf(const m::Table& table, const QString& column, qint
             if (!seen.contains(name)) {
                 seen.insert(name);
                 found.names << name;
+                const m::Value& inner = row[0].get();
+                found.types.insert(name, inner.is(m::Kind::Table)
+                                             ? typeName(inner.table().column(inner.table().position(name)).type)
+                                             : "any");
             }
         }
     }

@@ -16,6 +16,8 @@
 #include "runtime/query/tables/operations.h"
 #include "runtime/values/context/warnings.h"
 
+#include "model/edits/step_edits.h"
+#include "runtime/load/preview/changes.h"
 #include <set>
 
 namespace millrace {
@@ -64,6 +66,20 @@ StepExplanation explainStep(const Step& step, const m::Lazy& lazy) {
 m::Lazy stepOf(m::Evaluator& evaluator, const m::Value& variables, const QString& query, const QString& step) {
     return m::Lazy::defer(
         [&] { return variables.isNull() ? evaluator.member(query) : variables.record().field(step).get(); });
+}
+
+/// M is lazy, so a step's error may show only in a later one that reads its rows.
+void markCauses(std::vector<StepExplanation>& steps, m::Evaluator& evaluator, const m::Value& variables,
+                const QString& query) {
+    const auto failing = std::ranges::find(steps, Mode::Fails, &StepExplanation::mode);
+    const m::Lazy value = failing != steps.end() ? stepOf(evaluator, variables, query, failing->step) : m::Lazy();
+    if (value.error() != nullptr && value.error()->location().query == query) {
+        if (const auto cause =
+                std::ranges::find(steps.begin(), failing, value.error()->location().step, &StepExplanation::step);
+            cause != failing) {
+            *cause = {cause->step, Mode::Fails, failing->reason};
+        }
+    }
 }
 
 /// Calls `read` with the subject's value, while its evaluation is alive.
@@ -138,6 +154,28 @@ ColumnProfile Previewer::profile(const PreviewSubject& subject, int column, cons
     });
 }
 
+StepChanges Previewer::changes(const QueryStep& subject, const std::stop_token& stop) const {
+    const Dataflow& dataflow = subject.dataflow;
+    const QString input = subject.step.isEmpty() ? QString() : inputOfStep(dataflow, subject.query, subject.step);
+    if (input.isEmpty()) {
+        return {"It works on no other step, so there is nothing to compare it with."};
+    }
+    // The input is cut short, and not the result, so that a filter or a sort is compared on the same rows.
+    const Step& earlier = *std::ranges::find(dataflow.query(subject.query).steps, input, &Step::name);
+    const Dataflow bounded = dataflow.withStepText(subject.query, input,
+                                                   "((rows) => if rows is table then Table.Buffer(Table.FirstN(rows, " +
+                                                       mostComparedRows("rows") + ")) else rows)(" +
+                                                       dataflow.document()->textOf(earlier.value->span) + ')');
+    m::Evaluator evaluator(bounded.document(), hostFor(bounded, stop));
+    return m::failOnError([&] {
+        const m::Value before = m::stepValue(evaluator, bounded, subject.query, input);
+        const m::Value after = m::stepValue(evaluator, bounded, subject.query, subject.step);
+        return before.is(m::Kind::Table) && after.is(m::Kind::Table)
+                   ? changesBetween(before.table(), after.table())
+                   : StepChanges{"Only a step from one table to another can be compared."};
+    });
+}
+
 QStringList Previewer::columnNames(const Dataflow& dataflow, const QString& query, const QStringList& steps,
                                    const std::stop_token& stop) const {
     m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
@@ -165,7 +203,8 @@ std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const 
         for (const Step& step : steps) {
             explained.push_back(explainStep(step, stepOf(evaluator, variables, query, step.name)));
         }
-        if (dataflow.allowFastCopy()) {
+        markCauses(explained, evaluator, variables, query);
+        if (dataflow.allowFastCopy() && std::ranges::count(explained, Mode::Fails, &StepExplanation::mode) == 0) {
             auto step = explained.begin();
             for (fastcopy::Verdict& verdict : fastcopy::judgeSteps(evaluator, dataflow, dataflow.query(query))) {
                 step++->fastCopy = std::move(verdict);

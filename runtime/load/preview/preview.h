@@ -4,6 +4,8 @@
 #include "model/transforms/nesting.h"
 #include "runtime/load/fastcopy/verdict.h"
 
+#include <QHash>
+#include <QSet>
 #include <limits>
 #include <memory>
 #include <stop_token>
@@ -83,6 +85,14 @@ struct Preview {
     QStringList warnings; ///< What a refresh would say of the rows that were read.
 };
 
+/// How a step's table differs from the one that it works on.
+struct StepChanges {
+    QString summary;
+    Preview detail; ///< The cells that were altered, or else the rows that were removed and added.
+    QStringList addedColumns;
+    QHash<QString, QSet<int>> alteredRows; ///< By column, among the first rows.
+};
+
 /// A step of a query. An empty `step` means the query's result.
 struct QueryStep {
     Dataflow dataflow;
@@ -144,6 +154,9 @@ public:
 
     std::vector<StepExplanation> explain(const Dataflow& dataflow, const QString& query,
                                          const std::stop_token& stop) const;
+
+    /// Compares the first 100,000 rows of the step's input, or fewer of a wide table, with what the step makes of them.
+    StepChanges changes(const QueryStep& subject, const std::stop_token& stop) const;
 
     /// See `writeLocalCopy`.
     QString copyTo(const QString& folder, const QueryStep& subject, const std::stop_token& stop) const;

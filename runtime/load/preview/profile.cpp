@@ -22,8 +22,8 @@ constexpr std::size_t commonestKept = 50;
 constexpr std::size_t mostInMemory = 3'000'000;
 
 /// Drops the last digits, which are noise and depend on the order of summing.
-Value rounded(double number) {
-    return std::isfinite(number) ? QString::number(number, 'g', 12).toDouble() : number;
+Value rounded(double number, int digits = 12) {
+    return std::isfinite(number) ? QString::number(number, 'g', digits).toDouble() : number;
 }
 
 /// Builds a profile from each different value and its count, in constant memory.
@@ -105,6 +105,7 @@ private:
             stateCount("Null", nulls_);
             stateCount("Empty text", emptyTexts_);
         } else if (kind == Kind::Number) {
+            state("Sum", rounded(double(sum_), 15));
             state("Average", rounded(double(sum_ / numbers_)));
             state("Std. deviation", numbers_ > 1 ? rounded(std::sqrt(double(squares_ / (numbers_ - 1)))) : Value());
             stateCount("Zeros", zeros_);

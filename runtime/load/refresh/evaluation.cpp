@@ -17,6 +17,7 @@
 #include "runtime/query/tables/lineage.h"
 
 #include "runtime/load/partitions/division_point.h"
+#include "runtime/platform/storage.h"
 #include <QCryptographicHash>
 #include <QScopeGuard>
 
@@ -91,7 +92,9 @@ private:
         if (!value.is(m::Kind::Table)) {
             run_.journal.usesEngine(job_, EngineUsed::RowWise);
             run_.staging.discard(query_.name);
-            if (!loads.empty()) {
+            if (!loads.empty() && isHelper(loads)) {
+                m::warn("It gives no table, so nothing is loaded to the default destination.");
+            } else if (!loads.empty()) {
                 throw Failure("Only a table can be loaded to a destination, and this query gives a value of type " +
                               m::kindName(value.kind()) + ".");
             }
@@ -128,6 +131,14 @@ private:
         if (!loads.empty()) {
             load(input, loads);
         }
+    }
+
+    /// Whether a query that gives no table was never meant to load. One that has loaded before would leave stale rows.
+    bool isHelper(const std::vector<Load>& loads) const {
+        return std::ranges::all_of(query_.destinations, &Destination::isDefault) &&
+               std::ranges::none_of(loads, [](const Load& each) {
+                   return platform::storageOf(each.target().path).exists(each.target().path);
+               });
     }
 
     /// From here on the rows come from the copy, so that the source is read once.

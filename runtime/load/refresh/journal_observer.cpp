@@ -19,6 +19,15 @@ void JournalObserver::waitsForSource(const QString& source, bool waits) {
     waits ? journal_.wait(job_, WaitCause::Source, source) : journal_.resume(job_);
 }
 
+void JournalObserver::setsFileAside(const QString& path, const QString& reason) {
+    journal_.detail(job_, [&](EvaluationDetails& details) {
+        if (!details.filesSetAside.contains(path)) {
+            details.filesSetAside << path;
+        }
+    });
+    Observer::setsFileAside(path, reason);
+}
+
 void JournalObserver::warns(const QString& text) {
     constexpr qsizetype most = 20;
     bool isNew = false;

@@ -18,6 +18,7 @@ public:
     void waitsForEngine(bool waits) override;
     void waitsForSource(const QString& source, bool waits) override;
     void warns(const QString& text) override;
+    void setsFileAside(const QString& path, const QString& reason) override;
     void pausesForRetry(const QString& source, bool pauses) override;
     m::Trace* trace() const override { return trace_.get(); }
     void runsStatement(const QString& sql, bool heavy) override;

@@ -252,6 +252,8 @@ QString aggregateSql(Scalar::Aggregate aggregate, const QString& value, Proven t
         return QString("(count(DISTINCT %1) + (count(%1) < count(*))::BIGINT)").arg(value);
     case Sum:
         return "sum(" + asDouble(value, type) + ")";
+    case DecimalSum:
+        return "sum(" + value + ")";
     case Average:
         return "avg(" + asDouble(value, type) + ")";
     // In the rest, negating moves NaN from the engine's end of the order to M's.

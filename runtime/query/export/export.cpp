@@ -264,6 +264,13 @@ ScalarPtr hasError(int width) {
     return makeScalar(Scalar::Try{}, {makeScalar(Scalar::Sequence{}, cells), constant(true)});
 }
 
+m::Error inFileOf(const m::Error& error, const m::Table& table, const Row& row) {
+    const int column = table.names()->find("Source.Name");
+    return column >= 0 && !row[column].error() && row[column].get().is(m::Kind::Text)
+               ? error.inFile(row[column].get().text())
+               : error;
+}
+
 Failure cellFailure(const m::Error& error, const QString& column, qint64 row) {
     return Failure(QString("Row %1 has an error in the column '").arg(row) + column + "'. " + error.toString(),
                    error.location());
@@ -273,7 +280,7 @@ void raiseFirstCellError(const m::Table& table) {
     for (const Row& row : readRows(*filter(*withRowNumber(table), hasError(table.width())), 1)) {
         for (int column = 0; column < table.width(); ++column) {
             if (const m::Error* error = row[column].error()) {
-                throw cellFailure(*error, (*table.names())[column], row.back().get().integer());
+                throw cellFailure(inFileOf(*error, table, row), (*table.names())[column], row.back().get().integer());
             }
         }
     }

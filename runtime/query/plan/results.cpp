@@ -104,7 +104,7 @@ Proven called(const m::Value& callee, const std::vector<ScalarPtr>& arguments) {
 
 Proven aggregated(Scalar::Aggregate aggregate, const std::vector<ScalarPtr>& operands) {
     using enum Scalar::Aggregate;
-    if (aggregate == Min || aggregate == Max) {
+    if (aggregate == Min || aggregate == Max || aggregate == DecimalSum) {
         return operands[0]->proven;
     }
     if (aggregate == Median) {

@@ -45,6 +45,7 @@ struct Scalar {
         CountDistinct,
         CountDistinctValues,
         Sum,
+        DecimalSum,
         Average,
         Median,
         Min,

@@ -68,6 +68,15 @@ bool isNested(const Scalar& scalar) {
     return scalar.as<Scalar::ListOf>() || (scalar.as<Scalar::Sequence>() && isNested(*scalar.operands.back()));
 }
 
+/// Its amounts have 19 digits at most, so their sum is as exact in M's 28 digits as in the engine's 38.
+bool isMoney(const m::Column& column) {
+    return column.proven == Proven(PhysicalType::Decimal, 4) && column.type.type().claim == "Currency.Type";
+}
+
+bool asksForDecimals(const Value* precision) {
+    return precision != nullptr && precision->is(Kind::Number) && precision->real() == 1;
+}
+
 } // namespace
 
 ScalarPtr Symbols::scalar(const Symbol& symbol) {
@@ -127,6 +136,11 @@ Symbol Symbols::callNative(const Value& function, const std::vector<Symbol>& arg
     if (arguments.size() == 1 && over_ == Formula::Over::EachGroup &&
         !std::holds_alternative<ScalarPtr>(arguments[0])) {
         return aggregate(function.function(), arguments[0]);
+    }
+    if (const auto* list = arguments.size() == 2 ? std::get_if<GroupColumn>(arguments.data()) : nullptr;
+        list && !list->distinct && form == SqlForm::Sum && isMoney(input_.columns[list->column]) &&
+        asksForDecimals(known(arguments[1]))) {
+        return makeScalar(Scalar::Aggregate::DecimalSum, {typedCell(list->column)});
     }
     if (form == (over_ == Formula::Over::EachRow ? SqlForm::Field : SqlForm::Column) && arguments.size() == 2) {
         const Value* fieldName = known(arguments[1]);

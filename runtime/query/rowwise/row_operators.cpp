@@ -216,6 +216,20 @@ private:
     std::deque<Row> ready_;
 };
 
+/// A part of combined files has the name of its file as a constant column, by which an error then names it.
+bool readPart(const m::Table& part, const RowCursor& next, Row& row) {
+    try {
+        return next(row);
+    } catch (const m::Error& error) {
+        const int column = part.names()->find("Source.Name");
+        const auto* project = column >= 0 ? part.node().as<Project>() : nullptr;
+        const auto* name = project ? project->columns[column].written->as<Scalar::Constant>() : nullptr;
+        throw name && !name->value.error() && name->value.get().is(m::Kind::Text)
+            ? error.inFile(name->value.get().text())
+            : error;
+    }
+}
+
 /// Its cursors refer to the table, which `openRowWise` keeps alive.
 struct Opener {
     const m::Table& table;
@@ -394,7 +408,7 @@ struct Opener {
     RowCursor operator()(const Append&) const {
         return [&whole = table, wanted = demand, part = size_t(0), next = RowCursor(), places = std::vector<int>(),
                 read = Row()](Row& row) mutable {
-            while (!next || !next(read)) {
+            while (!next || !readPart(*whole.node().inputs[part - 1], next, read)) {
                 if (part == whole.node().inputs.size()) {
                     return false;
                 }

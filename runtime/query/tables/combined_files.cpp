@@ -3,6 +3,9 @@
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/context/context.h"
+#include "runtime/values/context/observer.h"
+#include "runtime/values/function.h"
+#include "runtime/values/record.h"
 
 namespace millrace::plan {
 namespace {
@@ -22,6 +25,29 @@ bool hasRows(const m::Table& table) {
     }
     const auto* scan = node->as<ParquetScan>();
     return (scan && scan->hasRows) || !firstRow(table).empty();
+}
+
+QString fileNameIn(const m::Record& file) {
+    const m::Lazy* name = file.find("Source.Name") != nullptr ? file.find("Source.Name") : file.find("Name");
+    return name != nullptr && !name->error() && name->get().is(m::Kind::Text) ? name->get().text() : QString();
+}
+
+/// Empty if the tables in these columns can be read to their ends. An error in a cell is that row's, and not the
+/// file's.
+QString problemOf(const m::Record& file, const QStringList& columns) {
+    try {
+        for (const QString& column : columns) {
+            if (const m::Value& content = file.field(column).get(); content.is(m::Kind::Table)) {
+                Row row;
+                for (const RowCursor next = content.table().open(); next(row);) {
+                    m::checkCancelled();
+                }
+            }
+        }
+        return {};
+    } catch (const m::Error& error) {
+        return error.toString();
+    }
 }
 
 struct FileColumns {
@@ -68,6 +94,39 @@ TableRef partFor(const Row& file, int nameColumn, int column, const QStringList&
 }
 
 } // namespace
+
+ScalarPtr eachOf(const m::Table& table, const m::Value& function) {
+    if (table.names()->find("Content") < 0 || !comesFromListing(table)) {
+        return each(function);
+    }
+    const auto naming = [](m::Arguments given) {
+        try {
+            return given[0].function()(given[1]);
+        } catch (const m::Error& error) {
+            throw error.inFile(fileNameIn(given[1].record()));
+        }
+    };
+    return call(m::makeFunction(m::Signature::of({"function", "file"}), naming),
+                {constant(function), makeScalar(Scalar::Whole{})});
+}
+
+TableRef withoutBadFiles(const m::Table& table, const QStringList& columns) {
+    // The list of files is read several times, and each file is tried once.
+    const auto isSound = [columns, problems = std::make_shared<QHash<QString, QString>>()](m::Arguments given) {
+        const m::Record& file = given[0].record();
+        const m::Value folder = file.valueOr("Folder Path", "");
+        const QString path = folder.text() + fileNameIn(file);
+        if (path.isEmpty() || !problems->contains(path)) {
+            problems->insert(path, problemOf(file, columns));
+        }
+        const QString problem = problems->value(path);
+        if (!problem.isEmpty()) {
+            m::observer().setsFileAside(path, problem);
+        }
+        return m::Value(problem.isEmpty());
+    };
+    return filter(table, each(m::makeFunction(m::Signature::of({"file"}), isSound)));
+}
 
 TableRef combinedFiles(const m::Table& table, int column, const QStringList& fields,
                        const std::vector<Output>& outputs) {

@@ -62,6 +62,12 @@ TableRef flattenedJoin(const m::Table& table);
 TableRef combinedFiles(const m::Table& table, int column, const QStringList& fields,
                        const std::vector<Output>& outputs);
 
+/// As `each`. If the rows of `table` are files, an error says which of them it comes from.
+ScalarPtr eachOf(const m::Table& table, const m::Value& function);
+
+/// Keeps the files whose tables, in these columns, can be read to their ends, and tells the observer of the others.
+TableRef withoutBadFiles(const m::Table& table, const QStringList& columns);
+
 /// The columns, numbered, and after them the row's number from 1.
 TableRef withRowNumber(const m::Table& table);
 

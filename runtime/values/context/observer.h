@@ -30,6 +30,11 @@ public:
     /// It may be told the same more than once.
     virtual void warns(const QString& text) = 0;
 
+    /// One of a folder's files cannot be read, and is left out. It may be told the same more than once.
+    virtual void setsFileAside(const QString& path, const QString& reason) {
+        warns("The file '" + path + "' is set aside. " + reason);
+    }
+
     /// Told before the first byte of one of the user's files is read.
     virtual void opensFile(const QString& /*path*/) {}
 

@@ -227,8 +227,7 @@ Value accessItem(const Value& target, const Value& selector, bool optional) {
         return found ? found->get() : Value();
     }
     if (byKey) {
-        throw expressionError("The key didn't match any rows in the table.",
-                              makeRecord({{"Key", selector}, {"Table", target}}));
+        throw Error::noRowWithKey(selector, target);
     }
     throw notEnoughElements();
 }

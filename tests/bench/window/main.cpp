@@ -5,6 +5,7 @@
 #include "ui/kit/grid/preview_grid.h"
 #include "ui/kit/preview/preview_pane.h"
 
+#include "tests/bench/window/examples.h"
 #include <QApplication>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -82,6 +83,7 @@ public:
     }
 
     void timeline() { figures_ = timelineFrames(); }
+    void examples() { figures_ = exampleSearches(); }
 
 private:
     ui::PreviewGrid& grid() const { return window_.pane().grid(); }
@@ -146,9 +148,10 @@ int runScenario(const QStringList& arguments) {
     const QHash<QString, void (Scenarios::*)()> byName{{"streaming", &Scenarios::streaming},
                                                        {"slow", &Scenarios::slow},
                                                        {"large", &Scenarios::large},
-                                                       {"timeline", &Scenarios::timeline}};
+                                                       {"timeline", &Scenarios::timeline},
+                                                       {"examples", &Scenarios::examples}};
     if (arguments.size() != 3 || !byName.contains(arguments[1])) {
-        std::fputs("Usage: millrace_bench_window (streaming | slow | large | timeline) DATAFLOW\n", stderr);
+        std::fputs("Usage: millrace_bench_window (streaming | slow | large | timeline | examples) DATAFLOW\n", stderr);
         return 2;
     }
     try {

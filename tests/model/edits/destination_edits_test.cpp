@@ -105,7 +105,7 @@ void DestinationEditsTest::stagingFollowsTheKindOfDestination() {
 void DestinationEditsTest::newQueriesBindToTheDefault() {
     const Dataflow start = emptyDataflow("D.Dataflow").withNewQuery("Old", "1");
     Dataflow dataflow = withDefaultDestination(start, {.store = "L"});
-    dataflow = withNewQueries(dataflow, {{"New", "1"}, {"F", "(x) => x"}, {"P", "1 meta [IsParameterQuery = true]"}});
+    dataflow = withNewQueries(dataflow, {{"New", "Old"}, {"F", "(x) => x"}, {"P", "1 meta [IsParameterQuery = true]"}});
     QCOMPARE(dataflow.files().mashup.count("BindToDefaultDestination"), 1);
     const auto bound = [&] { return dataflow.query("New").destinations.at(0); };
     QVERIFY(bound().method == UpdateMethod::Replace && bound().dynamicSchema && !dataflow.query("New").staged);

@@ -5,6 +5,8 @@
 #include "tests/model/failure_of.h"
 #include "tests/support/suite.h"
 
+#include "model/edits/linked_functions.h"
+#include "model/edits/query_edits.h"
 #include <QTest>
 
 namespace millrace::test {
@@ -16,7 +18,7 @@ using Kind = Argument::Kind;
 Dataflow withTwoParameters() {
     return inMemory(
         "section S;\n"
-        "P = \"x\" meta [IsParameterQuery=true, List={\"x\"}, Type=\"Text\", IsParameterQueryRequired=true];\n"
+        "P = \"x\" meta [IsParameterQuery=true, List={\"x\", \"y\"}, Type=\"Text\", IsParameterQueryRequired=true];\n"
         "N = (1 + 1) meta [IsParameterQuery=true];\n"
         "Q = let Source = P & Text.From(N) in Source;\n"
         "F = (a, b as date, optional c as number) => a;\n");
@@ -79,6 +81,29 @@ private slots:
         QVERIFY(dataflow.query("G").references.isEmpty());
         QCOMPARE(callText(dataflow, {"G", {{Kind::Value, "1"}, {Kind::Value, "1"}}}), "G(\"1\", 1)");
         QVERIFY(failureOf([&] { callText(dataflow, {"F", {{}, {Kind::Value, "soon"}}}); }).startsWith("b: "));
+    }
+
+    void aFunctionFollowsItsQueryUntilItIsEditedItself() {
+        const Dataflow linked = withFunctionFrom(withTwoParameters(), "Q", "G");
+        const auto after = [](const Dataflow& before, const QString& query, const QString& text) {
+            return withLinksFollowed(before.withQueryText(query, text), before);
+        };
+        QCOMPARE(after(linked, "Q", "P & P").queryText("G"), "(P as text) => P & P");
+        const Dataflow called = linked.withNewQuery("Call", "G(\"a\", 1)");
+        QCOMPARE(after(called, "Q", "P & P").queryText("G"), "(P as text, N) => P & P");
+        const Dataflow own = after(linked, "G", "() => 1");
+        QCOMPARE(own.query("G").madeFrom, "");
+        QCOMPARE(after(own, "Q", "P").queryText("G"), "() => 1");
+        QCOMPARE(withQueryRenamed(linked, "Q", "R").query("G").madeFrom, "R");
+    }
+
+    void aValueMustBeAmongThoseAllowed() {
+        std::vector<ParameterValues> parameters = parametersOf(withTwoParameters());
+        QCOMPARE(parameters[0].allowed, QStringList({"x", "y"}));
+        parameters[0].value = "z";
+        QVERIFY(failureOf([&] { withParameters(withTwoParameters(), parameters); }).contains("z"));
+        parameters[0].allowed << "z";
+        QVERIFY(parametersOf(withParameters(withTwoParameters(), parameters)) == parameters);
     }
 
     void anInvokedColumnReadsBackAsItWasGiven() {

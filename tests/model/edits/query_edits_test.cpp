@@ -36,6 +36,29 @@ private slots:
         QVERIFY(!failureOf([&] { dataflow.withNewQuery("B", "1; shared C = 2"); }).isEmpty());
     }
 
+    void earlierStepsAndPartsBecomeQueries() {
+        const Dataflow dataflow = inMemory("section S; shared Q = let A = F(), B = G(A), C = H(B) in C;");
+        const Dataflow split = withPreviousExtracted(dataflow, "Q", "C", "Start");
+        QCOMPARE(split.query("Start").steps.back().name, "B");
+        QCOMPARE(split.query("Q").references, QStringList{"Start"});
+        QVERIFY(!split.queryText("Q").contains("G(A)"));
+        QCOMPARE(withPartAsQuery(dataflow, "Q", {}, "[n]", "Ns").query("Ns").references, QStringList{"Q"});
+    }
+
+    void aDescriptionIsKeptWithItsQuery() {
+        const QString text = "Says \"why\"\nin two lines";
+        const Dataflow described = withQueryDescription(flights(), "LateFlights", text);
+        QCOMPARE(described.query("LateFlights").description, text);
+        QVERIFY(withQueryDescription(described, "LateFlights", {}).files() == flights().files());
+    }
+
+    void aHelperThatIsNoTableGetsNoDestination() {
+        const Dataflow added =
+            withNewQueries(flights(), {{"Rate", "0.21"}, {"Codes", "let S = {1, 2} in S"}, {"Rows", "Flights"}});
+        QVERIFY(added.query("Rate").destinations.empty() && added.query("Codes").destinations.empty());
+        QCOMPARE(added.query("Rows").destinations.size(), 1U);
+    }
+
     void renamingThereAndBackRestoresEveryFile() {
         DataflowFiles files = flights().files();
         files.settings = "{\"queries\": {\"LateFlights\": {\"errorRows\": \"fail\"}}}";

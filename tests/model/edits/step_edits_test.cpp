@@ -4,6 +4,7 @@
 #include "tests/model/failure_of.h"
 #include "tests/support/suite.h"
 
+#include "model/edits/search.h"
 #include <QTest>
 
 namespace millrace::test {
@@ -34,6 +35,28 @@ private slots:
                  QString(commented).replace("  C = G(B)", "  #\"New step\" = H(B),\n  C = G(#\"New step\")"));
         QCOMPARE(textOf(queryOf(commented).withStepAfter("Q", "C", "D", "H(C)")),
                  QString(commented).replace(" // after C\nin\n  C", ", // after C\n  D = H(C)\nin\n  D"));
+    }
+
+    void aDescriptionIsTheCommentAboveItsStep() {
+        QCOMPARE(stepDescriptions(queryOf(commented), "Q").value("B"), "above B");
+        for (const char* text : {commented, "let A = 1, B = F(A), C = G(B) in C"}) {
+            const QString description = "two lines */\nin \"quotes\"";
+            const Dataflow described = withStepDescription(queryOf(text), "Q", "C", description);
+            QCOMPARE(stepDescriptions(described, "Q").value("C"), description);
+            QCOMPARE(stepDescriptions(withStepDescription(described, "Q", "C", {}), "Q").value("C"), "");
+        }
+    }
+
+    void aSearchFindsStepsByTheirTextOrDescription() {
+        const auto stepsWith = [](const QString& text) {
+            QStringList steps;
+            std::ranges::transform(searchQueries(queryOf(commented), text), std::back_inserter(steps),
+                                   &SearchHit::step);
+            return steps;
+        };
+        QCOMPARE(stepsWith("g(b"), QStringList{"C"});
+        QCOMPARE(stepsWith("above"), QStringList{"B"});
+        QCOMPARE(stepsWith("nowhere"), QStringList());
     }
 
     void anInsertedStepFitsAnyLayout() {

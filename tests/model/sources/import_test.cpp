@@ -47,6 +47,10 @@ Import randomImport(QRandomGenerator& random) {
     } else if (format == Format::Excel) {
         import.part = {Part::Kind(random.bounded(3)), {text()}};
         import.infersDimensions = coin();
+        if (coin()) {
+            import.takesFirstSheet = true;
+            import.part = {};
+        }
     } else if (format == Format::Json || format == Format::JsonLines) {
         import.part = {Part::Kind(random.bounded(3, 6)), QStringList{text(), text()}.first(random.bounded(3))};
         import.quotesNamedNumbers = coin();
@@ -59,6 +63,7 @@ Import randomImport(QRandomGenerator& random) {
     if (import.extension && coin()) {
         import.noFilesError = text();
         import.expectedColumns = {text(), "z"};
+        import.files = {any({"", "sales"}), any({"", text()}), coin()};
     }
     import.trimsNames = coin();
     import.emptyColumns = QStringList{text(), ""}.first(random.bounded(3));
@@ -143,12 +148,16 @@ in #"Changed Type")m");
     }
 
     void leavesAloneWhatItWouldLose() {
-        for (const char* source : {R"(Csv.Document(File.Contents(Folder & "a.csv")))",
-                                   R"(Csv.Document(File.Contents("a"), [CsvStyle = CsvStyle.QuoteAlways]))",
+        for (const char* source : {R"(Csv.Document(File.Contents("a"), [CsvStyle = CsvStyle.QuoteAlways]))",
                                    R"(Csv.Document(File.Contents("a"), [Columns = {"x", "y"}]))",
                                    R"(Excel.Workbook(File.Contents("a"), true))", R"(#table({"a"}, {{1}}))", "1"}) {
             QVERIFY2(!importIn(holding(queryWithSource(source))), source);
         }
+    }
+
+    void aComputedSourceIsKeptAsItIs() {
+        const QString content = "File.Contents(Folder & \"a.csv\")";
+        QCOMPARE(importIn(holding(queryWithSource("Csv.Document(" + content + ')'))).value().origin, content);
     }
 
     void aPathInsideTheWorkspaceIsRelative() {

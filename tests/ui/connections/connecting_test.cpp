@@ -6,7 +6,9 @@
 #include "tests/support/web_server.h"
 #include "tests/ui/support/get_data_gestures.h"
 
-#include <QMenuBar>
+#include "tests/ui/support/list_gestures.h"
+#include <QComboBox>
+#include <QLineEdit>
 
 namespace millrace::test {
 namespace {
@@ -53,6 +55,32 @@ private slots:
         window_->click("Refresh");
         QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("Run 1 succeeded"), timeoutMs);
         QVERIFY(contentsOf(workspace_->path("Test.Dataflow/millrace.json")).contains(server.url().toUtf8() + "\": 3"));
+    }
+
+    void getsEveryPageOfAnApiAndReopensItsSettings() {
+        const WebServer server([](const Asked& asked) {
+            const bool isLast = asked.target.contains("after") || asked.headers["x-team"] != "blue";
+            return Answer{isLast ? "{\"rows\": [{\"n\": 2}]}"
+                                 : "{\"next\": \"/orders?after=1\", \"rows\": [{\"n\": 1}]}",
+                          200,
+                          {{"Content-Type", "application/json"}}};
+        });
+        open();
+        window_->clickMenu("Get data", {"Web"});
+        window_->fill("Address", server.url());
+        window_->fill("Address part 1", "/orders");
+        window_->fill("Header name 1", "X-Team");
+        window_->fill("Header 1", "blue");
+        window_->click("Connect");
+        QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains("The answer has more pages"), timeoutMs);
+        window_->click("OK");
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 1), "2", timeoutMs);
+        confirm(*window_);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Preview", 1), "2", timeoutMs);
+        clickBadge(*window_, 0, "settings");
+        QTRY_VERIFY(window_->visible<QLineEdit>("Header 1") != nullptr);
+        QCOMPARE(window_->visible<QLineEdit>("Header 1")->text(), "blue");
+        QCOMPARE(window_->visible<QComboBox>("Paging")->currentText(), "Next link");
     }
 
     void getsAFileFromTheWeb() {
@@ -162,10 +190,7 @@ private slots:
                                    .arg(guid);
         writeZip(workspace_->path("Sales.pqt"), {{"MashupDocument.pq", mashup}});
         open();
-        QMenuBar* bar = window_->menuBar();
-        TestWindow::chooseFromMenu(
-            [&] { QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(bar->actions().first()).center()); },
-            {"Import a template"});
+        window_->clickMenuBar("File", {"Import a template"});
         choosePath(*window_, workspace_->path("Sales.pqt"));
         window_->click("Review…");
         QTRY_VERIFY(window_->labels().contains("OData.Feed\nUsed by “U”"));

@@ -103,19 +103,19 @@ void WizardTest::aDataflowMadeOnAStoreBindsItsNewQueries() {
     const TestWindow window(workspace.path());
     window.clickMenu("New item", {"New KQL database"});
     window.click("OK");
-    QTRY_COMPARE(window.cell("Workspace", 2), "KQL database 1");
+    QTRY_COMPARE(window.cell("Workspace", 2), "KQLDatabase1");
     chooseFromContextMenu(window, "Workspace", 2, {"New dataflow"});
     window.click("OK");
-    QTRY_VERIFY(window.labels().contains("Default destination: KQL database 1"));
+    QTRY_VERIFY(window.labels().contains("Default destination: KQLDatabase1"));
     QApplication::clipboard()->setText(R"(#table({"a"}, {{1}}))");
     window.click("Paste queries");
-    QCOMPARE(window.cell("Data destination", 0), "KQL database 1 › Query");
-    window.clickRow("Data destination", "KQL database 1 › Query");
+    QCOMPARE(window.cell("Data destination", 0), "KQLDatabase1 › Query");
+    window.clickRow("Data destination", "KQLDatabase1 › Query");
     const auto* method = window.visible<QComboBox>("Update method");
     QVERIFY(method->currentText() == "Append" && !method->isEnabled());
     window.click("OK");
     refreshIn(window, 1);
-    QVERIFY(QFile::exists(workspace.path("KQL database 1.KQLDatabase/Tables/Query/_delta_log")));
+    QVERIFY(QFile::exists(workspace.path("KQLDatabase1.KQLDatabase/Tables/Query/_delta_log")));
 
     window.clickMenu("Destination", {"Default destination"});
     window.pick("Store", "Lake (lakehouse)");

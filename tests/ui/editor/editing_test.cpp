@@ -39,6 +39,7 @@ private slots:
         QTRY_COMPARE(window.cell("Preview", 0, 0), "2");
         QCOMPARE(window.visible<CodeEditor>()->text(), "Table.SelectRows(Source, each [N] > 1)");
         QVERIFY(window.labels().contains("2 columns, 2 rows"));
+        window.clickMenuBar("View", {"Step indicators"});
         QTRY_VERIFY(window.cell("Applied steps", 1, 0, Qt::ToolTipRole).contains("fold", Qt::CaseInsensitive));
 
         window.clickRow("Applied steps", "Source");

@@ -8,6 +8,7 @@
 #include "tests/support/suite.h"
 #include "tests/ui/support/list_gestures.h"
 
+#include "model/edits/linked_functions.h"
 #include <QtWidgets>
 
 namespace millrace::ui {

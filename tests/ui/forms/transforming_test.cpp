@@ -122,12 +122,14 @@ private slots:
         QCOMPARE(formula(), R"(Table.SelectRows(#"Filtered rows", each [Qty] > 3 or [Qty] = 1))");
 
         clickHeading(*window_, "Item", Part::Button);
+        window_->click("Select all"); // Null is still unticked, so this ticks all.
         window_->click("Select all");
         QVERIFY(!window_->visible<QPushButton>("OK")->isEnabled());
         window_->clickRow("Values", "milk");
         window_->click("OK");
-        QCOMPARE(formula(), R"(Table.SelectRows(#"Filtered rows 1", each ([Item] = "milk")))");
         QCOMPARE(rows(), "Item Qty / milk 1");
+        window_->clickRow("Applied steps", "Filtered rows");
+        QCOMPARE(formula(), R"(Table.SelectRows(Source, each ([Item] = "milk")))");
     }
 
     void theFilterSearchesBeyondThePreview() {

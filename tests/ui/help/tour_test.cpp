@@ -29,21 +29,12 @@ class TourTest : public QObject {
 
     QString sample(const QString& name) const { return documents_.filePath("Millrace samples/" + name); }
 
-    /// Of the dialog, if one is open. installer/screenshots names the folder.
-    void takePicture(const QString& name) {
-        if (const QString folder = qEnvironmentVariable("MILLRACE_PICTURES"); !folder.isEmpty()) {
-            QTest::qWait(1500); // For badges and counts to arrive.
-            QWidget* dialog = window_->visible<QDialog>();
-            QVERIFY((dialog != nullptr ? dialog : &*window_)->grab().save(folder + '/' + name + ".png"));
-        }
-    }
-
     void expect(const QString& text) const { QTRY_VERIFY_WITH_TIMEOUT(window_->labels().contains(text), timeoutMs); }
 
     void getTheData() {
         openSource(*window_, "Text/CSV", sample("data/airports.csv"));
         expect("Checked 3,376 rows");
-        takePicture("import");
+        window_->takePicture("import");
         confirm(*window_);
         getData(*window_, "Parquet", sample("data/flights-3m.parquet"));
         window_->fill("Name of the query", "LateByState");
@@ -61,7 +52,7 @@ class TourTest : public QObject {
         selectColumns(*window_, {"origin"}, "First table");
         selectColumns(*window_, {"iata"}, "Second table");
         expect("599,055 of 599,055 rows");
-        takePicture("merge");
+        window_->takePicture("merge");
         window_->click("OK");
         clickHeading(*window_, "airports", Part::Button);
         window_->click("OK");
@@ -90,14 +81,14 @@ private slots:
 
         window_->click("Add destination");
         window_->fill("Name of the store", "Lake");
-        takePicture("destination");
+        window_->takePicture("destination");
         confirm(*window_);
         window_->click("Refresh");
         expect("Run 1 succeeded");
-        takePicture("refreshed");
+        window_->takePicture("refreshed");
 
         window_->click("Schedule");
-        takePicture("schedule");
+        window_->takePicture("schedule");
         window_->visible<QDialog>()->reject();
         window_->click("Recent runs");
         window_->clickMenu("Export", {"Report as a web page…"});
@@ -110,12 +101,12 @@ private slots:
         window_.emplace(sample("Flights.Dataflow"));
         window_->click("Refresh");
         expect("Run 1 succeeded");
-        takePicture("window");
+        window_->takePicture("window");
 
         window_->clickRow("Workspace", "Flights by month");
         window_->clickMenu("Destination", {"Partitions…"});
         expect("3,000,000 rows in");
-        takePicture("partitions");
+        window_->takePicture("partitions");
         window_->visible<QDialog>()->reject();
 
         window_->clickRow("Workspace", "Ten queries");
@@ -125,7 +116,7 @@ private slots:
         window_->clickRow("Workspace", "Events");
         window_->click("Run all");
         QTRY_VERIFY_WITH_TIMEOUT(window_->visible<QWidget>("Chart") != nullptr, timeoutMs);
-        takePicture("kql");
+        window_->takePicture("kql");
     }
 
     void aNightlyLoad() {
@@ -149,7 +140,7 @@ private slots:
         expect("makes its requests one after another");
         auto* view = window_->visible<ui::TimelineView>();
         view->toggle(view->timeline()->analysis->evaluationsOf("Weather").at(0));
-        takePicture("run");
+        window_->takePicture("run");
     }
 
     void aDatabase() {
@@ -165,7 +156,7 @@ private slots:
         window_->click("Connect");
         window_->clickRow("Navigator", "public.orders");
         QTRY_COMPARE_WITH_TIMEOUT(window_->cell("Sample", 0, 3), "13.37", timeoutMs);
-        takePicture("connect");
+        window_->takePicture("connect");
     }
 };
 

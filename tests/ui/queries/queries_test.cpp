@@ -175,7 +175,7 @@ private slots:
             "Sales", members + QByteArray("shared Scale = (n as number, optional by as number) => n * (by ?? 10);")));
         auto* ribbon = window.visible<QTabBar>("Ribbon");
         QTest::mouseClick(ribbon, Qt::LeftButton, {}, ribbon->tabRect(2).center());
-        window.click("Invoke custom function");
+        window.clickMenu("More columns", {"Invoke custom function"});
         window.click("OK");
         QTRY_COMPARE(window.cell("Preview", 2, 1), "30");
 

@@ -48,7 +48,7 @@ private slots:
 
         window.clickMenu("New item", {"New lakehouse"});
         window.click("OK");
-        QTRY_COMPARE(window.cell("Workspace", 1), "Lakehouse 1");
+        QTRY_COMPARE(window.cell("Workspace", 1), "Lakehouse1");
         window.clickMenu("New item", {"New dataflow"});
         window.fill("Name", "SALES");
         window.click("OK");

@@ -103,9 +103,7 @@ private slots:
         const TestWorkspace workspace;
         for (const Theme theme : {Theme::Dark, Theme::Light}) {
             const TestWindow choosing(workspace.path());
-            auto* ribbon = choosing.visible<QTabBar>("Ribbon");
-            QTest::mouseClick(ribbon, Qt::LeftButton, {}, ribbon->tabRect(ribbon->count() - 1).center());
-            choosing.click(theme == Theme::Dark ? "Dark theme" : "Light theme");
+            choosing.clickMenuBar("View", {theme == Theme::Dark ? "Dark theme" : "Light theme"});
             QCOMPARE(currentTheme(), theme);
 
             applyTheme(theme == Theme::Dark ? Theme::Light : Theme::Dark);

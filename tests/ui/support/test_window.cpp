@@ -63,6 +63,12 @@ void TestWindow::clickMenu(const QString& button, const QStringList& path) const
     chooseFromMenu([&] { click(button); }, path);
 }
 
+void TestWindow::clickMenuBar(const QString& title, const QStringList& path) const {
+    const QList<QAction*> menus = menuBar()->actions();
+    const QPoint at = menuBar()->actionGeometry(*std::ranges::find(menus, title, &QAction::iconText)).center();
+    chooseFromMenu([&] { QTest::mouseClick(menuBar(), Qt::LeftButton, {}, at); }, path);
+}
+
 void TestWindow::chooseFromMenu(const std::function<void()>& open, const QStringList& path) {
     // A menu may run an event loop of its own, so the clicks come from a timer.
     qsizetype done = 0;
@@ -145,6 +151,14 @@ QString TestWindow::labels() const {
         }
     }
     return lines.join('\n');
+}
+
+void TestWindow::takePicture(const QString& name) {
+    if (const QString folder = qEnvironmentVariable("MILLRACE_PICTURES"); !folder.isEmpty()) {
+        QTest::qWait(1500); // For badges and counts to arrive.
+        QWidget* dialog = visible<QDialog>();
+        QVERIFY((dialog != nullptr ? dialog : this)->grab().save(folder + '/' + name + ".png"));
+    }
 }
 
 void TestWindow::answerNext(const QString& button) const {

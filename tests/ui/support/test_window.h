@@ -28,6 +28,9 @@ public:
     /// Clicks a button with a menu, then the items of `path` in it and in its sub-menus.
     void clickMenu(const QString& button, const QStringList& path) const;
 
+    /// The same for a menu of the menu bar, such as "View".
+    void clickMenuBar(const QString& title, const QStringList& path) const;
+
     /// The same for whatever menu `open` brings up.
     static void chooseFromMenu(const std::function<void()>& open, const QStringList& path);
 
@@ -45,6 +48,9 @@ public:
 
     /// What all visible labels say, a line each.
     QString labels() const;
+
+    /// For the manual, if installer/screenshots names a folder. It shows the dialog, if one is open.
+    void takePicture(const QString& name);
 
     /// Clicks a button of the modal dialog that the next step opens.
     void answerNext(const QString& button) const;

@@ -57,6 +57,14 @@ enum class Command : std::uint8_t {
     DiagramView,
     ColumnProfile,
     FindCommand,
+    GoToColumn,
+    SchemaView,
+    ShowWhitespace,
+    ShowChanges,
+    StepIndicators,
+    SearchQueries,
+    QueryProperties,
+    AddAsNewQuery,
 };
 
 /// The one action of each command, which menus, the ribbon and panes all share.

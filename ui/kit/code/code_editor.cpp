@@ -20,7 +20,6 @@ using Sci = QsciScintillaBase;
 /// A Scintilla style's number is its place here. Each has a twin that looks the same, a whole table further on.
 constexpr std::array styleTones{Tone::Text,    Tone::Muted,  Tone::Violet, Tone::Blue,
                                 Tone::Warning, Tone::Accent, Tone::Danger};
-constexpr int tallestFormula = 4;
 
 /// The font would draw `<>` as a diamond and `=>` as an arrow, but it cannot join characters of different styles.
 void breakLigatures(const QByteArray& bytes, QByteArray& styles) {
@@ -63,7 +62,6 @@ CodeEditor::CodeEditor(const Language& language)
     setFocusProxy(editor_);
 
     connect(editor_, &Sci::SCN_STYLENEEDED, this, &CodeEditor::highlight);
-    connect(editor_, &Sci::SCN_PAINTED, this, &CodeEditor::fitHeight, Qt::QueuedConnection);
     connect(editor_, &QsciScintilla::textChanged, this, [this] {
         if (!replacing_) {
             emit edited();
@@ -81,9 +79,6 @@ void CodeEditor::setFormulaMode(bool formula) {
     editor_->setMarginLineNumbers(0, !formula);
     editor_->setMarginWidth(0, formula ? 0 : 4 * gap);
     editor_->SendScintilla(Sci::SCI_SETMARGINLEFT, 0, static_cast<long>(formula ? 0 : gap));
-    editor_->setMinimumHeight(0);
-    editor_->setMaximumHeight(QWIDGETSIZE_MAX);
-    fitHeight();
 }
 
 QString CodeEditor::text() const {
@@ -221,20 +216,6 @@ void CodeEditor::highlight() {
     breakLigatures(text.toUtf8(), styles);
     editor_->SendScintilla(Sci::SCI_STARTSTYLING, 0);
     editor_->SendScintilla(Sci::SCI_SETSTYLINGEX, static_cast<std::uintptr_t>(styles.size()), styles.constData());
-}
-
-void CodeEditor::fitHeight() {
-    if (!formula_) {
-        return;
-    }
-    int lines = 0;
-    for (int line = 0; line < editor_->lines() && lines <= tallestFormula; ++line) {
-        lines += static_cast<int>(editor_->SendScintilla(Sci::SCI_WRAPCOUNT, line));
-    }
-    const int height = std::clamp(lines, 1, tallestFormula) * editor_->textHeight(0);
-    if (editor_->maximumHeight() != height) {
-        editor_->setFixedHeight(height);
-    }
 }
 
 } // namespace millrace::ui

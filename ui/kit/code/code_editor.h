@@ -10,8 +10,8 @@ namespace millrace::ui {
 
 class CodeAssistant;
 
-/// Edits M or KQL, with colours, completion and underlined mistakes. As a formula bar it grows with its text and Enter
-/// submits; as a full editor it numbers its lines and Ctrl+Enter submits.
+/// Edits M or KQL, with colours, completion and underlined mistakes. As a formula bar Enter submits; as a full editor
+/// it numbers its lines and Ctrl+Enter submits.
 class CodeEditor : public QWidget {
     Q_OBJECT
 
@@ -61,7 +61,6 @@ private:
     bool handleKey(const QKeyEvent& key);
     void restyle();
     void highlight();
-    void fitHeight();
 
     const Language& language_;
     QsciScintilla* editor_;

@@ -85,6 +85,11 @@ void ColumnHeader::setShowsDistribution(bool shows) {
     emit geometriesChanged();
 }
 
+void ColumnHeader::setFiltered(const QStringList& columns) {
+    filtered_ = columns;
+    viewport()->update();
+}
+
 Editing ColumnHeader::editing() const {
     return model_.preview().shape == Preview::Shape::Table ? editing_ : Editing::None;
 }
@@ -152,7 +157,11 @@ void ColumnHeader::paintSection(QPainter* painter, const QRect& rect, int column
                       fontMetrics().elidedText(heading.name, Qt::ElideRight, name.width()));
     if (const QRect button = area(column, Part::Button); !button.isEmpty()) {
         const bool expands = heading.nested != PreviewColumn::Nested::None;
-        paintButton(*painter, button, expands ? "unfold-horizontal" : "chevron-down", expands);
+        paintButton(*painter, button,
+                    expands                    ? "unfold-horizontal"
+                    : isFiltered(heading.name) ? "funnel"
+                                               : "chevron-down",
+                    expands || isFiltered(heading.name));
     }
     if (const QRect quality = area(column, Part::Quality); !quality.isEmpty()) {
         paintQuality(*painter, quality, heading.profile);

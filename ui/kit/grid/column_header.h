@@ -23,6 +23,10 @@ public:
     void setEditing(Editing editing);
     void setShowsDistribution(bool shows);
 
+    /// These have a funnel on their buttons.
+    void setFiltered(const QStringList& columns);
+    bool isFiltered(const QString& column) const { return filtered_.contains(column); }
+
     /// What is allowed on the preview that is shown: only a table has columns to edit.
     Editing editing() const;
 
@@ -67,6 +71,7 @@ private:
     const QStringList& selected_;
     Editing editing_ = Editing::None;
     bool showsDistribution_ = false;
+    QStringList filtered_;
     Press press_;
     int dropBefore_ = -1;
     QRect hovered_;

@@ -20,6 +20,7 @@ public:
     const Preview& preview() const { return model_->preview(); }
     const PreviewCell& cell(const QModelIndex& index) const { return model_->cell(index); }
     ColumnHeader& header() const { return *header_; }
+    PreviewModel& cells() const { return *model_; }
 
     /// Keeps the selected columns, the scroll position and the widths that the user chose, as far as it can.
     void setPreview(Preview preview);

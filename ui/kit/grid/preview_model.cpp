@@ -5,6 +5,8 @@
 #include "ui/kit/widgets/labels.h"
 
 #include <QApplication>
+#include <QLocale>
+#include <QRegularExpression>
 #include <QThreadPool>
 
 namespace millrace::ui {
@@ -22,6 +24,25 @@ bool isEmptyText(const PreviewCell& cell) {
 /// Whether the cell shows a word of ours rather than the user's data.
 bool isPlaceholder(const PreviewCell& cell) {
     return cell.kind == Kind::Null || cell.kind == Kind::Error || isEmptyText(cell);
+}
+
+/// "1,234.50". The third and the fourth decimal show only if there are any.
+QString moneyText(const QString& number) {
+    static const QRegularExpression plain(R"(^(-?\d+)(?:\.(\d{1,4}))?$)");
+    static const QRegularExpression thousands(R"((?<=\d)(?=(\d{3})+$))");
+    const QRegularExpressionMatch match = plain.match(number);
+    return match.hasMatch() ? match.captured(1).replace(thousands, ",") + '.' + match.captured(2).leftJustified(2, '0')
+                            : number;
+}
+
+QString withWhitespaceShown(QString text) {
+    for (QChar& unit : text) {
+        unit = unit == ' '                                                ? QChar(u'·')
+               : unit == '\t'                                             ? QChar(u'→')
+               : unit.isSpace() || unit.category() == QChar::Other_Format ? QChar(u'°')
+                                                                          : unit;
+    }
+    return text;
 }
 
 Tone toneOf(const PreviewCell& cell) {
@@ -78,6 +99,11 @@ QString shownText(const PreviewCell& cell) {
     }
     if (cell.kind == Kind::Error) {
         return "Error";
+    }
+    if (constexpr int digits = 15; cell.kind == Kind::Number && cell.text.size() > digits && cell.text.contains('.')) {
+        const double rounded = QString::number(cell.text.toDouble(), 'g', digits).toDouble();
+        return QString::number(rounded, cell.text.contains('E', Qt::CaseInsensitive) ? 'G' : 'f',
+                               QLocale::FloatingPointShortest);
     }
     return isEmptyText(cell) ? "(empty)" : cell.text.left(longestShown).remove('\r').replace('\n', "↵");
 }
@@ -143,6 +169,31 @@ void PreviewModel::extend(SharedPreview preview) {
     }
 }
 
+void PreviewModel::setShowsWhitespace(bool shows) {
+    showsWhitespace_ = shows;
+    repaintAll();
+}
+
+void PreviewModel::setChanges(const StepChanges& changes) {
+    addedColumns_ = changes.addedColumns;
+    alteredRows_ = changes.alteredRows;
+    repaintAll();
+}
+
+void PreviewModel::repaintAll() {
+    if (rowCount() > 0 && columnCount() > 0) {
+        emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+    }
+}
+
+QString PreviewModel::textAt(const QModelIndex& index) const {
+    const PreviewCell& value = cell(index);
+    if (value.kind == Kind::Number && preview_->columns.at(index.column()).type == "Currency.Type") {
+        return moneyText(value.text);
+    }
+    return showsWhitespace_ && value.kind == Kind::Text ? withWhitespaceShown(shownText(value)) : shownText(value);
+}
+
 const PreviewCell& PreviewModel::cell(const QModelIndex& index) const {
     return preview_->rows.at(index.row()).at(index.column());
 }
@@ -162,7 +213,7 @@ QVariant PreviewModel::data(const QModelIndex& index, int role) const {
     const PreviewCell& value = cell(index);
     switch (role) {
     case Qt::DisplayRole:
-        return shownText(value);
+        return textAt(index);
     case Qt::ToolTipRole:
         return value.kind == Kind::Error || value.text.size() > longestWithoutToolTip ? plainToolTip(value.text)
                                                                                       : QVariant();
@@ -174,8 +225,14 @@ QVariant PreviewModel::data(const QModelIndex& index, int role) const {
         return fontOf(value);
     case Qt::ForegroundRole:
         return color(toneOf(value));
-    case Qt::BackgroundRole:
-        return value.kind == Kind::Error ? color(Tone::DangerSoft) : QVariant();
+    case Qt::BackgroundRole: {
+        const QString& name = preview_->columns.at(index.column()).name;
+        QColor changed = color(Tone::Blue);
+        changed.setAlphaF(0.16F);
+        return value.kind == Kind::Error ? color(Tone::DangerSoft)
+               : addedColumns_.contains(name) || alteredRows_.value(name).contains(index.row()) ? changed
+                                                                                                : QVariant();
+    }
     default:
         return {};
     }

@@ -14,7 +14,7 @@ Glyph typeGlyph(const QString& type);
 using SharedPreview = std::shared_ptr<const Preview>;
 SharedPreview share(Preview preview);
 
-/// The words that stand for a cell, on one line.
+/// The words that stand for a cell, on one line. A fraction has 15 digits, beyond which a double has only noise.
 QString shownText(const PreviewCell& cell);
 QFont fontOf(const PreviewCell& cell);
 
@@ -40,12 +40,23 @@ public:
 
     const PreviewCell& cell(const QModelIndex& index) const;
 
+    void setShowsWhitespace(bool shows);
+
+    /// Tints the columns that a step has added, and the cells that it has altered.
+    void setChanges(const StepChanges& changes);
+
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    QString textAt(const QModelIndex& index) const;
+    void repaintAll();
+
+    bool showsWhitespace_ = false;
+    QStringList addedColumns_;
+    QHash<QString, QSet<int>> alteredRows_;
     SharedPreview preview_ = std::make_shared<Preview>();
 };
 

@@ -47,6 +47,9 @@ void CellDetail::present(const PreviewSubject& subject, const Preview& preview, 
     if (cell.error) {
         setTitle({"circle-alert", Tone::Danger}, place + cell.error->message);
         showError(*cell.error);
+    } else if (cell.kind == PreviewCell::Kind::Number) {
+        setTitle({"decimals-arrow-right"}, place + tr("all of its digits"));
+        showText(cell.text);
     } else if (cell.kind != PreviewCell::Kind::Structured) {
         setTitle({"type"}, place + countText(cell.text.size(), "character", "characters"));
         showText(cell.text);

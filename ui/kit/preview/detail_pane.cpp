@@ -64,7 +64,7 @@ DetailPane::DetailPane(const QString& closeLabel)
 }
 
 QSize DetailPane::sizeHint() const {
-    return {0, 22 * gap};
+    return {0, 24 * gap};
 }
 
 void DetailPane::setTitle(const Glyph& glyph, const QString& text) {

@@ -9,6 +9,7 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/kit/widgets/notice.h"
 
+#include "ui/kit/preview/schema_view.h"
 #include <QAction>
 #include <QApplication>
 #include <QBoxLayout>
@@ -46,13 +47,15 @@ void showRemarks(Banner& banner, const Preview& preview) {
 } // namespace
 
 PreviewPane::PreviewPane(SharedPreviewer previewer)
-    : grid_(new PreviewGrid(tr("Preview"))), banner_(new Banner), detail_(new CellDetail(previewer)),
-      profile_(new ProfilePane(previewer)), gridPage_(splitter(Qt::Vertical)), notice_(new Notice),
-      previewer_(std::move(previewer)) {
+    : grid_(new PreviewGrid(tr("Preview"))), schema_(new SchemaView(*grid_)), banner_(new Banner),
+      detail_(new CellDetail(previewer)), profile_(new ProfilePane(previewer)), gridPage_(splitter(Qt::Vertical)),
+      notice_(new Notice), previewer_(std::move(previewer)) {
     grid_->setShowsDistribution(true);
     auto* rows = new QWidget;
     QBoxLayout* layout = column(rows);
     layout->addWidget(grid_, 1);
+    layout->addWidget(schema_, 1);
+    schema_->hide();
     layout->addWidget(banner_);
     gridPage_->addWidget(rows);
     gridPage_->setStretchFactor(0, 1);
@@ -127,6 +130,33 @@ void PreviewPane::offerProfile(QAction* toggle) {
     connect(profile_, &DetailPane::closed, toggle, &QAction::toggle);
 }
 
+void PreviewPane::setShowsSchema(bool shows) {
+    grid_->setVisible(!shows);
+    schema_->setVisible(shows);
+    if (shows) {
+        schema_->present();
+    }
+}
+
+bool PreviewPane::showsSchema() const {
+    return !schema_->isHidden();
+}
+
+void PreviewPane::addBelow(QWidget* pane) {
+    gridPage_->addWidget(pane);
+}
+
+void PreviewPane::advise(const QString& text, const Remedy& remedy) {
+    if (shown_) {
+        banner_->showNote(text, {remedy, banner_->dismissal()});
+        return;
+    }
+    Notice::Content content = failure_;
+    content.text += ' ' + text;
+    content.remedies.insert(content.remedies.begin(), remedy);
+    notice_->present(content);
+}
+
 void PreviewPane::copySelection() {
     grid_->copySelection();
 }
@@ -198,6 +228,7 @@ void PreviewPane::showPreview(const SharedPreview& preview, double milliseconds)
     }
     const int added = edited ? grid_->lastAddedIn(*preview) : -1;
     grid_->setPreview(preview);
+    setShowsSchema(showsSchema());
     showRemarks(*banner_, *preview);
     setCurrentWidget(gridPage_);
     if (added >= 0) {
@@ -294,6 +325,7 @@ void PreviewPane::showFailure(const Failure& failure) {
         content.text += signsIn ? QString() : tr(" Nothing has been sent. Allow it only if you trust the dataflow.");
         content.remedies = {{signsIn ? tr("Sign in…") : tr("Allow"), [this, want] { emit grantWanted(want); }}};
     }
+    failure_ = content;
     notice_->present(content);
     setCurrentWidget(notice_);
     setSummary(tr("The preview failed"));

@@ -3,6 +3,7 @@
 #include "ui/kit/jobs/job.h"
 #include "ui/kit/preview/shared_previewer.h"
 
+#include "ui/kit/widgets/notice.h"
 #include <QPersistentModelIndex>
 #include <QPointer>
 #include <QStackedWidget>
@@ -13,9 +14,9 @@ namespace millrace::ui {
 
 class Banner;
 class CellDetail;
-class Notice;
 class PreviewGrid;
 class ProfilePane;
+class SchemaView;
 
 /// The grid of a query or a stored table, or in its place the progress or the error of reading it.
 class PreviewPane : public QStackedWidget {
@@ -46,6 +47,15 @@ public:
 
     /// Shows the profile while `toggle` is checked, and enables `toggle` while this pane is visible.
     void offerProfile(QAction* toggle);
+
+    void setShowsSchema(bool shows);
+    bool showsSchema() const;
+
+    /// Adds a pane of the caller's under the grid.
+    void addBelow(QWidget* pane);
+
+    /// Adds advice to the failure that is shown, or else puts it under the rows.
+    void advise(const QString& text, const Remedy& remedy);
 
     void copySelection();
     void startRename(int column);
@@ -90,11 +100,13 @@ private:
     void setSummary(const QString& summary);
 
     PreviewGrid* grid_;
+    SchemaView* schema_;
     Banner* banner_;
     CellDetail* detail_;
     ProfilePane* profile_;
     QSplitter* gridPage_;
     Notice* notice_;
+    Notice::Content failure_;
     SharedPreviewer previewer_;
     std::optional<PreviewSubject> subject_;
     QString summary_;

@@ -14,7 +14,7 @@
 namespace millrace::ui {
 namespace {
 
-constexpr int figureRows = 6;
+constexpr int figureRows = 7;
 constexpr int lineHeight = 21;
 
 enum Role : std::uint16_t { CountRole = Qt::UserRole, LengthRole };

@@ -30,7 +30,7 @@ Badge foldingBadge(const StepExplanation& explanation) {
     case StepExplanation::Mode::Folds:
         return {{"zap", Tone::Accent}, Dialog::tr("Folds: the engine runs this step on all cores.")};
     case StepExplanation::Mode::RowWise:
-        return {{"zap-off", Tone::Warning}, Dialog::tr("Does not fold: %1").arg(explanation.reason)};
+        return {{"zap-off", Tone::Muted}, Dialog::tr("Does not fold: %1").arg(explanation.reason)};
     case StepExplanation::Mode::Fails:
         return {{"circle-alert", Tone::Danger}, explanation.reason};
     case StepExplanation::Mode::NotATable:
@@ -45,9 +45,9 @@ Badge fastCopyBadge(const StepExplanation& explanation) {
     case Green:
         return {{"fast-forward", Tone::Success}, Dialog::tr("Fast Copy can run this step.")};
     case Red:
-        return {{"circle-minus", Tone::Danger}, Dialog::tr("Blocks Fast Copy. %1").arg(explanation.fastCopy.reason)};
+        return {{"circle-minus", Tone::Warning}, Dialog::tr("Blocks Fast Copy. %1").arg(explanation.fastCopy.reason)};
     case Yellow:
-        return {{"circle-pause", Tone::Warning}, explanation.fastCopy.reason};
+        return {{"circle-pause", Tone::Faint}, explanation.fastCopy.reason};
     case None:
         break;
     }

@@ -144,7 +144,7 @@ QString LoadSettingsPane::fastCopyEffect(const Query& query) const {
     if (!dataflow.allowFastCopy()) {
         return tr("Turned off in Options > Scale.") + fails;
     }
-    if (const StepExplanation* blocker = steps_.fastCopyBlocker()) {
+    if (const StepExplanation* blocker = steps_.showsIndicators() ? steps_.fastCopyBlocker() : nullptr) {
         const bool isSource = blocker == steps_.explanations().data();
         return (isSource ? blocker->fastCopy.reason : tr("“%1” blocks it.").arg(blocker->step)) + fails;
     }

@@ -9,7 +9,9 @@
 #include "ui/queries/settings/load_settings_pane.h"
 #include "ui/queries/settings/step_list.h"
 
+#include "ui/kit/widgets/combo_box.h"
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -46,7 +48,7 @@ void onEdited(QLineEdit* field, const std::function<void()>& apply) {
 
 QuerySettings::QuerySettings(EditingSession& session, const QueryStatuses& statuses, QueryCommands& commands)
     : document_(session.document), actions_(session.actions), name_(new QLineEdit),
-      steps_(new StepList(session, statuses)), value_(new QLineEdit),
+      steps_(new StepList(session, statuses)), value_(new QLineEdit), allowed_(comboBox()),
       sections_{{Query::Role::Data, new LoadSettingsPane(session, *steps_)},
                 {Query::Role::Parameter, parameterSection()},
                 {Query::Role::Function, functionSection()}} {
@@ -83,9 +85,12 @@ QWidget* QuerySettings::parameterSection() {
     QBoxLayout* layout = sectionLayout();
     layout->addWidget(paneTitle(tr("Current value")));
     addInset(*layout, value_);
+    addInset(*layout, allowed_);
+    allowed_->setAccessibleName(value_->accessibleName());
+    connect(allowed_, &QComboBox::textActivated, this, &QuerySettings::setParameterValue);
     layout->addSpacing(gap);
     addInset(*layout, manage);
-    onEdited(value_, [this] { setParameterValue(); });
+    onEdited(value_, [this] { setParameterValue(value_->text()); });
     connect(manage, &QPushButton::clicked, actions_[Command::ManageParameters], &QAction::trigger);
     return layout->parentWidget();
 }
@@ -107,14 +112,20 @@ void QuerySettings::showQuery() {
     for (const auto& [role, section] : sections_) {
         section->setVisible(query != nullptr && query->role == role);
     }
-    if (query != nullptr) {
-        value_->setText(query->parameter ? valuesOf(document_.dataflow(), *query).value : QString());
-    }
+    const ParameterValues parameter =
+        query != nullptr && query->parameter ? valuesOf(document_.dataflow(), *query) : ParameterValues();
+    value_->setText(parameter.value);
+    value_->setVisible(parameter.allowed.isEmpty());
+    allowed_->clear();
+    allowed_->addItems(parameter.allowed);
+    allowed_->setPlaceholderText(parameter.value);
+    allowed_->setCurrentIndex(int(parameter.allowed.indexOf(parameter.value)));
+    allowed_->setVisible(!parameter.allowed.isEmpty());
+    name_->setToolTip(query != nullptr && !query->description.isEmpty() ? plainToolTip(query->description) : QString());
 }
 
-void QuerySettings::setParameterValue() {
+void QuerySettings::setParameterValue(const QString& value) {
     const QString name = document_.selection().query;
-    const QString value = value_->text();
     document_.tryEdit(tr("Change parameter"), [&](const Dataflow& dataflow) {
         std::vector<ParameterValues> parameters = parametersOf(dataflow);
         for (ParameterValues& parameter : parameters) {

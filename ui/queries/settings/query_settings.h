@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QComboBox;
 class QLineEdit;
 
 namespace millrace::ui {
@@ -24,13 +25,14 @@ private:
     QWidget* parameterSection();
     QWidget* functionSection();
     void showQuery();
-    void setParameterValue();
+    void setParameterValue(const QString& value);
 
     Document& document_;
     const Actions& actions_;
     QLineEdit* name_;
     StepList* steps_;
     QLineEdit* value_;
+    QComboBox* allowed_;
     std::map<Query::Role, QWidget*> sections_;
 };
 

@@ -5,7 +5,10 @@
 #include "model/m/printer.h"
 #include "ui/queries/settings/folding_dialog.h"
 
+#include "model/edits/query_edits.h"
+#include "ui/kit/dialogs/name_dialog.h"
 #include "ui/kit/text/step_wording.h"
+#include "ui/queries/properties_dialog.h"
 #include <QMenu>
 
 namespace millrace::ui {
@@ -13,6 +16,7 @@ namespace {
 
 constexpr auto gearIcon = "settings";
 constexpr auto deleteIcon = "x";
+constexpr auto descriptionIcon = "message-square-text";
 
 /// The function that a step calls tells at a glance what kind of step it is.
 Glyph stepGlyph(const Step& step) {
@@ -67,6 +71,7 @@ StepList::StepList(EditingSession& session, const QueryStatuses& statuses)
             showSteps();
         }
     });
+    session.actions.bind(Command::StepIndicators, this, [this] { showSteps(); });
     connect(&document_, &Document::changed, this, &StepList::follow);
     connect(&document_, &Document::selectionChanged, this, &StepList::follow);
     follow();
@@ -79,9 +84,15 @@ void StepList::addCommands() {
             startRename(document_.selection().step);
         }
     });
+    addCommand(tr("Properties…"), "message-square-text", {}, [this] {
+        if (document_.applyDraft() && position() >= 0) {
+            openPropertiesDialog(document_, document_.selection(), this);
+        }
+    });
     addCommand(tr("Insert step after"), "plus", Qt::Key_Insert, [this] { insertAfter(); });
     up_ = addCommand(tr("Move up"), "arrow-up", Qt::ALT | Qt::Key_Up, [this] { moveTo(position() - 1); });
     down_ = addCommand(tr("Move down"), "arrow-down", Qt::ALT | Qt::Key_Down, [this] { moveTo(position() + 1); });
+    extract_ = addCommand(tr("Extract previous…"), "arrow-right-from-line", {}, [this] { extractPrevious(); });
     remove_ = addCommand(tr("Delete"), deleteIcon, Qt::Key_Delete, [this] { remove(false); });
     removeRest_ = addCommand(tr("Delete until end"), "list-x", {}, [this] { remove(true); });
     folding_ = addCommand(tr("Folding and SQL…"), "zap", {}, [this] { showFolding(); });
@@ -93,6 +104,7 @@ void StepList::fillMenu(QMenu& menu) {
     for (QAction* first : {up_, remove_, folding_}) {
         menu.insertSeparator(first);
     }
+    menu.insertAction(folding_, session_.actions[Command::ShowChanges]);
 }
 
 void StepList::follow() {
@@ -110,6 +122,7 @@ void StepList::explain() {
     forms_.clear();
     job_.cancel();
     const Query* query = document_.selectedQuery();
+    descriptions_ = query != nullptr ? stepDescriptions(document_.dataflow(), query->name) : QHash<QString, QString>();
     const std::vector<StepFormProvider>& forms = session_.stepForms;
     for (const Step& step : query != nullptr ? query->steps : std::vector<Step>()) {
         const auto form =
@@ -135,16 +148,22 @@ void StepList::showSteps() {
     std::vector<Row> steps;
     const Query* query = document_.selectedQuery();
     if (query != nullptr) {
-        std::ranges::transform(query->steps, std::back_inserter(steps),
-                               [this](const Step& step) { return rowOf(step); });
+        std::ranges::transform(
+            query->steps, std::back_inserter(steps),
+            [this, indicators = showsIndicators()](const Step& step) { return rowOf(step, indicators); });
         if (resultStep(*query).isEmpty()) {
             steps.push_back({.glyph = {"equal"}, .text = tr("Result"), .hint = tr("The expression after “in”")});
         }
     }
+    markError(steps);
     addMeasurements(steps);
+    const int heightBefore = sizeHintForRow(0);
     setRows(std::move(steps));
     const QString& step = document_.selection().step;
     selectOnly(step);
+    if (sizeHintForRow(0) != heightBefore) { // The times of a refresh make the rows taller.
+        scrollTo(currentIndex());
+    }
 
     const int at = position();
     settings_->setEnabled(forms_.contains(step));
@@ -153,8 +172,39 @@ void StepList::showSteps() {
     down_->setEnabled(at >= 0 && at + 1 < std::ssize(query->steps));
     remove_->setEnabled(at >= 0);
     removeRest_->setEnabled(at > 0);
+    extract_->setEnabled(at > 0);
     split_->setVisible(canSplit() && fastCopyBlocker()->step == step);
     emit shown();
+}
+
+/// Only the step at fault is red. The preview knows of errors that show only when rows are read.
+void StepList::markError(std::vector<Row>& steps) const {
+    const std::optional<Failure> failure = statuses_.previewErrorOf(document_.selection().query);
+    const auto failing = std::ranges::find(explanations_, StepExplanation::Mode::Fails, &StepExplanation::mode);
+    const bool isBlamed = failure && failure->location().query == document_.selection().query;
+    if (!isBlamed && failing == explanations_.end()) {
+        return;
+    }
+    const auto cause = std::ranges::find(steps, isBlamed ? failure->location().step : failing->step, &Row::key);
+    if (cause != steps.end()) {
+        cause->glyph = {"circle-alert", Tone::Danger};
+        cause->hint = isBlamed ? failure->message() : failing->reason;
+    }
+}
+
+bool StepList::showsIndicators() const {
+    constexpr qint64 bigBytes = 10'000'000;
+    const Query* query = document_.selectedQuery();
+    const qint64 least = std::min(bigBytes, document_.dataflow().fastCopyThresholdMb() * qint64(1'000'000));
+    const auto isBig = [least](const StepExplanation& step) {
+        return (step.sourceBytes > 0 && step.sourceBytes >= least) || step.serverRows;
+    };
+    if (query == nullptr || statuses_.previewErrorOf(query->name) ||
+        std::ranges::count(explanations_, StepExplanation::Mode::Fails, &StepExplanation::mode) > 0) {
+        return false;
+    }
+    return session_.actions[Command::StepIndicators]->isChecked() || query->requiresFastCopy ||
+           std::ranges::any_of(explanations_, isBig);
 }
 
 void StepList::addMeasurements(std::vector<Row>& steps) const {
@@ -185,7 +235,7 @@ const StepExplanation* StepList::fastCopyBlocker() const {
 
 bool StepList::canSplit() const {
     const StepExplanation* red = fastCopyBlocker();
-    return red != nullptr && red != explanations_.data() && std::prev(red)->sourceBytes > 0;
+    return showsIndicators() && red != nullptr && red != explanations_.data() && std::prev(red)->sourceBytes > 0;
 }
 
 void StepList::splitForFastCopy() {
@@ -197,13 +247,19 @@ void StepList::splitForFastCopy() {
 }
 
 /// A missing badge leaves its place empty, so that each kind stands in a column.
-Row StepList::rowOf(const Step& step) const {
-    Row entry{.key = step.name, .glyph = stepGlyph(step), .text = step.name};
+Row StepList::rowOf(const Step& step, bool withIndicators) const {
+    Row entry{.key = step.name, .glyph = stepGlyph(step), .text = step.name, .hint = descriptions_.value(step.name)};
     if (step.name == document_.selection().step && position() > 0) {
         entry.badges.push_back({{deleteIcon}, {}});
     }
+    if (!entry.hint.isEmpty()) {
+        entry.badges.push_back({{descriptionIcon, Tone::Faint}, {}});
+    }
     if (forms_.contains(step.name)) {
         entry.badges.push_back({{gearIcon}, tr("Click the gear, or double-click, to change its settings.")});
+    }
+    if (!withIndicators) {
+        return entry;
     }
     const StepExplanation* explanation = explanationOf(step.name);
     entry.badges.push_back(explanation != nullptr ? foldingBadge(*explanation) : Badge());
@@ -221,6 +277,8 @@ void StepList::press(const QString& step, const QString& badge) {
         openSettings();
     } else if (badge == deleteIcon) {
         remove(false);
+    } else if (badge == descriptionIcon) {
+        openPropertiesDialog(document_, document_.selection(), this);
     } else {
         showFolding();
     }
@@ -273,6 +331,21 @@ void StepList::insertAfter() {
     if (document_.tryEdit(tr("Insert step"), insert, StepRef{after.query, name})) {
         emit formulaWanted();
     }
+}
+
+void StepList::extractPrevious() {
+    if (!document_.applyDraft() || position() <= 0) {
+        return;
+    }
+    const StepRef place = document_.selection();
+    askName(this,
+            {tr("Extract previous"),
+             tr("The steps before “%1” become a query of their own, from which this one then starts.").arg(place.step),
+             document_.dataflow().uniqueQueryName(tr("%1 source").arg(place.query))},
+            [this, place](const QString& name) {
+                document_.edit(tr("Extract previous"),
+                               withPreviousExtracted(document_.dataflow(), place.query, place.step, name), place);
+            });
 }
 
 void StepList::moveTo(int target) {

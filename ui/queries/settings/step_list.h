@@ -20,6 +20,9 @@ public:
     /// Empty until that is known.
     const std::vector<StepExplanation>& explanations() const { return explanations_; }
 
+    /// Whether it matters how the steps run: the source is big or on a server, Fast Copy is required, or the user asks.
+    bool showsIndicators() const;
+
     /// The first red step, if there is one.
     const StepExplanation* fastCopyBlocker() const;
 
@@ -37,7 +40,8 @@ private:
     void addCommands();
     void follow();
     void showSteps();
-    Row rowOf(const Step& step) const;
+    Row rowOf(const Step& step, bool withIndicators) const;
+    void markError(std::vector<Row>& steps) const;
     void addMeasurements(std::vector<Row>& steps) const;
     void fillMenu(QMenu& menu);
     void press(const QString& step, const QString& badge);
@@ -50,6 +54,7 @@ private:
     void showFolding();
     void rename(const QString& step, const QString& name);
     void insertAfter();
+    void extractPrevious();
     void moveTo(int target);
     void remove(bool toTheEnd);
 
@@ -60,7 +65,9 @@ private:
     DataflowFiles explainedFiles_;
     std::vector<StepExplanation> explanations_;
     QHash<QString, std::size_t> forms_; ///< For each step that has a gear, its place among the session's forms.
+    QHash<QString, QString> descriptions_;
     QAction* settings_ = nullptr;
+    QAction* extract_ = nullptr;
     QAction* folding_ = nullptr;
     QAction* split_ = nullptr;
     QAction* up_ = nullptr;

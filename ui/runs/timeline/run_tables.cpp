@@ -59,6 +59,9 @@ Cell noteCell(const RunAnalysis& analysis, int evaluation) {
     if (record.rowsSetAside > 0) {
         return {.text = countText(record.rowsSetAside, "row", "rows") + " set aside", .tone = Tone::Warning};
     }
+    if (const qsizetype files = record.details.filesSetAside.size(); files > 0) {
+        return {.text = countText(files, "file", "files") + " set aside", .tone = Tone::Warning};
+    }
     if (analysis.isDivision(evaluation)) {
         return {.text = "Divides the query", .tone = Tone::Muted};
     }

@@ -6,8 +6,13 @@
 
 namespace millrace::ui {
 
-SampleView::SampleView(SharedPreviewer previewer, QString dataflowFolder)
-    : previewer_(std::move(previewer)), folder_(std::move(dataflowFolder)), grid_(new PreviewGrid(tr("Sample"))),
+QueryStep draftQuery(const Dataflow& dataflow, const QString& m) {
+    const QString name = dataflow.uniqueQueryName("Sample");
+    return {withUnboundQueries(dataflow, {{name, m}}), name};
+}
+
+SampleView::SampleView(SharedPreviewer previewer, Dataflow dataflow)
+    : previewer_(std::move(previewer)), dataflow_(std::move(dataflow)), grid_(new PreviewGrid(tr("Sample"))),
       notice_(new Notice) {
     setLook(this, "boxed");
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -29,9 +34,8 @@ void SampleView::load(const sources::Recipe& recipe) {
         return;
     }
     job_.start(
-        [previewer = previewer_, folder = folder_, text](const std::stop_token& stop) {
-            const QueryStep query{emptyDataflow(folder).withNewQuery("Sample", text), "Sample"};
-            return previewer.get().preview(query, rows, stop, mostCells);
+        [previewer = previewer_, dataflow = dataflow_, text](const std::stop_token& stop) {
+            return previewer.get().preview(draftQuery(dataflow, text), rows, stop, mostCells);
         },
         [this](Preview preview) {
             grid_->setPreview(std::move(preview));

@@ -11,10 +11,14 @@ namespace millrace::ui {
 class Notice;
 class PreviewGrid;
 
+/// For evaluating M beside the queries of a dataflow, of which it is no part.
+QueryStep draftQuery(const Dataflow& dataflow, const QString& m);
+
 /// The first rows of a query that does not exist yet, or why there are none.
 class SampleView : public QStackedWidget {
 public:
-    SampleView(SharedPreviewer previewer, QString dataflowFolder);
+    /// The steps may name what `dataflow` has.
+    SampleView(SharedPreviewer previewer, Dataflow dataflow);
 
     PreviewGrid& grid() const { return *grid_; }
 
@@ -29,7 +33,7 @@ private:
     Notice& notice();
 
     SharedPreviewer previewer_;
-    QString folder_;
+    Dataflow dataflow_;
     QString text_;
     PreviewGrid* grid_;
     Notice* notice_;

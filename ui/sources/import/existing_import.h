@@ -11,11 +11,12 @@ struct ExistingImport {
     sources::Import import;
 
     /// Keeps the later steps. Throws Failure.
+    Dataflow changedTo(const sources::Import& changed, const Dataflow& dataflow) const {
+        return changed == import ? dataflow : withRecipe(dataflow, query, recipeOf(import), recipeOf(changed));
+    }
+
     void changeTo(const sources::Import& changed, Document& document) const {
-        if (changed != import) {
-            document.edit(QObject::tr("Change the source"),
-                          withRecipe(document.dataflow(), query, recipeOf(import), recipeOf(changed)));
-        }
+        document.edit(QObject::tr("Change the source"), changedTo(changed, document.dataflow()));
     }
 };
 

@@ -5,16 +5,20 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/sources/common/add_queries.h"
 #include "ui/sources/common/sample_view.h"
-#include "ui/sources/import/format_picker.h"
 #include "ui/sources/import/import_settings.h"
 #include "ui/sources/import/proposal_pane.h"
 #include "ui/sources/import/type_menu.h"
 
+#include "model/sources/sample_file.h"
+#include "ui/sources/common/recent_sources.h"
+#include "ui/sources/import/folder_pane.h"
+#include "ui/sources/import/path_row.h"
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QDir>
-#include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <QTemporaryDir>
 
 namespace millrace::ui {
 namespace {
@@ -27,11 +31,25 @@ bool isFolder(const QString& path, const Dataflow& dataflow) {
     return QFileInfo(QDir(dataflow.workspace()), path).isDir();
 }
 
+/// None for a folder.
+std::optional<Format> fileFormatOf(const infer::Choices& choices, const Dataflow& dataflow) {
+    return choices.extension || isFolder(choices.path, dataflow)
+               ? std::nullopt
+               : std::optional(choices.format.value_or(infer::formatOf(choices.path)));
+}
+
+infer::Choices choicesOfCopy(const RemoteCopy& remote, const std::optional<ExistingImport>& existing) {
+    infer::Choices choices = existing && existing->import.originListsRecords == remote.listsRecords
+                                 ? infer::choicesOf(existing->import)
+                                 : infer::Choices();
+    choices.path = remote.path;
+    return choices;
+}
+
 QString titleFor(const infer::Choices& choices, const Dataflow& dataflow) {
     static const QStringList byFormat = {"Text/CSV", "Excel workbook", "Parquet", "JSON", "JSON Lines", "XML"};
-    return choices.extension || isFolder(choices.path, dataflow)
-               ? QObject::tr("Combine files")
-               : byFormat.at(int(choices.format.value_or(infer::formatOf(choices.path))));
+    const std::optional<Format> format = fileFormatOf(choices, dataflow);
+    return format ? byFormat.at(int(*format)) : QObject::tr("Combine files");
 }
 
 QListWidgetItem* itemFor(const Part& part) {
@@ -58,31 +76,50 @@ std::vector<Import> checkedImports(const std::vector<infer::Choices>& all, const
 
 } // namespace
 
+RemoteCopy downloaded(RemoteCopy wanted, const SharedPreviewer& previewer, const Dataflow& dataflow,
+                      const std::stop_token& stop) {
+    const QString m = wanted.listsRecords ? "Json.FromValue(List.FirstN(" + wanted.m +
+                                                R"(, 10000)) meta [Content.Type = "application/json"])"
+                                          : wanted.m;
+    wanted.folder = std::make_shared<QTemporaryDir>();
+    wanted.path = previewer.get().copyTo(wanted.folder->path(), draftQuery(dataflow, m), stop);
+    return wanted;
+}
+
 ImportDialog::ImportDialog(EditingSession& session, infer::Choices choices, QWidget* parent,
                            std::optional<ExistingImport> existing)
     : Dialog(titleFor(choices, session.document.dataflow()), parent), document_(session.document),
-      existing_(std::move(existing)), choices_(std::move(choices)), path_(new QLineEdit),
+      existing_(std::move(existing)), choices_(std::move(choices)),
+      path_(new PathRow(document_.dataflow(), choices_.path, fileFormatOf(choices_, document_.dataflow()))),
       settings_(new ImportSettings(choices_, document_.dataflow().culture())), navigator_(new QListWidget),
-      sample_(new SampleView(session.previewer, document_.dataflow().folder())),
+      sample_(new SampleView(session.previewer, document_.dataflow())),
       proposalPane_(new ProposalPane(document_.dataflow())) {
     setLook(navigator_, "boxed");
     navigator_->setAccessibleName(tr("Navigator"));
     navigator_->setIconSize({iconSize, iconSize});
-    navigator_->setFixedWidth(26 * gap);
+    navigator_->setFixedWidth(22 * gap);
     navigator_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     navigator_->hide();
     QBoxLayout* panes = row(nullptr);
+    if (existing_) {
+        path_->takeOrigin(existing_->import.origin);
+    }
+    choices_.path = path_->path();
+    if (!fileFormatOf(choices_, document_.dataflow())) {
+        addFolderControls(session.previewer, *panes);
+    }
     panes->addWidget(navigator_);
     panes->addWidget(sample_, 1);
     body()->setSpacing(gap + (gap / 2));
-    body()->addWidget(pathRow());
+    body()->addWidget(path_);
     body()->addWidget(settings_);
     body()->addLayout(panes, 1);
     body()->addWidget(proposalPane_);
     addToFooter(proposalPane_->status());
-    resize(136 * gap, 80 * gap);
+    resize((files_ != nullptr ? 152 : 136) * gap, (files_ != nullptr ? 86 : 80) * gap);
     setFocus(); // Nothing needs typing, and Enter is then OK.
 
+    connect(path_, &PathRow::changed, this, &ImportDialog::followPath);
     connect(settings_, &ImportSettings::changed, this, &ImportDialog::propose);
     connect(navigator_, &QListWidget::currentRowChanged, this, &ImportDialog::showPart);
     connect(navigator_, &QListWidget::itemChanged, navigator_,
@@ -101,42 +138,36 @@ ImportDialog::ImportDialog(EditingSession& session, infer::Choices choices, QWid
     propose();
 }
 
-ImportDialog::ImportDialog(EditingSession& session, const RemoteCopy& remote, QWidget* parent)
-    : ImportDialog(session, infer::Choices{.path = remote.path}, parent) {
+ImportDialog::ImportDialog(EditingSession& session, const RemoteCopy& remote, QWidget* parent,
+                           const std::optional<ExistingImport>& existing)
+    : ImportDialog(session, choicesOfCopy(remote, existing), parent, existing) {
     remote_ = remote;
-    path_->parentWidget()->hide();
+    path_->hide();
     setDescription(remote.address);
 }
 
-QWidget* ImportDialog::pathRow() {
-    const Dataflow& dataflow = document_.dataflow();
-    const bool folder = choices_.extension || isFolder(choices_.path, dataflow);
-    choices_.path = sources::portablePath(choices_.path, dataflow.workspace());
-    path_->setText(choices_.path);
-    path_->setAccessibleName(folder ? tr("Folder") : tr("File"));
-    path_->addAction(icon({folder ? "folder" : "file-text"}), QLineEdit::LeadingPosition);
-    auto* browse = new QPushButton(tr("Browse…"));
-    browse->setAutoDefault(false);
-    connect(path_, &QLineEdit::editingFinished, this, [this] { setPath(path_->text()); });
-    connect(browse, &QPushButton::clicked, this, [this, folder, workspace = dataflow.workspace()] {
-        const Format format = choices_.format.value_or(infer::formatOf(choices_.path));
-        pickPath(folder ? std::nullopt : std::optional(format), QFileInfo(QDir(workspace), choices_.path).path(), this,
-                 [this, workspace](const QString& path) { setPath(sources::portablePath(path, workspace)); });
+void ImportDialog::addFolderControls(const SharedPreviewer& previewer, QBoxLayout& panes) {
+    files_ = new FolderPane(previewer, document_.dataflow(), choices_.files);
+    cleansSample_ = new QCheckBox(tr("Clean the sample by point and click"));
+    cleansSample_->setToolTip(
+        tr("Adds the query “Transform sample file”. The steps that you add there are applied to every file."));
+    panes.addWidget(files_);
+    addToFooter(cleansSample_);
+    connect(files_, &FolderPane::changed, this, &ImportDialog::propose);
+    connect(files_, &FolderPane::sampleChosen, this, [this](const QString& name) {
+        choices_.sample = name;
+        propose();
     });
-    auto* widget = new QWidget;
-    QBoxLayout* layout = row(widget);
-    layout->addWidget(path_, 1);
-    layout->addWidget(browse);
-    return widget;
+    connect(proposalPane_, &ProposalPane::failed, files_, &FolderPane::clear);
+    connect(proposalPane_, &ProposalPane::alternativeChosen, this, [this](const infer::Finding& finding) {
+        if (finding.setting == infer::Finding::Setting::BadFiles) {
+            files_->setBadAside();
+        }
+    });
 }
 
-void ImportDialog::setPath(const QString& path) {
-    if (path.isEmpty() || path == choices_.path) {
-        path_->setText(choices_.path);
-        return;
-    }
-    path_->setText(path);
-    choices_.path = path;
+void ImportDialog::followPath() {
+    choices_.path = path_->path();
     if (!existing_) {
         choices_.part.reset();
     }
@@ -148,6 +179,7 @@ void ImportDialog::setPath(const QString& path) {
 void ImportDialog::propose() {
     others_.cancel();
     showError({});
+    choices_.files = files_ != nullptr ? files_->files() : choices_.files;
     proposalPane_->propose(choices_);
 }
 
@@ -156,7 +188,14 @@ void ImportDialog::present(const infer::Proposal& proposal) {
     settings_->present(proposal);
     listParts(proposal);
     sample_->grid().setEditing(format == Format::Parquet ? Editing::None : Editing::Types);
-    sample_->load(recipeOf(proposal.import));
+    // A bad file would hide the rows of the others.
+    Import shown = proposal.import;
+    shown.files.setsBadAside =
+        shown.files.setsBadAside || std::ranges::any_of(proposal.findings, &infer::Finding::isOfOneFile);
+    sample_->load(recipeOf(shown));
+    if (files_ != nullptr) {
+        files_->load(proposal.import, proposal.sample);
+    }
 }
 
 void ImportDialog::listParts(const infer::Proposal& proposal) {
@@ -175,14 +214,17 @@ void ImportDialog::listParts(const infer::Proposal& proposal) {
     }
     shownPart_ = int(std::ranges::find(parts_, proposal.import.part) - parts_.begin());
     navigator_->setCurrentRow(shownPart_);
-    navigator_->setVisible(parts_.size() > 1 || proposal.import.format == Format::Excel);
+    const bool isOneWorkbook = proposal.import.format == Format::Excel && files_ == nullptr;
+    navigator_->setVisible((parts_.size() > 1 || isOneWorkbook) && !proposal.import.takesFirstSheet);
 }
 
 void ImportDialog::showPart(int row) {
     if (row < 0 || row == shownPart_ || parts_.empty()) {
         return;
     }
-    partChoices_.at(shownPart_) = {choices_.headerRow, choices_.types};
+    if (shownPart_ < std::ssize(partChoices_)) {
+        partChoices_[shownPart_] = {choices_.headerRow, choices_.types};
+    }
     choices_ = choicesFor(row);
     shownPart_ = row;
     propose();
@@ -207,7 +249,7 @@ void ImportDialog::chooseType(int column, QPoint at) {
 
 std::vector<infer::Choices> ImportDialog::tickedParts() const {
     std::vector<infer::Choices> ticked;
-    for (int row = 0; row < navigator_->count(); ++row) {
+    for (int row = 0; row < navigator_->count() && navigator_->isVisible(); ++row) {
         if (navigator_->item(row)->checkState() == Qt::Checked) {
             ticked.push_back(choicesFor(row));
         }
@@ -216,7 +258,10 @@ std::vector<infer::Choices> ImportDialog::tickedParts() const {
 }
 
 void ImportDialog::accept() {
-    setPath(path_->text());
+    path_->settle();
+    if (files_ != nullptr && files_->files() != choices_.files) {
+        propose();
+    }
     if (!proposalPane_->isReady()) {
         return;
     }
@@ -234,29 +279,54 @@ void ImportDialog::accept() {
         [this](const std::vector<Import>& imports) { apply(imports); });
 }
 
+Import ImportDialog::withOrigin(Import import) const {
+    import.origin = remote_.m.isEmpty() ? path_->origin() : remote_.m;
+    import.originListsRecords = remote_.listsRecords;
+    if (import.extension && !import.origin.isEmpty()) {
+        import.noFilesError = sources::noFilesErrorFor(remote_.queryName, *import.extension, import.files);
+    }
+    import.path = remote_.m.isEmpty() ? import.path : remote_.queryName;
+    return import;
+}
+
 void ImportDialog::apply(const std::vector<Import>& imports) {
     okButton()->setEnabled(true);
     onAccept([this, imports] {
-        if (existing_) {
-            existing_->changeTo(imports[0], document_);
-            return;
-        }
-        std::vector<NewQuery> queries;
-        for (Import import : imports) {
-            const bool byPart = !import.part.path.isEmpty() &&
-                                (imports.size() > 1 || (import.format == Format::Excel && !import.extension));
-            const QString name = byPart                ? import.part.path.last()
-                                 : remote_.m.isEmpty() ? queryNameFor(import)
-                                                       : remote_.queryName;
-            import.origin = remote_.m;
-            if (import.extension && !remote_.m.isEmpty()) {
-                import.noFilesError = sources::noFilesErrorFor(remote_.queryName, *import.extension);
+        if (cleansSample_ != nullptr && cleansSample_->isChecked()) {
+            if (imports.size() > 1) {
+                throw Failure(tr("A sample is cleaned for one sheet or table at a time. Tick just one."));
             }
-            queries.push_back({name, letText(recipeOf(import))});
+            addWithSample(withOrigin(imports[0]));
+        } else if (existing_) {
+            existing_->changeTo(withOrigin(imports[0]), document_);
+        } else {
+            std::vector<NewQuery> queries;
+            for (const Import& import : imports) {
+                const bool byPart = !import.part.path.isEmpty() &&
+                                    (imports.size() > 1 || (import.format == Format::Excel && !import.extension));
+                const QString name = byPart                ? import.part.path.last()
+                                     : remote_.m.isEmpty() ? queryNameFor(import)
+                                                           : remote_.queryName;
+                queries.push_back({name, letText(recipeOf(withOrigin(import)))});
+            }
+            addQueries(document_, queries);
         }
-        addQueries(document_, queries);
+        if (remote_.m.isEmpty()) {
+            addRecentSource({"File", {QDir(document_.dataflow().workspace()).absoluteFilePath(choices_.path)}});
+        }
     });
     Dialog::accept();
+}
+
+void ImportDialog::addWithSample(const Import& import) {
+    const infer::Proposal& proposal = proposalPane_->proposal().value();
+    const sources::SampleQueries made =
+        withSampleQueries(document_.dataflow(), import, proposal.sample, proposal.commonColumns);
+    const QString name = made.dataflow.uniqueQueryName(queryNameFor(import));
+    document_.edit(tr("Get data"),
+                   existing_ ? existing_->changedTo(made.import, made.dataflow)
+                             : made.dataflow.withNewQuery(name, letText(recipeOf(made.import))),
+                   StepRef{made.cleaner});
 }
 
 } // namespace millrace::ui

@@ -6,13 +6,15 @@
 #include "ui/kit/jobs/job.h"
 #include "ui/sources/import/existing_import.h"
 
-class QLineEdit;
+class QCheckBox;
 class QListWidget;
 class QTemporaryDir;
 
 namespace millrace::ui {
 
+class FolderPane;
 class ImportSettings;
+class PathRow;
 class ProposalPane;
 class SampleView;
 
@@ -23,7 +25,12 @@ struct RemoteCopy {
     QString queryName;
     QString path;
     std::shared_ptr<QTemporaryDir> folder;
+    bool listsRecords = false; ///< `m` gives the records of all pages, of which the copy has the first.
 };
+
+/// Evaluates `wanted.m` beside the dataflow's queries, and writes the copy. Blocks. Throws a Failure.
+RemoteCopy downloaded(RemoteCopy wanted, const SharedPreviewer& previewer, const Dataflow& dataflow,
+                      const std::stop_token& stop);
 
 /// Shows how a file or a folder would be read, and lets each choice be changed. A workbook or a JSON document also
 /// gets a navigator, where several parts can be ticked.
@@ -31,7 +38,8 @@ class ImportDialog : public Dialog {
 public:
     ImportDialog(EditingSession& session, infer::Choices choices, QWidget* parent,
                  std::optional<ExistingImport> existing = {});
-    ImportDialog(EditingSession& session, const RemoteCopy& remote, QWidget* parent);
+    ImportDialog(EditingSession& session, const RemoteCopy& remote, QWidget* parent,
+                 const std::optional<ExistingImport>& existing = {});
     ~ImportDialog() override {
         hide();
     } // A field reports its text as it loses the focus, which must be before this goes.
@@ -45,8 +53,8 @@ private:
         QMap<QString, QString> types;
     };
 
-    QWidget* pathRow();
-    void setPath(const QString& path);
+    void addFolderControls(const SharedPreviewer& previewer, QBoxLayout& panes);
+    void followPath();
     void propose();
     void present(const infer::Proposal& proposal);
     void listParts(const infer::Proposal& proposal);
@@ -54,7 +62,9 @@ private:
     infer::Choices choicesFor(int part) const;
     void chooseType(int column, QPoint at);
     std::vector<infer::Choices> tickedParts() const;
+    sources::Import withOrigin(sources::Import import) const;
     void apply(const std::vector<sources::Import>& imports);
+    void addWithSample(const sources::Import& import);
 
     Document& document_;
     std::optional<ExistingImport> existing_;
@@ -63,7 +73,9 @@ private:
     std::vector<sources::Part> parts_;
     std::vector<PartChoices> partChoices_; ///< Stale for the part that is shown.
     int shownPart_ = -1;
-    QLineEdit* path_;
+    PathRow* path_;
+    FolderPane* files_ = nullptr; ///< This and the next are only for a folder.
+    QCheckBox* cleansSample_ = nullptr;
     ImportSettings* settings_;
     QListWidget* navigator_;
     SampleView* sample_;

@@ -50,22 +50,6 @@ Items quoteStyles() {
     return {{R"(Doubled: "")", QVariant()}, {R"(Backslashed: \")", QVariant()}, {"Plain characters", QVariant()}};
 }
 
-const Items& cultures() {
-    static const Items all = [] {
-        std::map<QString, QVariant> sorted;
-        for (const QLocale& locale :
-             QLocale::matchingLocales(QLocale::AnyLanguage, QLocale::AnyScript, QLocale::AnyTerritory)) {
-            const QString name = locale.name().replace('_', '-');
-            if (name.indexOf('-') == 2 && name.size() == 5) {
-                sorted[QLocale::languageToString(locale.language()) + " (" +
-                       QLocale::territoryToString(locale.territory()) + "), " + name] = name;
-            }
-        }
-        return Items(sorted.begin(), sorted.end());
-    }();
-    return all;
-}
-
 QComboBox* comboBox(const Items& items, int letters) {
     auto* box = new QComboBox;
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -94,8 +78,11 @@ void showWithCaption(QWidget* control, bool shown) {
 ImportSettings::ImportSettings(infer::Choices& choices, QString culture)
     : choices_(choices), dataflowCulture_(std::move(culture)), extension_(comboBox({}, 5)),
       encoding_(comboBox(encodings(), 16)), delimiter_(comboBox(delimiters(), 11)), otherDelimiter_(new QLineEdit),
-      quotes_(comboBox(quoteStyles(), 11)), headerRow_(new QSpinBox), culture_(comboBox(cultures(), 24)),
-      detectsTypes_(new QCheckBox(tr("Detect types"))), dropsBlankRows_(new QCheckBox(tr("Remove blank rows"))) {
+      quotes_(comboBox(quoteStyles(), 11)), headerRow_(new QSpinBox), culture_(comboBox({}, 24)),
+      firstSheet_(new QComboBox), detectsTypes_(new QCheckBox(tr("Detect types"))),
+      dropsBlankRows_(new QCheckBox(tr("Remove blank rows"))) {
+    addCultures(*culture_);
+    firstSheet_->addItems({tr("By its name"), tr("The first")});
     delimiter_->setPlaceholderText(tr("Fixed width"));
     otherDelimiter_->setFixedWidth(8 * gap);
     headerRow_->setRange(0, 9999);
@@ -106,9 +93,9 @@ ImportSettings::ImportSettings(infer::Choices& choices, QString culture)
 
     QBoxLayout* layout = row(this, 0, gap + (gap / 2));
     const std::initializer_list<std::pair<QString, QWidget*>> fields = {
-        {tr("Files"), extension_},      {tr("Encoding"), encoding_}, {tr("Delimiter"), delimiter_},
-        {tr("Other"), otherDelimiter_}, {tr("Quotes"), quotes_},     {tr("Header row"), headerRow_},
-        {tr("Culture"), culture_}};
+        {tr("Files"), extension_},      {tr("Sheet"), firstSheet_},     {tr("Encoding"), encoding_},
+        {tr("Delimiter"), delimiter_},  {tr("Other"), otherDelimiter_}, {tr("Quotes"), quotes_},
+        {tr("Header row"), headerRow_}, {tr("Culture"), culture_}};
     for (const auto& [caption, control] : fields) {
         control->setFixedHeight(4 * gap);
         layout->addWidget(captioned(caption, control));
@@ -131,6 +118,8 @@ void ImportSettings::connectControls() {
                             .detectsTypes = choices_.detectsTypes,
                             .dropsBlankRows = choices_.dropsBlankRows};
             }));
+    connect(firstSheet_, &QComboBox::activated, this,
+            choosing([this] { choices_.takesFirstSheet = firstSheet_->currentIndex() == 1; }));
     connect(encoding_, &QComboBox::activated, this,
             choosing([this] { choices_.encoding = encoding_->currentData().toInt(); }));
     connect(delimiter_, &QComboBox::activated, this, [this] {
@@ -193,6 +182,8 @@ void ImportSettings::present(const infer::Proposal& proposal) {
     culture_->setEnabled(!import.types.empty());
 
     showWithCaption(extension_, import.extension.has_value());
+    firstSheet_->setCurrentIndex(import.takesFirstSheet ? 1 : 0);
+    showWithCaption(firstSheet_, import.format == Format::Excel);
     showWithCaption(encoding_, isText || isJson);
     showWithCaption(delimiter_, isText);
     showWithCaption(otherDelimiter_, isText && isOther);
@@ -215,6 +206,8 @@ void ImportSettings::takeAlternative(const infer::Finding& finding) {
         choices_.headerRow = finding.alternative.toInt();
     } else if (finding.setting == Setting::Culture) {
         choices_.culture = finding.alternative;
+    } else if (finding.setting == Setting::FirstSheet) {
+        choices_.takesFirstSheet = true;
     }
     emit changed();
 }

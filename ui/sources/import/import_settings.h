@@ -48,6 +48,7 @@ private:
     QComboBox* quotes_;
     QSpinBox* headerRow_;
     QComboBox* culture_;
+    QComboBox* firstSheet_;
     QCheckBox* detectsTypes_;
     QCheckBox* dropsBlankRows_;
 };

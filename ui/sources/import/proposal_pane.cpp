@@ -29,6 +29,10 @@ QString alternativeLabel(const Finding& finding) {
             .arg(finding.alternative == "1200" ? "UTF-16" : "Windows-" + finding.alternative);
     case Finding::Setting::Quotes:
         return QObject::tr("Keep every quote");
+    case Finding::Setting::FirstSheet:
+        return QObject::tr("Read the first sheet");
+    case Finding::Setting::BadFiles:
+        return QObject::tr("Set it aside");
     case Finding::Setting::HeaderRow:
         return QObject::tr("Use row %1").arg(finding.alternative);
     default:
@@ -156,7 +160,7 @@ void ProposalPane::list(const std::vector<Finding>& findings) {
         line->addStrut(lineHeight);
         line->addWidget(new GlyphLabel(glyphOf(finding.severity)));
         line->addWidget(text, 1);
-        if (!finding.alternative.isEmpty()) {
+        if (!finding.alternative.isEmpty() || finding.isOfOneFile()) {
             QPushButton* use = smallButton(alternativeLabel(finding));
             connect(use, &QPushButton::clicked, this, [this, finding] { emit alternativeChosen(finding); });
             line->addWidget(use);

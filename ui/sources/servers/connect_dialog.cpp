@@ -1,6 +1,5 @@
 #include "ui/sources/servers/connect_dialog.h"
 
-#include "model/edits/query_edits.h"
 #include "runtime/connectors/connections/approvals.h"
 #include "runtime/connectors/connections/credentials.h"
 #include "ui/kit/dialogs/credential_form.h"
@@ -8,6 +7,7 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/sources/common/sample_view.h"
 
+#include "ui/sources/common/parameter_field.h"
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
@@ -16,7 +16,7 @@ namespace millrace::ui {
 
 ConnectDialog::ConnectDialog(const QString& title, DataSource::Kind kind, EditingSession& session, QWidget* parent)
     : Dialog(title, parent), session_(session), navigator_(new QListWidget),
-      sample_(new SampleView(session.previewer, session.document.dataflow().folder())), fields_(row(nullptr)),
+      sample_(new SampleView(session.previewer, session.document.dataflow())), fields_(row(nullptr)),
       credential_(new CredentialForm(kind)), connect_(new QPushButton(tr("Connect"))) {
     fields_->addWidget(connect_, 0, Qt::AlignBottom);
     QBoxLayout* panes = row(nullptr);
@@ -67,8 +67,8 @@ QWidget* ConnectDialog::navigatorPane() {
     return pane;
 }
 
-QLineEdit* ConnectDialog::addField(const QString& caption, const QString& example, int stretch) {
-    auto* field = new QLineEdit;
+ParameterField* ConnectDialog::addField(const QString& caption, const QString& example, int stretch) {
+    auto* field = new ParameterField(session_.document.dataflow());
     field->setPlaceholderText(example);
     fields_->insertWidget(fields_->count() - 1, captioned(caption, field), stretch);
     setTabOrder(connect_->previousInFocusChain(), field);
@@ -114,11 +114,6 @@ void ConnectDialog::accept() {
     }
 }
 
-QueryStep ConnectDialog::subjectOf(const sources::Recipe& recipe) const {
-    return {emptyDataflow(session_.document.dataflow().folder()).withNewQuery("Sample", sources::letText(recipe)),
-            "Sample"};
-}
-
 void ConnectDialog::list(const sources::Recipe& recipe, const std::function<void(const Preview&)>& listed) {
     constexpr int most = 20'000;
     const sources::RecipeStep names{"Names", [](const QString& input) {
@@ -127,9 +122,10 @@ void ConnectDialog::list(const sources::Recipe& recipe, const std::function<void
                                     }};
     sources::Recipe plain = recipe;
     plain.push_back(names); // Showing those cells would open every table.
-    job_.start([previewer = session_.previewer, subject = subjectOf(plain)](
-                   const std::stop_token& stop) { return previewer.get().preview(subject, most, stop); },
-               listed);
+    job_.start(
+        [previewer = session_.previewer, subject = draftQuery(session_.document.dataflow(), sources::letText(plain))](
+            const std::stop_token& stop) { return previewer.get().preview(subject, most, stop); },
+        listed);
 }
 
 const PreviewCell& cellIn(const Preview& preview, size_t row, const QString& column) {

@@ -7,12 +7,12 @@
 #include "ui/kit/dialogs/dialog.h"
 #include "ui/kit/jobs/job.h"
 
-class QLineEdit;
 class QListWidget;
 
 namespace millrace::ui {
 
 class CredentialForm;
+class ParameterField;
 class SampleView;
 
 /// The frame of Get data for a server: its address, a credential, Connect, a navigator and a sample.
@@ -33,10 +33,7 @@ protected:
     /// The credential has been kept. It closes the dialog with `done(Accepted)`, now or later.
     virtual void finish() = 0;
 
-    QLineEdit* addField(const QString& caption, const QString& example, int stretch = 1);
-
-    /// For what to preview. It is no part of the document.
-    QueryStep subjectOf(const sources::Recipe& recipe) const;
+    ParameterField* addField(const QString& caption, const QString& example, int stretch = 1);
 
     /// Reads all rows of a navigation table, or shows why that cannot be done.
     void list(const sources::Recipe& recipe, const std::function<void(const Preview&)>& listed);

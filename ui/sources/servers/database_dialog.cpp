@@ -7,6 +7,9 @@
 #include "ui/sources/common/add_queries.h"
 #include "ui/sources/common/sample_view.h"
 
+#include "ui/sources/common/parameter_field.h"
+#include "ui/sources/common/recent_sources.h"
+#include <QDir>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPlainTextEdit>
@@ -15,7 +18,8 @@ namespace millrace::ui {
 
 using syntax::quoteText;
 
-DatabaseDialog::DatabaseDialog(const DatabaseForm& form, EditingSession& session, QWidget* parent, const QString& file)
+DatabaseDialog::DatabaseDialog(const DatabaseForm& form, EditingSession& session, QWidget* parent,
+                               const QStringList& values)
     : ConnectDialog(form.title, form.kind, session, parent), form_(form), statement_(new QPlainTextEdit) {
     for (const auto& [label, placeholder] : form.fields) {
         fields_.push_back(addField(label, placeholder));
@@ -32,16 +36,21 @@ DatabaseDialog::DatabaseDialog(const DatabaseForm& form, EditingSession& session
             sample_->load(items_.at(row).recipe);
         }
     });
-    if (!file.isEmpty()) {
-        fields_.front()->setText(sources::portablePath(file, session.document.dataflow().workspace()));
+    for (size_t at = 0; at < fields_.size(); ++at) {
+        const QString value = values.value(qsizetype(at));
+        fields_[at]->setTyped(form.fileFilter.isEmpty() || value.isEmpty()
+                                  ? value
+                                  : sources::portablePath(value, session.document.dataflow().workspace()));
+    }
+    if (!values.isEmpty()) {
         accept();
     }
 }
 
 QStringList DatabaseDialog::values() const {
     QStringList all;
-    for (const QLineEdit* field : fields_) {
-        all << field->text().trimmed();
+    for (const ParameterField* field : fields_) {
+        all << field->value();
     }
     return all;
 }
@@ -52,8 +61,8 @@ DataSource DatabaseDialog::source() const {
 
 QString DatabaseDialog::callText(const QString& statement) const {
     QStringList arguments;
-    for (const QString& value : values()) {
-        arguments << quoteText(value);
+    for (const ParameterField* field : fields_) {
+        arguments << field->m();
     }
     const bool hasOwnFunction = !statement.isEmpty() && !form_.queryFunction.isEmpty();
     if (!statement.isEmpty()) {
@@ -111,6 +120,14 @@ void DatabaseDialog::finish() {
         add(std::max(0, navigator_->currentRow()));
     }
     addQueries(session_.document, queries);
+    // A connection string may hold a password.
+    if (form_.kind != DataSource::Kind::Odbc) {
+        addRecentSource(
+            {form_.title,
+             form_.fileFilter.isEmpty()
+                 ? values()
+                 : QStringList(QDir(session_.document.dataflow().workspace()).absoluteFilePath(values().front()))});
+    }
     done(Accepted);
 }
 

@@ -10,7 +10,8 @@ namespace millrace::ui {
 /// Starts a query for each ticked table of a database, or one for a SQL statement.
 class DatabaseDialog : public ConnectDialog {
 public:
-    DatabaseDialog(const DatabaseForm& form, EditingSession& session, QWidget* parent, const QString& file = {});
+    /// With `values` for its fields, it connects at once.
+    DatabaseDialog(const DatabaseForm& form, EditingSession& session, QWidget* parent, const QStringList& values = {});
 
 private:
     struct NavigatorItem {
@@ -26,7 +27,7 @@ private:
     void offerTables(const Preview& tables);
 
     const DatabaseForm& form_;
-    std::vector<QLineEdit*> fields_;
+    std::vector<ParameterField*> fields_;
     QPlainTextEdit* statement_;
     std::vector<NavigatorItem> items_;
 };

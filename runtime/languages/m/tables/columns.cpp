@@ -162,7 +162,7 @@ Value reorderColumns(Arguments given) {
 
 Value addColumn(Arguments given) {
     std::vector<Output> outputs = plan::outputsOf(given[0].table());
-    outputs.push_back({given[1].text(), resultType(given[3], given[2]), plan::each(given[2])});
+    outputs.push_back({given[1].text(), resultType(given[3], given[2]), plan::eachOf(given[0].table(), given[2])});
     return plan::project(given[0].table(), outputs);
 }
 

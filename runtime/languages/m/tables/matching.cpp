@@ -2,6 +2,7 @@
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
 #include "runtime/languages/m/tables/view.h"
+#include "runtime/query/plan/nodes.h"
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/list.h"
@@ -256,8 +257,12 @@ Value replaceMatchingRows(Arguments given) {
 }
 
 Value selectRows(Arguments given) {
-    const Value own = askView(given[0].table(), "OnSelectRows", {given[1]});
-    return own.isNull() ? plan::filter(given[0].table(), plan::each(given[1])) : own;
+    const Table& table = given[0].table();
+    if (const Value own = askView(table, "OnSelectRows", {given[1]}); !own.isNull()) {
+        return own;
+    }
+    // Only a column that was added to a list of files can hold what is read from them.
+    return plan::filter(table, table.node().as<plan::Project>() ? plan::eachOf(table, given[1]) : plan::each(given[1]));
 }
 
 bool anyRow(const Table& table, const plan::ScalarPtr& condition) {
@@ -275,6 +280,10 @@ std::vector<int> positionsOrAll(const Table& table, const Value& names) {
 }
 
 Value selectByErrors(Arguments given, bool keepsErrors) {
+    const Value mark = given[1].isAnnotated() ? given[1].metadata().record().valueOr("SetAside") : Value();
+    if (!keepsErrors && mark.is(Kind::Logical) && mark.logical()) {
+        return plan::withoutBadFiles(given[0].table(), given[1].list().texts());
+    }
     std::vector<plan::ScalarPtr> reads = cellsAt(positionsOrAll(given[0].table(), given[1]));
     reads.push_back(plan::constant(!keepsErrors));
     return plan::filter(given[0].table(), plan::makeScalar(Scalar::Try{}, {plan::makeScalar(Scalar::Sequence{}, reads),

@@ -1,6 +1,7 @@
 #include "runtime/languages/m/standard.h"
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/query/evaluator/arguments.h"
+#include "runtime/query/plan/formula.h"
 #include "runtime/query/plan/results.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/rows.h"
@@ -56,18 +57,22 @@ public:
                                                 "List.Min", "List.Max",     "List.NonNullCount"};
         const QString name = nameOfFunction(function_);
         const bool spreads = headings_.size() <= mostFolded && table_.column(value_).proven != m::PhysicalType::Opaque;
-        const bool keepsType = function_.isNull() || name == "List.Sum" || name == "List.Min" || name == "List.Max";
+        const bool sumsMoney = isExactSum();
+        const bool keepsType =
+            sumsMoney || function_.isNull() || name == "List.Sum" || name == "List.Min" || name == "List.Max";
         const bool isMedian = name == "List.Median" && table_.column(value_).proven.isNumber();
         const Value type = keepsType  ? nullableType(table_.column(value_).type)
                            : isMedian ? nullableType(primitiveType(Kind::Number))
                                       : primitiveType(function_.function().signature().result);
         std::vector<plan::Output> aggregates;
         for (const QString& heading : std::as_const(headings_)) {
-            const ScalarPtr aggregate = !spreads                     ? general(heading)
-                                        : function_.isNull()         ? single(heading)
-                                        : name == "List.Count"       ? count(heading)
-                                        : ignoreNulls.contains(name) ? spread(heading, plan::cell(value_), name)
-                                                                     : general(heading);
+            const ScalarPtr aggregate =
+                !spreads               ? general(heading)
+                : function_.isNull()   ? single(heading)
+                : name == "List.Count" ? count(heading)
+                : sumsMoney || ignoreNulls.contains(name)
+                    ? spread(heading, plan::cell(value_), function_, sumsMoney ? type : primitiveType(Kind::Any))
+                    : general(heading);
             aggregates.push_back({"+" + QString::number(aggregates.size()), type, aggregate});
         }
         const m::TableRef grouped = plan::group(*plan::project(table_, rows_), keys_, aggregates);
@@ -75,25 +80,41 @@ public:
     }
 
 private:
-    /// Adds a column that has `value` on the heading's rows and null on the others, and aggregates that.
-    ScalarPtr spread(const QString& heading, const ScalarPtr& value, const QString& aggregate) {
+    static ScalarPtr aggregated(const Value& function, const QString& column) {
+        return plan::call(function, {plan::call(standardLibrary()["Table.Column"],
+                                                {plan::makeScalar(Scalar::Whole{}), plan::constant(column)})});
+    }
+
+    /// Whether the function sums amounts of Currency in decimals.
+    bool isExactSum() const {
+        if (function_.isNull()) {
+            return false;
+        }
+        const plan::Formula sum(aggregated(function_, (*table_.names())[value_]), table_.schema(),
+                                plan::Formula::Over::EachGroup);
+        const auto* aggregate = sum.folded ? sum.folded->as<Scalar::Aggregate>() : nullptr;
+        return aggregate != nullptr && *aggregate == Scalar::Aggregate::DecimalSum;
+    }
+
+    /// Adds a column of `type` that has `value` on the heading's rows and null on the others, and aggregates that.
+    ScalarPtr spread(const QString& heading, const ScalarPtr& value, const Value& aggregate,
+                     const Value& type = primitiveType(Kind::Any)) {
         const ScalarPtr matches = makeScalar(Scalar::Binary{syntax::BinaryOperator::Equal},
                                              {plan::cell(attribute_), plan::constant(heading)});
         const QString column = QString::number(rows_.size());
-        rows_.push_back(
-            {column, primitiveType(Kind::Any), makeScalar(Scalar::If{}, {matches, value, plan::constant({})})});
-        const Library& library = standardLibrary();
-        return plan::call(library[aggregate], {plan::call(library["Table.Column"], {plan::makeScalar(Scalar::Whole{}),
-                                                                                    plan::constant(column)})});
+        rows_.push_back({column, type, makeScalar(Scalar::If{}, {matches, value, plan::constant({})})});
+        return aggregated(aggregate, column);
     }
 
-    ScalarPtr count(const QString& heading) { return spread(heading, plan::constant(true), "List.NonNullCount"); }
+    ScalarPtr count(const QString& heading) {
+        return spread(heading, plan::constant(true), standardLibrary()["List.NonNullCount"]);
+    }
 
     ScalarPtr single(const QString& heading) {
         const ScalarPtr several =
             makeScalar(Scalar::Binary{syntax::BinaryOperator::Greater}, {count(heading), plan::constant(1)});
         return makeScalar(Scalar::If{}, {several, plan::constant(Lazy::failed(tooManyElements())),
-                                         spread(heading, plan::cell(value_), "List.Max")});
+                                         spread(heading, plan::cell(value_), standardLibrary()["List.Max"])});
     }
 
     ScalarPtr general(const QString& heading) const {

@@ -3,6 +3,7 @@
 #include "tests/runtime/support/evaluation.h"
 #include "tests/support/suite.h"
 
+#include <QDateTime>
 #include <QTest>
 
 namespace millrace::transforms {
@@ -14,7 +15,12 @@ constexpr auto tables = R"m(let
   O = #table(type table [j = text, w = number], {{"a", 10}, {"c", 30}}),
   Faulty = #table({"k", "n"}, {{"a", error "no"}, {"", null}}),
   Nested = #table({"k", "c", "r", "l"}, {{"a", O, [u = 1, k = 2], {1, 2}}}),
-  One = #table(type table [t = text, n = number, d = datetime], {{" aB#(tab)c-d;e", -12.56, #datetime(2024, 2, 14, 8, 30, 5)}}),
+  One = #table(type table [t = text, n = number, d = datetime, x = number, u = duration, z = datetimezone], {{" aB#(tab)c-d;e", -12.56,
+        #datetime(2024, 2, 14, 8, 30, 5), 1, #duration(730, 12, 30, 36), #datetimezone(2024, 2, 14, 8, 30, 5, 1, 0)}}),
+    Alike = #table(type table [t = text, n = number], {{"Green tea", 1}, {"Gren tea", 2}, {"Oat milk", 4}, {"Green tea", 8}}),
+    Teas = #table(type table [j = text], {{"green  TEA"}}),
+    Money = #table(type table [k = text, m = Currency.Type], {{"a", 0.1}, {"a", 0.2}}),
+    Times = #table(type table [a = date, b = date, h = time, g = time], {{#date(2024, 3, 1), #date(2024, 2, 1), #time(9, 0, 0), #time(7, 30, 0)}}),
   Cell = each if _ = null then "null" else if _ is table then "<" & Text.From(Table.RowCount(_)) & ">"
     else if _ is datetime then DateTime.ToText(_, "yyyy-MM-dd HH:mm") else if _ is list or _ is record then "..." else Text.From(_),
   Line = (cells) => Text.Combine(List.Transform(List.Positions(cells), each try Cell(cells{_}) otherwise "!"), " "),
@@ -47,6 +53,16 @@ std::vector<Case> columnCases() {
         {"renameColumns", {"j"}, {{"renames", rowsFor({"j"}, {{"name", "J"}})}}, "J w / a 10 / c 30", "O"},
         {"reorderColumns", {"w"}, {}, "w j / 10 a / 30 c", "O"},
         {"moveToEnd", {"j"}, {}, "w j / 10 a / 30 c", "O"},
+        {"moveLeft", {"n"}, {}, "k n t / a 2 x-y / b 1 null / a 4 p-q-r"},
+        {"moveRight", {"k", "t"}, {}, "n k t / 2 a x-y / 1 b null / 4 a p-q-r"},
+        {"markAsKey", {"j"}, {}, "j w / a 10 / c 30", "O"},
+        {"detectTypes",
+         {},
+         {{"changes", rowsFor({"v"}, {{"type", "Whole number"}})}},
+         "v / 7",
+         R"(#table({"v"}, {{"07"}}))"},
+        {"fromExamples", {}, {{"formula", "Text.Upper([j])"}}, "j w Custom / a 10 A / c 30 C", "O"},
+        {"splitByTransition", {"v"}, {{"names", QStringList{"a", "b"}}}, "a b / 12 kg", R"(#table({"v"}, {{"12kg"}}))"},
         {"duplicateColumn", {"j"}, {}, "j w j - Copy / a 10 a / c 30 c", "O"},
         {"replaceValues", {"t"}, {{"old", "\"-\""}, {"new", "\"+\""}}, "k t n / a x+y 2 / b null 1 / a p+q+r 4"},
         {"replaceValues", {"t"}, {{"old", "null"}, {"new", "\"?\""}}, "k t n / a x-y 2 / b ? 1 / a p-q-r 4"},
@@ -117,6 +133,9 @@ std::vector<Case> rowCases() {
         {"removeTop", {}, {}, head + second + third},
         {"removeBottom", {}, {}, head + first + second},
         {"keepRange", {}, {{"skip", 1}}, head + second},
+        {"removeAlternate", {}, {{"offset", 1}}, head + first + third},
+        {"keepExtreme", {"d"}, {{"test", "is earliest"}}, "d / 1/1/2001", dates},
+        {"keepExtreme", {"d"}, {{"test", "is not latest"}}, "d / 1/1/2001", dates},
         {"keepBlank", {}, {}, "k n /  null", R"(#table({"k", "n"}, {{"", null}, {"", 0}}))"},
         {"removeBlank", {}, {}, "k n /  0", R"(#table({"k", "n"}, {{"", null}, {"", 0}}))"},
         {"keepDuplicates", {"k"}, {}, head + first + third},
@@ -173,6 +192,65 @@ std::vector<Case> tableCases() {
     };
 }
 
+std::vector<Case> fuzzyCases() {
+    const Values merging{{"other", "Teas"}, {"otherColumns", QStringList{"j"}}, {"fuzzy", true}};
+    Values strict = merging;
+    strict["threshold"] = "1";
+    return {
+        {"merge",
+         {"t"},
+         merging,
+         "t n Teas / Green tea 1 <1> / Gren tea 2 <1> / Oat milk 4 <0> / Green tea 8 <1>",
+         "Alike"},
+        {"merge",
+         {"t"},
+         strict,
+         "t n Teas / Green tea 1 <1> / Gren tea 2 <0> / Oat milk 4 <0> / Green tea 8 <1>",
+         "Alike"},
+        {"groupBy", {"t"}, {{"fuzzy", true}}, "t Count / Green tea 3 / Oat milk 1", "Alike"},
+        {"cluster",
+         {"t"},
+         {},
+         "t n t cluster / Green tea 1 Green tea / Gren tea 2 Green tea / Oat milk 4 Oat milk / Green tea 8 Green tea",
+         "Alike"},
+    };
+}
+
+std::vector<Case> figureCases() {
+    const Values summing{{"aggregates", QVariantList{Values{{"operation", "Sum"}, {"column", "m"}}}}};
+    const Values inner{{"aggregates", QVariantList{Values{{"operation", "Sum"}, {"inner", "w"}},
+                                                   Values{{"operation", "Count rows"}, {"inner", "j"}}}}};
+    std::vector<Case> cases{
+        {"countRows", {}, {}, "3"},
+        {"sum", {"m"}, {}, "0.3", "Money"},
+        {"groupBy", {"k"}, summing, "k Sum of m / a 0.3", "Money"},
+        {"pivot", {"k"}, {}, "a / 0.3", "Money"},
+        {"aggregateTable", {"c"}, inner, "k Sum of w Count r l / a 40 2 ... ...", "Nested"},
+        {"rank", {"n"}, {}, "k t n Rank / a p-q-r 4 1 / a x-y 2 2 / b null 1 3"},
+        {"percentOfTotal", {"w"}, {}, "j w Percent of total / a 10 0.25 / c 30 0.75", "O"},
+        {"valueToTable", {}, {}, "Column1 / 5", "5"},
+        {"subtractDays", {"a", "b"}, {}, "a b Date subtraction / 3/1/2024 2/1/2024 29", "Times[[a], [b]]"},
+        {"subtractTimes", {"h", "g"}, {}, "h g Time subtraction / 9:00 AM 7:30 AM 01:30:00", "Times[[h], [g]]"},
+        {"combineDateAndTime",
+         {"h", "a"},
+         {},
+         "a h Merged date and time / 3/1/2024 9:00 AM 2024-03-01 09:00",
+         "Times[[a], [h]]"},
+    };
+    const std::vector<std::array<QString, 2>> ofOneThreeAndFive{
+        {"sum", "9"},     {"minimum", "1"},   {"maximum", "5"},     {"median", "3"},
+        {"average", "3"}, {"deviation", "2"}, {"countValues", "3"}, {"countDistinct", "3"}};
+    for (const auto& [id, figure] : ofOneThreeAndFive) {
+        cases.push_back({id, {"n"}, {}, figure, R"(#table({"n"}, {{1}, {3}, {null}, {5}}))"});
+        cases.push_back({"add:" + id,
+                         {"n", "w", "x"},
+                         {{"name", "f"}},
+                         "n w x f / 1 3 5 " + figure,
+                         R"(#table({"n", "w", "x"}, {{1, 3, 5}}))"});
+    }
+    return cases;
+}
+
 std::vector<Case> typeCases() {
     const std::vector<std::array<QString, 3>> conversions{
         {"text", "1.50", "1.5"},
@@ -205,6 +283,10 @@ std::vector<Case> cellCases() {
     const auto text = on("t");
     const auto number = on("n");
     const auto date = on("d");
+    const auto one = on("x");
+    const auto duration = on("u");
+    const auto zoned = on("z");
+    const QDateTime local = QDateTime({2024, 2, 14}, {7, 30, 5}, Qt::UTC).toLocalTime();
     const Values five{{"operand", "5"}};
     const Values dash{{"delimiter", "-"}};
     return {
@@ -228,6 +310,50 @@ std::vector<Case> cellCases() {
         number("divide", "-2.512", five),
         number("integerDivide", "-2", five),
         number("modulo", "-2.5600000000000005", five),
+        one("percentage", "0.05", five),
+        one("percentOf", "20", five),
+        {"square", {"w"}, {}, "100", "O"},
+        {"cube", {"w"}, {}, "1000", "O"},
+        {"power", {"w"}, five, "100000", "O"},
+        {"Number.Log10", {"w"}, {}, "1", "O"},
+        {"Number.Factorial", {"w"}, {}, "3628800", "O"},
+        {"Number.Sqrt", {"w"}, {}, "3.1622776601683795", "O"},
+        one("Number.Exp", "2.7182818284590451"),
+        one("Number.Ln", "0"),
+        one("Number.Sin", "0.8414709848078965"),
+        one("Number.Cos", "0.54030230586813977"),
+        one("Number.Tan", "1.5574077246549023"),
+        one("Number.Asin", "1.5707963267948966"),
+        one("Number.Acos", "0"),
+        one("Number.Atan", "0.78539816339744828"),
+        {"parseJson", {"v"}, {}, "1 2", R"(#table({"v"}, {{"[1, 2]"}}))"},
+        {"parseXml", {"v"}, {}, "b / 1", R"(#table({"v"}, {{"<a><b>1</b></a>"}}))"},
+        {"age", {"v"}, {}, "3.00:00:00", R"(#table({"v"}, {{Date.AddDays(Date.From(DateTime.LocalNow()), -3)}}))"},
+        {"totalYears", {"v"}, {}, "2", R"(#table({"v"}, {{#duration(730, 0, 0, 0)}}))"},
+        duration("Duration.Days", "730"),
+        duration("Duration.Hours", "12"),
+        duration("Duration.Minutes", "30"),
+        duration("Duration.Seconds", "36"),
+        duration("Duration.TotalDays", "730.52125"),
+        duration("Duration.TotalHours", "17532.51"),
+        duration("Duration.TotalMinutes", "1051950.6"),
+        duration("Duration.TotalSeconds", "63117036"),
+        date("DateTime.AddZone", "2/14/2024 8:30:05 AM -03:00", {{"hours", -3}}),
+        zoned("DateTimeZone.SwitchZone", "2/14/2024 1:00:05 PM +05:30", {{"hours", 5}, {"minutes", 30}}),
+        zoned("DateTimeZone.ToUtc", "2/14/2024 7:30:05 AM +00:00"),
+        {"DateTimeZone.ToLocal",
+         {"z"},
+         {},
+         local.toString("M/d/yyyy h:mm:ss AP ") +
+             local.toOffsetFromUtc(local.offsetFromUtc()).toString(Qt::ISODate).mid(19).replace("Z", "+00:00"),
+         "One"},
+        zoned("DateTimeZone.RemoveZone", "2024-02-14 08:30"),
+        date("Date.DaysInMonth", "29"),
+        date("Date.WeekOfMonth", "3"),
+        date("Time.StartOfHour", "2024-02-14 08:00"),
+        date("Time.EndOfHour", "2024-02-14 08:59"),
+        date("Date.StartOfDay", "2024-02-14 00:00"),
+        date("Date.EndOfDay", "2024-02-14 23:59"),
         number("round", "-12.6", {{"digits", 1}}),
         number("roundUp", "-12"),
         number("roundDown", "-13"),
@@ -270,8 +396,9 @@ QString shown(const QString& m) {
 }
 
 QString stepFor(const Case& given, const QString& id) {
-    static const QHash<QString, QString> types{{"k", "text"},   {"t", "text"},   {"j", "text"},
-                                               {"n", "number"}, {"w", "number"}, {"d", "datetime"}};
+    static const QHash<QString, QString> types{
+        {"k", "text"},     {"t", "text"},          {"j", "text"}, {"n", "number"}, {"w", "number"},
+        {"d", "datetime"}, {"m", "Currency.Type"}, {"a", "date"}, {"b", "date"},   {"h", "time"}};
     Sample sample{.columns = shown("Table.ColumnNames(" + given.input + ')').split(' '), .selected = given.selected};
     for (const QString& name : sample.columns) {
         sample.types.insert(name, types.value(name, "any"));
@@ -291,7 +418,7 @@ class ResultsTest : public QObject {
 
 private slots:
     void initTestCase() {
-        for (const auto family : {columnCases, rowCases, tableCases, typeCases}) {
+        for (const auto family : {columnCases, rowCases, tableCases, fuzzyCases, figureCases, typeCases}) {
             std::ranges::copy(family(), std::back_inserter(cases_));
         }
     }
@@ -323,6 +450,11 @@ private slots:
         const Values merge{
             {"input", "S"}, {"columns", QStringList{"k"}}, {"other", "O"}, {"otherColumns", QStringList{"j"}}};
         QTest::newRow("match counts") << matchCountsProbe(merge) << "3 1 2 1";
+        Values fuzzy = transformNamed("merge").start("Alike", {.selected = {"t"}});
+        fuzzy.insert({{"other", "Teas"}, {"otherColumns", QStringList{"j"}}, {"fuzzy", true}});
+        QTest::newRow("fuzzy counts") << matchCountsProbe(fuzzy) << "4 1 1 0";
+        QTest::newRow("fuzzy matches") << fuzzyMatchesProbe(fuzzy) + "[[Matches], [Value], [Rows]]"
+                                       << "Matches Value Rows / false Oat milk 1 / true Gren tea 1 / true Green tea 2";
         const Transform& split = transformNamed("splitByDelimiter");
         const Sample sample{.selected = {"t"}, .texts = [](const QString&) { return QStringList{"x-y"}; }};
         QTest::newRow("most pieces") << piecesProbe(split, split.start("S", sample), sample) << "3";
@@ -338,9 +470,15 @@ private slots:
 
     void everyConditionCanBeEvaluated() {
         for (const QString& test : testsFor("date", false)) {
-            const Case given{"filterRows", {}, filterBy("d", test, "#datetime(2024, 1, 1, 0, 0, 0)"), {}, "One"};
-            const QString count = shown("Table.RowCount(" + stepFor(given, given.id) + ')');
-            const bool kept = test == "does not equal" || test.startsWith("is greater");
+            const Values clause{{"test", test},
+                                {"value", "#datetime(2024, 1, 1, 0, 0, 0)"},
+                                {"list", "Days"},
+                                {"count", 1},
+                                {"year", 2023}};
+            const Case given{"filterRows", {}, {{"clauses", rowsFor({"d"}, clause)}}, {}, "One"};
+            const QString count = shown("let Days = {} in Table.RowCount(" + stepFor(given, given.id) + ')');
+            const bool kept = test == "does not equal" || test.startsWith("is greater") ||
+                              test == "is in the quarter" || test == "is not in the list";
             QVERIFY2(count == (kept ? "1" : "0"), qPrintable(test + ": " + count));
         }
     }

@@ -8,6 +8,7 @@
 #include <QRandomGenerator>
 #include <QTest>
 
+#include "tests/runtime/support/evaluation.h"
 #include <thread>
 
 namespace millrace::test {
@@ -30,6 +31,8 @@ private slots:
     void aProfileCanBeCancelled();
     void aStoredTableIsPreviewedAndProfiled();
     void columnNamesSkipFailingSteps();
+    void aStepSaysWhatItChanged();
+    void currencyIsSummedExactly();
 };
 
 namespace {
@@ -169,13 +172,15 @@ void PreviewTest::aNestedValueOpens() {
 void PreviewTest::aProfileHasTheRightFigures_data() {
     QTest::addColumn<QString>("list");
     QTest::addColumn<QString>("expected");
-    QTest::newRow("numbers") << R"m({0, 4, 4, 8, null, error "x", #nan})m"
-                             << "5 valid, 1 empty, 1 errors, 5 distinct, 4 unique, Minimum 0, Maximum 8, Average 4, "
-                                "Std. deviation 3.26598632371, Zeros 1, NaN 1, 2x 4, 1x 0, 1x 8, 1x null, 1x #nan";
-    QTest::newRow("large and close") << "{1000000001, 1000000002, 1000000003}"
-                                     << "3 valid, 0 empty, 0 errors, 3 distinct, 3 unique, Minimum 1000000001, "
-                                        "Maximum 1000000003, Average 1000000002, Std. deviation 1, Zeros 0, NaN 0, "
-                                        "1x 1000000001, 1x 1000000002, 1x 1000000003";
+    QTest::newRow("numbers")
+        << R"m({0, 4, 4, 8, null, error "x", #nan})m"
+        << "5 valid, 1 empty, 1 errors, 5 distinct, 4 unique, Minimum 0, Maximum 8, Sum 16, Average 4, "
+           "Std. deviation 3.26598632371, Zeros 1, NaN 1, 2x 4, 1x 0, 1x 8, 1x null, 1x #nan";
+    QTest::newRow("large and close")
+        << "{1000000001, 1000000002, 1000000003}"
+        << "3 valid, 0 empty, 0 errors, 3 distinct, 3 unique, Minimum 1000000001, "
+           "Maximum 1000000003, Sum 3000000006, Average 1000000002, Std. deviation 1, Zeros 0, NaN 0, "
+           "1x 1000000001, 1x 1000000002, 1x 1000000003";
     QTest::newRow("text")
         << R"m({"b", "", "B", null, "ccc", "", "b"})m"
         << R"m(4 valid, 3 empty, 0 errors, 5 distinct, 3 unique, Minimum B, Maximum ccc, Shortest 1, )m"
@@ -237,6 +242,34 @@ void PreviewTest::aStoredTableIsPreviewedAndProfiled() {
     QCOMPARE(spelt(previewer().preview(table, 2, {})), "A: text / x / x / …");
     QVERIFY(spelt(previewer().profile(table, 0, {})).startsWith("2 valid, 1 empty, 0 errors, 2 distinct, 1 unique"));
     QVERIFY(!failureOf([&] { previewer().preview(TableFolder{workspace.path("Gone")}, 2, {}); }).isEmpty());
+}
+
+void PreviewTest::aStepSaysWhatItChanged() {
+    const auto changesOf = [](const QString& m) {
+        QueryStep step = query(R"(let T = #table({"k", "n"}, {{"a", 1}, {"B", 2}, {"a", 1}}), S = )" + m + " in S");
+        step.step = "S";
+        return previewer().changes(step, {});
+    };
+    QCOMPARE(changesOf("Table.Distinct(T)").summary, "1 row removed, so 3 became 2.");
+    QCOMPARE(changesOf(R"(Table.AddColumn(T, "c", each 1))").summary, "1 column added (c).");
+    QCOMPARE(changesOf(R"(Table.Sort(T, "k"))").summary, "Rows reordered.");
+    QCOMPARE(changesOf(R"(Table.RenameColumns(T, {"k", "j"}))").summary, "1 column renamed (k to j).");
+    const StepChanges lowered = changesOf(R"(Table.TransformColumns(T, {"k", Text.Lower, type any}))");
+    QCOMPARE(lowered.summary, "1 cell altered.");
+    QVERIFY(spelt(lowered.detail).endsWith("/ 2, k, B, b"));
+}
+
+void PreviewTest::currencyIsSummedExactly() {
+    const QString sums =
+        R"(let T = Table.TransformColumnTypes(#table({"k", "m"}, List.Repeat({{1, "0.1"}, {2, null}}, 1000)),
+        {"m", Currency.Type}) in Table.Group(T, "k", {"s", each List.Sum([m], Precision.Decimal)})[s])";
+    QCOMPARE(evaluate(sums, m::Folding::Always), "{100, null}");
+    QCOMPARE(evaluate(sums, m::Folding::Never), "{100, null}");
+    const QString pivot =
+        R"(Table.Pivot(Table.TransformColumnTypes(#table({"k", "m"}, {{"a", 0.1}, {"a", 0.2}}), {"m", Currency.Type}),
+        {"a", "b"}, "k", "m", each List.Sum(_, Precision.Decimal)))";
+    QCOMPARE(spelt(previewOf(pivot)), "a: Currency.Type, b: Currency.Type / 0.3, null");
+    QCOMPARE(evaluate(pivot, m::Folding::Always), evaluate(pivot, m::Folding::Never));
 }
 
 void PreviewTest::columnNamesSkipFailingSteps() {

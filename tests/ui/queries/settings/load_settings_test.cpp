@@ -30,8 +30,11 @@ QString filtered(const TestWorkspace& workspace) {
 void LoadSettingsTest::aRedStepIsSplitOffAndTheRestRunsByFastCopy() {
     const TestWorkspace workspace;
     const TestWindow window(filtered(workspace));
-    QTRY_VERIFY(window.labels().contains("“Kept” blocks it."));
     const auto* steps = window.visible<ui::EditableRows>("Applied steps");
+    QTRY_COMPARE(window.cell("Preview", 0), "2");
+    QVERIFY(steps->badgeRect(1, "circle-minus").isEmpty());
+    window.clickMenuBar("View", {"Step indicators"});
+    QTRY_VERIFY(window.labels().contains("“Kept” blocks it."));
     QVERIFY(!steps->badgeRect(0, "fast-forward").isEmpty() && !steps->badgeRect(1, "circle-minus").isEmpty() &&
             !steps->badgeRect(2, "circle-pause").isEmpty());
     window.click("Require fast copy");

@@ -81,6 +81,7 @@ private slots:
 
     void theBoltShowsTheSql() {
         const TestWindow window(folder_);
+        window.clickMenuBar("View", {"Step indicators"});
         clickBadge(window, 1, "zap");
         QVERIFY(window.visible<QPlainTextEdit>("SQL")->toPlainText().contains("ORDER BY"));
         window.click("Copy SQL");
@@ -91,6 +92,7 @@ private slots:
         const TestWindow window(folder_);
         window.type("Formula", "Table.AddColumn(Sorted, \"R\", each List.Accumulate({1}, [Column1], (a, b) => a))");
         window.click("Apply");
+        window.clickMenuBar("View", {"Step indicators"});
         clickBadge(window, 2, "zap-off");
         QVERIFY2(window.labels().contains(QRegularExpression("Does not fold: \\w+")), qPrintable(window.labels()));
     }

@@ -1,84 +1,18 @@
-#include "ui/sources/servers/remote_dialogs.h"
+#include "ui/sources/servers/azure_dialog.h"
 
 #include "model/m/printer.h"
 #include "ui/kit/theme/icons.h"
 #include "ui/sources/common/sample_view.h"
-#include "ui/sources/import/import_dialog.h"
-#include "ui/sources/servers/connect_dialog.h"
 
-#include <QLineEdit>
+#include "ui/sources/common/parameter_field.h"
+#include "ui/sources/servers/remote_dialog.h"
 #include <QListWidget>
-#include <QTemporaryDir>
 #include <QUrl>
 
 namespace millrace::ui {
 namespace {
 
 using syntax::quoteText;
-
-class RemoteDialog : public ConnectDialog {
-public:
-    using ConnectDialog::ConnectDialog;
-
-protected:
-    /// Sets `copy_`, and then calls `done`.
-    void download(RemoteCopy wanted, const std::function<void()>& done) {
-        wanted.folder = std::make_shared<QTemporaryDir>();
-        job_.start(
-            [previewer = session_.previewer, subject = subjectOf({sources::sourceStep(wanted.m)}),
-             wanted](const std::stop_token& stop) {
-                RemoteCopy copy = wanted;
-                copy.path = previewer.get().copyTo(copy.folder->path(), subject, stop);
-                return copy;
-            },
-            [this, done](RemoteCopy copy) {
-                copy_ = std::move(copy);
-                done();
-            });
-    }
-
-    void handOver() {
-        done(Accepted);
-        (new ImportDialog(session_, copy_, parentWidget()))->open();
-    }
-
-private:
-    RemoteCopy copy_;
-};
-
-class WebDialog : public RemoteDialog {
-public:
-    WebDialog(EditingSession& session, QWidget* parent)
-        : RemoteDialog(tr("Web"), DataSource::Kind::Web, session, parent),
-          url_(addField(tr("Address"), "https://example.com/orders.csv", 4)),
-          keyName_(addField(tr("Name of the API key"), tr("Optional"))) {
-        setDescription(tr("A text, JSON, Excel or Parquet file, or an API that answers with one."));
-        resize(100 * gap, 56 * gap);
-    }
-
-private:
-    QUrl url() const { return {url_->text().trimmed()}; }
-
-    DataSource source() const override { return DataSource::web(url()); }
-
-    void browse() override {
-        const QString key = keyName_->text().trimmed();
-        const QString options = key.isEmpty() ? QString() : ", [ApiKeyName = " + quoteText(key) + ']';
-        const QString name = QFileInfo(url().path()).completeBaseName();
-        download({"Web.Contents(" + quoteText(url_->text().trimmed()) + options + ')', url().toString(),
-                  name.isEmpty() ? "Web" : name},
-                 [this] {
-                     setConnected(true);
-                     sample_->showNote(tr("Connected"), tr("Press OK to choose how it is read."));
-                     accept();
-                 });
-    }
-
-    void finish() override { handOver(); }
-
-    QLineEdit* url_;
-    QLineEdit* keyName_;
-};
 
 class AzureDialog : public RemoteDialog {
 public:
@@ -97,21 +31,26 @@ private:
         bool isFile = false;
     };
 
-    AzurePlace place() const { return AzurePlace::of(address_->text().trimmed()); }
+    AzurePlace place() const { return AzurePlace::of(address_->value()); }
     DataSource source() const override { return place().source(); }
 
     QString urlOf(const QString& path) const {
         const QString account =
-            address_->text().contains(".dfs.") ? place().endpoint.replace(".blob.", ".dfs.") : place().endpoint;
+            address_->value().contains(".dfs.") ? place().endpoint.replace(".blob.", ".dfs.") : place().endpoint;
         return account + (path.isEmpty() ? "" : '/' + QString::fromLatin1(QUrl::toPercentEncoding(path, "/ ")));
     }
 
     QString callText(const NavigatorItem& item) const {
-        const bool isLake = address_->text().contains(".dfs.");
+        const bool isLake = address_->value().contains(".dfs.");
         const QString function = item.isFile ? (isLake ? "DataLakeContents" : "BlobContents")
                                  : isLake    ? "DataLake"
                                              : "Blobs";
-        return "AzureStorage." + function + '(' + quoteText(urlOf(item.path)) + ')';
+        const QString url = urlOf(item.path);
+        const QString start = address_->value();
+        const QString rest = url == start ? QString() : " & " + quoteText(url.mid(start.size()));
+        return "AzureStorage." + function + '(' +
+               (!address_->parameter().isEmpty() && url.startsWith(start) ? address_->m() + rest : quoteText(url)) +
+               ')';
     }
 
     void browse() override {
@@ -162,22 +101,18 @@ private:
     void finish() override {
         const NavigatorItem chosen = items_.at(navigator_->currentRow());
         if (place().container.isEmpty()) {
-            address_->setText(urlOf(chosen.path));
+            address_->setTyped(urlOf(chosen.path));
             return browse();
         }
         download({callText(chosen), urlOf(chosen.path), QFileInfo(chosen.path).completeBaseName()},
                  [this] { handOver(); });
     }
 
-    QLineEdit* address_;
+    ParameterField* address_;
     std::vector<NavigatorItem> items_;
 };
 
 } // namespace
-
-void openWebDialog(EditingSession& session, QWidget* parent) {
-    (new WebDialog(session, parent))->open();
-}
 
 void openAzureDialog(EditingSession& session, QWidget* parent) {
     (new AzureDialog(session, parent))->open();
