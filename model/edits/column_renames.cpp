@@ -3,6 +3,7 @@
 #include "model/dataflow/settings.h"
 #include "model/edit_distance.h"
 #include "model/edits/query_edits.h"
+#include "model/edits/step_edits.h"
 #include "model/m/parser.h"
 #include "model/m/printer.h"
 #include "model/m/walk.h"
@@ -128,16 +129,23 @@ private:
     std::vector<Replacement> replacements_;
 };
 
+/// The old and the new name, if the expression is a list of two texts.
+std::optional<std::pair<QString, QString>> renameIn(const syntax::Expression& expression) {
+    const auto* pair = expression.as<syntax::List>();
+    if (pair == nullptr || pair->items.size() != 2) {
+        return std::nullopt;
+    }
+    const auto* from = pair->items[0].first->as<syntax::TextLiteral>();
+    const auto* to = pair->items[1].first->as<syntax::TextLiteral>();
+    return from != nullptr && to != nullptr ? std::optional(std::pair(from->value, to->value)) : std::nullopt;
+}
+
 /// The name that some Table.RenameColumns gives the column.
 QString renamedIn(const syntax::Expression& expression, const QString& column, bool inRename) {
     const auto* call = expression.as<syntax::Invoke>();
     inRename = inRename || (call != nullptr && syntax::nameOf(*call->function) == "Table.RenameColumns");
-    if (const auto* pair = expression.as<syntax::List>(); inRename && pair != nullptr && pair->items.size() == 2) {
-        const auto* from = pair->items[0].first->as<syntax::TextLiteral>();
-        const auto* to = pair->items[1].first->as<syntax::TextLiteral>();
-        if (from != nullptr && to != nullptr && from->value == column) {
-            return to->value;
-        }
+    if (const auto renamed = inRename ? renameIn(expression) : std::nullopt; renamed && renamed->first == column) {
+        return renamed->second;
     }
     QString found;
     syntax::forEachChild(expression, [&](const syntax::ExpressionPtr& child) {
@@ -159,6 +167,22 @@ double likeness(const QString& left, const QString& right) {
 Dataflow withRenamesCarried(const Dataflow& dataflow, const QString& query, const QString& step,
                             const ColumnRenames& renames, const ColumnsAt& columnsAt) {
     return renames.isEmpty() ? dataflow : RenameCarrier(dataflow, renames, columnsAt).run(query, step);
+}
+
+Dataflow withoutStepAndItsRenames(const Dataflow& dataflow, const QString& query, const QString& step) {
+    const std::vector<Step>& steps = dataflow.query(query).steps;
+    const auto found = std::ranges::find(steps, step, &Step::name);
+    const auto* call = found != steps.end() ? found->value->as<syntax::Invoke>() : nullptr;
+    ColumnRenames back;
+    if (call != nullptr && syntax::nameOf(*call->function) == "Table.RenameColumns" && call->arguments.size() == 2) {
+        for (const syntax::ExpressionPtr& pair : syntax::children(*call->arguments[1])) {
+            if (const auto renamed = renameIn(*pair)) {
+                back.insert(renamed->second, renamed->first);
+            }
+        }
+    }
+    return withoutStep(withRenamesCarried(dataflow, query, step, back, [](auto&&...) { return std::nullopt; }), query,
+                       step);
 }
 
 QString likelyColumn(const Dataflow& dataflow, const QString& query, const QString& missing,

@@ -15,6 +15,9 @@ using ColumnsAt =
 Dataflow withRenamesCarried(const Dataflow& dataflow, const QString& query, const QString& step,
                             const ColumnRenames& renames, const ColumnsAt& columnsAt);
 
+/// As `withoutStep`. If the step renames columns, what comes after it goes back to their old names.
+Dataflow withoutStepAndItsRenames(const Dataflow& dataflow, const QString& query, const QString& step);
+
 /// For a name that a step misses: the one of `columns` that has likely taken its place. Empty if none stands out.
 QString likelyColumn(const Dataflow& dataflow, const QString& query, const QString& missing,
                      const QStringList& columns);

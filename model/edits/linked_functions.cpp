@@ -46,6 +46,23 @@ QString definitionOf(const Dataflow& dataflow, const QString& query) {
     return functionText(dataflow, query, parametersUsedBy(dataflow, query));
 }
 
+/// A parameter of the function, and another query by way of which the function reaches it. An argument gets no further
+/// than the function's own steps.
+std::optional<std::pair<QString, QString>> bypassedParameter(const Dataflow& dataflow, const Query& function) {
+    const syntax::Function* written = functionOf(*function.value);
+    if (written == nullptr) {
+        return std::nullopt;
+    }
+    for (const QString& other : dataflow.query(function.madeFrom).references) {
+        for (const syntax::Function::Parameter& parameter : written->parameters) {
+            if (other != parameter.name.text && withAllItUses(dataflow, {other}).contains(parameter.name.text)) {
+                return std::pair(parameter.name.text, other);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 QStringList parametersUsedBy(const Dataflow& dataflow, const QString& query) {
@@ -72,6 +89,13 @@ Dataflow withLinksFollowed(const Dataflow& edited, const Dataflow& before) {
         const Query* earlier = before.find(function.name);
         if (function.madeFrom.isEmpty() || earlier == nullptr || before.find(earlier->madeFrom) == nullptr) {
             continue;
+        }
+        if (const auto bypassed =
+                edited.find(function.madeFrom) != nullptr ? bypassedParameter(edited, function) : std::nullopt;
+            bypassed && !bypassedParameter(before, *earlier)) {
+            throw Failure(QString("The function “%1” would then ignore its argument “%2” in all that comes from “%3”. "
+                                  "Keep the steps that use “%2” in “%4”.")
+                              .arg(function.name, bypassed->first, bypassed->second, function.madeFrom));
         }
         if (edited.find(function.madeFrom) == nullptr || function.role != Query::Role::Function) {
             result = withFunctionLink(result, function.name, {});

@@ -17,7 +17,8 @@ Dataflow withFunctionFrom(const Dataflow& dataflow, const QString& query, const 
 Dataflow withFunctionLink(const Dataflow& dataflow, const QString& function, const QString& query);
 
 /// `edited`, with each linked function rewritten whose query has changed since `before`. A function that was itself
-/// changed, or whose query has gone, is no longer linked. One that is called somewhere gains no argument.
+/// changed, or whose query has gone, is no longer linked. One that is called somewhere gains no argument. Throws
+/// a Failure if the edit would make a function read a parameter, by way of another query, in place of its argument.
 Dataflow withLinksFollowed(const Dataflow& edited, const Dataflow& before);
 
 } // namespace millrace

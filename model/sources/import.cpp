@@ -220,15 +220,20 @@ Recipe fileSteps(const Import& import, const QString& content) {
 }
 
 /// A file may add columns or lack some. One that does both has been misread, or has had a column renamed.
+/// An empty first sheet is likely a cover, with the rows behind it.
 RecipeStep columnCheck(const Import& import) {
     const bool numbered = import.mayHaveHeader() && import.headerRow == 0;
     const QString condition = import.hasOptionalColumns() ? "List.ContainsAny(Found, Expected) or Table.IsEmpty(%1)"
+                              : numbered && import.takesFirstSheet ? "List.ContainsAll(Found, Expected)"
                               : numbered ? "List.ContainsAll(Found, Expected) or Table.IsEmpty(%1)"
-                                         : "List.ContainsAll(Found, Expected) or List.ContainsAll(Expected, Found) or "
-                                           "(List.Count(Found) = 1 and Table.IsEmpty(%1))";
+                              : import.takesFirstSheet
+                                  ? "List.ContainsAny(Found, Expected) and (List.ContainsAll(Found, Expected) or "
+                                    "List.ContainsAll(Expected, Found))"
+                                  : "List.ContainsAll(Found, Expected) or List.ContainsAll(Expected, Found) or "
+                                    "(List.Count(Found) = 1 and Table.IsEmpty(%1))";
     const auto text = [condition, expected = listText(import.expectedColumns)](const QString& input) {
         return "let\n      Expected = " + expected + ",\n      Found = Table.ColumnNames(" + input +
-               ")\n    in\n      if " + condition.arg(input) + "\n      then " + input +
+               ")\n    in\n      if " + QString(condition).replace("%1", input) + "\n      then " + input +
                "\n      else error \"The file \" & [Name] & \" has the columns \" & Text.Combine(Found, \", \") & "
                "\", where \" & Text.Combine(Expected, \", \") & \" are expected. Mend it, or move it out of the "
                "folder.\"";
@@ -313,8 +318,10 @@ Recipe listingOf(const Import& import) {
         kept += part.isEmpty() ? QString()
                                : word + ("Text.Contains([Name], " + quoteText(part)) + ", Comparer.OrdinalIgnoreCase)";
     }
-    // The steps that were made for a sample would miss their columns in an empty file.
-    kept += import.transformer.isEmpty() ? "" : " and [Attributes][Size] > 0";
+    // The steps that were made for a sample would miss their columns in an empty file. A workbook is never empty.
+    kept += import.transformer.isEmpty() || import.extension.value_or(QString()).startsWith(".xls")
+                ? ""
+                : " and [Attributes][Size] > 0";
     return {sourceStep(originOf(import, "Folder.Files")), call("Filtered files", "Table.SelectRows", kept)};
 }
 

@@ -9,6 +9,7 @@
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
+#include "model/dataflow/query_reader.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QPushButton>
@@ -20,11 +21,12 @@ namespace {
 QStringList loadingNowhere(const Dataflow& dataflow) {
     QSet<QString> used;
     for (const Query& query : dataflow.queries()) {
-        used.unite({query.references.begin(), query.references.end()});
+        used.unite({query.references.begin(), query.references.end()}).insert(query.madeFrom);
     }
     QStringList names;
     for (const Query& query : dataflow.queries()) {
-        if (query.role == Query::Role::Data && query.destinations.empty() && !used.contains(query.name)) {
+        if (query.role == Query::Role::Data && query.destinations.empty() && !used.contains(query.name) &&
+            !isPlainlyNoTable(*query.value)) {
             names << query.name;
         }
     }

@@ -58,7 +58,7 @@ public:
         area_->setFrameShape(QFrame::NoFrame);
         area_->setFocusPolicy(Qt::NoFocus);
         area_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        area_->setMinimumWidth(static_cast<int>(labels_.size()) * 25 * gap + 3 * buttonWidth);
+        area_->setMinimumWidth(static_cast<int>(labels_.size()) * 27 * gap + 3 * buttonWidth);
 
         auto* add = new QPushButton(icon({"plus"}), tr(" Add a row"));
         add->setAutoDefault(false);

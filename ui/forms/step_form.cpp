@@ -68,6 +68,12 @@ StepForm::StepForm(const transforms::Transform& transform, FormContext context, 
     if (first != nullptr) {
         first->setFocus(Qt::TabFocusReason);
     }
+    // The menu that opens a filter has chosen its column and its operator.
+    for (QWidget* control : transform.id == "filterRows" ? findChildren<QWidget*>() : QList<QWidget*>()) {
+        if (control->accessibleName() == "Value 1" && control->isVisibleTo(this)) {
+            control->setFocus(Qt::TabFocusReason);
+        }
+    }
     onAccept([this, apply] {
         if (const QString problem = group_.problem(); !problem.isEmpty()) {
             throw Failure(problem);

@@ -28,7 +28,7 @@ LocalePage::LocalePage(const Dataflow& dataflow) : culture_(comboBox()) {
                         "is in March for the United "
                         "States, and in April for the United Kingdom. A step that names a locale keeps its own."),
                      "muted"));
-    layout->addStretch();
+    layout->addStretch(1);
 }
 
 Dataflow LocalePage::appliedTo(const Dataflow& dataflow) const {

@@ -51,6 +51,7 @@ public:
         body()->addWidget(list_, 1);
         addToFooter(count_);
         resize(96 * gap, 72 * gap);
+        text_->setFocus();
         connect(text_, &QLineEdit::textChanged, this, &SearchDialog::showHits);
         connect(inResults_, &QCheckBox::toggled, this, &SearchDialog::readResults);
         connect(list_, &RowList::doubleClicked, this, &Dialog::accept);

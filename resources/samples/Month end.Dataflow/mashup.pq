@@ -2,7 +2,7 @@ section Section1;
 // Made by point and click, as the page Month end of the manual shows.
 shared #"Sample file" = let
   Source = Folder.Files("data/month end/sales"),
-  #"Filtered files" = Table.SelectRows(Source, each Text.Lower([Extension]) = ".xlsx" and not [Attributes][Hidden] and not Text.StartsWith([Name], "~$") and [Attributes][Size] > 0),
+  #"Filtered files" = Table.SelectRows(Source, each Text.Lower([Extension]) = ".xlsx" and not [Attributes][Hidden] and not Text.StartsWith([Name], "~$")),
   Navigation = (Table.SelectRows(#"Filtered files", each [Name] = "2026-01.xlsx") & #"Filtered files"){0}[Content]
 in
   Navigation;
@@ -36,7 +36,7 @@ in
 [DataDestinations = {[Definition = [Kind = "Reference", QueryName = "sales_DataDestination", IsNewTarget = true], Settings = [Kind = "Automatic", TypeSettings = [Kind = "File"]]]}]
 shared sales = let
   Source = Folder.Files("data/month end/sales"),
-  #"Filtered files" = Table.SelectRows(Source, each Text.Lower([Extension]) = ".xlsx" and not [Attributes][Hidden] and not Text.StartsWith([Name], "~$") and [Attributes][Size] > 0),
+  #"Filtered files" = Table.SelectRows(Source, each Text.Lower([Extension]) = ".xlsx" and not [Attributes][Hidden] and not Text.StartsWith([Name], "~$")),
   #"Checked files" = if Table.IsEmpty(#"Filtered files") then error "The folder 'data/month end/sales' has no .xlsx files." else #"Filtered files",
   #"Read each file" = Table.AddColumn(#"Checked files", "Data", each #"Transform file"([Content])),
   #"Removed empty files" = Table.SelectRows(#"Read each file", each not Table.IsEmpty([Data])),

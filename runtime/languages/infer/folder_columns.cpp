@@ -17,6 +17,10 @@ void FolderColumns::add(const QString& file, const QStringList& names, bool hasR
     constexpr int mostReported = 5;
     // A failed export leaves a blank line, or a line that says so.
     if (!hasRows && names.size() <= 1) {
+        if (proposal_.import.takesFirstSheet && proposal_.import.extension && !first_.contains(names.value(0))) {
+            throw m::dataFormatError("The first sheet of " + file +
+                                     " has no rows. Put the sheet that has them first, or read a sheet by its name.");
+        }
         return;
     }
     if (firstFile_.isEmpty()) {

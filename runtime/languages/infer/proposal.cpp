@@ -58,6 +58,9 @@ public:
         return proposal_;
     }
 
+    /// The names of the files that could not be read.
+    const QStringList& leftOut() const { return leftOut_; }
+
 private:
     /// A file that cannot be read in the usual way is looked at more closely, and read again if that shows another.
     void read() {
@@ -91,6 +94,7 @@ private:
             throw Failure(text);
         }
         paths_.removeAll(path);
+        leftOut_ << file;
         proposal_.findings.push_back({setsAside ? Severity::Doubt : Severity::Problem,
                                       setsAside && remedy == Setting::BadFiles ? Setting::None : remedy,
                                       setsAside ? text + " It is set aside." : text});
@@ -315,6 +319,7 @@ private:
     const Context& context_;
     Files files_;
     QStringList paths_;
+    QStringList leftOut_;
     qsizetype reading_ = 0; ///< Which of them was opened last.
     int knownHeaderRow_ = 0;
     int badFiles_ = 0;
@@ -325,7 +330,7 @@ private:
 
 /// The place of an error would be in M that the user has not seen yet.
 template <typename Work>
-Proposal withoutPlace(Work work) {
+auto withoutPlace(Work work) {
     try {
         return work();
     } catch (const m::Error& error) {
@@ -365,10 +370,21 @@ Choices choicesOf(const sources::Import& import) {
 
 Proposal propose(const Choices& choices, Depth depth, const Context& context) {
     // An error's values must not outlive the evaluator, so those of the work itself are caught while it lives.
-    return withoutPlace([&] {
-        Proposer proposer(choices, depth, context);
-        return withoutPlace([&] { return proposer.run(); });
-    });
+    const auto proposeWith = [&](const Choices& chosen) {
+        return withoutPlace([&] {
+            Proposer proposer(chosen, depth, context);
+            return withoutPlace([&] { return std::pair(proposer.run(), proposer.leftOut()); });
+        });
+    };
+    const auto [proposal, leftOut] = proposeWith(choices);
+    if (!choices.sample.isEmpty() || leftOut.size() <= proposal.files) {
+        return proposal;
+    }
+    // Most files are unlike the first, so it may be the odd one.
+    Choices other = choices;
+    other.sample = leftOut.last();
+    const Proposal second = proposeWith(other).first;
+    return second.files > proposal.files ? second : proposal;
 }
 
 QString partName(const Part& part) {

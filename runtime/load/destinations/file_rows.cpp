@@ -5,6 +5,7 @@
 #include "runtime/values/type.h"
 #include "runtime/values/whole_text.h"
 
+#include "runtime/values/row_errors.h"
 #include <QFileInfo>
 
 namespace millrace {
@@ -35,7 +36,7 @@ qint64 readFlatRows(const m::Table& table, const std::function<void(const m::Row
             try {
                 m::checkWholeText(row[column].get());
             } catch (const m::Error& error) {
-                throw plan::cellFailure(plan::inFileOf(error, table, row), (*table.names())[column], number);
+                throw plan::cellFailure(m::inFileOf(error, table, row), (*table.names())[column], number);
             }
             if (row[column].get().kind() > m::Kind::Binary) {
                 throw nested(table, column);

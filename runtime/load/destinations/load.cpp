@@ -85,7 +85,12 @@ bool passesUnchanged(const LoadInput& input, const std::vector<ColumnMapping>& m
 
 Places placesOf(m::Evaluator& evaluator, const Query& query, const Destination& destination) {
     const auto ofTable = [](const QString& table) { return Places{table + '/', errorsTableOf(table) + '/'}; };
-    return std::visit(Overloaded{[](const FilePlace& file) { return Places{file.path, errorsFileOf(file.path)}; },
+    return std::visit(Overloaded{[](const FilePlace& file) {
+                                     const QString part = file.item ? (file.item->isTable ? "table " : "sheet ") +
+                                                                          file.item->name.toCaseFolded()
+                                                                    : QString();
+                                     return Places{file.path, errorsFileOf(file.path), part};
+                                 },
                                  [&](const DeltaPlace& table) { return ofTable(table.folder); },
                                  [&](const database::Position& table) { return ofTable(table.place()); }},
                       locate(evaluator, query, destination));

@@ -24,6 +24,7 @@ struct LoadInput {
 struct Places {
     QString rows;
     QString errors;
+    QString part; ///< Tells the sheets and tables of one workbook apart. Empty for all of a place.
 };
 
 /// Opens nothing. The evaluator's host must seek a destination.

@@ -15,7 +15,7 @@ QString sheetNamedAfter(const QString& path) {
     static const QRegularExpression forbidden(R"([\[\]:*?/\\']|[^\x20-\x{FFFF}])");
     constexpr qsizetype longest = 31;
     const QString name = QFileInfo(path).completeBaseName().replace(forbidden, "_").left(longest);
-    return name.isEmpty() ? "Sheet1" : name;
+    return name.isEmpty() || name.compare("History", Qt::CaseInsensitive) == 0 ? "Sheet1" : name;
 }
 
 /// One sheet or table of a workbook, whose other parts stay. Or else all of a workbook, which has one sheet.
@@ -84,9 +84,10 @@ private:
         const QString advice = isWhole_ ? " Name a sheet or a table to load, or move this file away." : "";
         try {
             excel::WorkbookFacts facts = excel::factsOf(path);
-            QStringList others = isWhole_ && !facts.isUntouched ? facts.sheets : QStringList();
-            others.removeIf(
-                [this](const QString& sheet) { return sheet.compare(item_.name, Qt::CaseInsensitive) == 0; });
+            QStringList others = isWhole_ ? facts.sheets : QStringList();
+            others.removeIf([this](const QString& sheet) {
+                return QStringList{item_.name, QFileInfo(path).completeBaseName()}.contains(sheet, Qt::CaseInsensitive);
+            });
             if (!others.isEmpty()) {
                 throw Failure("Replacing '" + path + "' would delete its sheet" + (others.size() == 1 ? " '" : "s '") +
                               others.join("', '") + "'." + advice);

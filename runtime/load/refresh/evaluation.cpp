@@ -39,6 +39,7 @@ std::vector<Load> findLoads(const RunContext& run, int job, const Query& query) 
     if (run.request.loaded.contains(query.name)) {
         return {};
     }
+    run.writes.refuseSharedReplace(job);
     m::Host host = run.host;
     host.seeksDestination = true;
     m::Evaluator evaluator(run.dataflow.document(), host);

@@ -62,7 +62,9 @@ WriteOrder::WriteOrder(const Dataflow& dataflow, const std::vector<Job>& jobs, c
             }
             try {
                 const Places places = m::failOnError([&] { return placesOf(evaluator, query, destination); });
-                writes_.push_back({resolved(places.rows), job});
+                const bool replaces = destination.kind == Destination::Kind::File ||
+                                      (destination.method == UpdateMethod::Replace && destination.upsertKeys.isEmpty());
+                writes_.push_back({resolved(places.rows), job, true, replaces, places.part});
                 if (query.setsErrorsAside) {
                     writes_.push_back({resolved(places.errors), job, false});
                 }
@@ -140,6 +142,21 @@ QStringList WriteOrder::writesInside(int reader, const QString& place) const {
     }
     inside.removeDuplicates();
     return inside;
+}
+
+void WriteOrder::refuseSharedReplace(int job) const {
+    for (const Write& own : writes_) {
+        const auto clashes = [&](const Write& other) {
+            return other.job != job && other.certain && (own.replaces || other.replaces) && other.place == own.place &&
+                   (own.part.isEmpty() || other.part.isEmpty() || own.part == other.part);
+        };
+        if (const auto other = own.job == job && own.certain ? std::ranges::find_if(writes_, clashes) : writes_.end();
+            other != writes_.end()) {
+            throw Failure("The query \"" + jobs_[other->job].query +
+                          "\" loads the same destination, so one would replace the rows of the other. Append the two "
+                          "queries into one, or load them apart.");
+        }
+    }
 }
 
 void WriteOrder::noteUnstored(int job) {

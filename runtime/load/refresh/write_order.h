@@ -30,6 +30,9 @@ public:
     /// As m::Observer::writesInside.
     QStringList writesInside(int reader, const QString& place) const;
 
+    /// Throws a Failure if another job loads where this one does, and one load would undo the other.
+    void refuseSharedReplace(int job) const;
+
     /// A staged query that those who use it evaluate again.
     void noteUnstored(int job);
 
@@ -44,6 +47,8 @@ private:
         QString place; ///< That of a table ends in a slash.
         int job = 0;
         bool certain = true; ///< Rows with errors get a place only if there are any.
+        bool replaces = false;
+        QString part; ///< Of a workbook. Empty for all of the place.
     };
 
     bool isUnseen(int reader, const Write& write) const;

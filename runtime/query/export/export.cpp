@@ -9,6 +9,7 @@
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/whole_text.h"
 
+#include "runtime/values/row_errors.h"
 #include <QFile>
 #include <QJsonDocument>
 
@@ -262,13 +263,6 @@ ScalarPtr hasError(int width) {
     }
     cells.push_back(constant(false));
     return makeScalar(Scalar::Try{}, {makeScalar(Scalar::Sequence{}, cells), constant(true)});
-}
-
-m::Error inFileOf(const m::Error& error, const m::Table& table, const Row& row) {
-    const int column = table.names()->find("Source.Name");
-    return column >= 0 && !row[column].error() && row[column].get().is(m::Kind::Text)
-               ? error.inFile(row[column].get().text())
-               : error;
 }
 
 Failure cellFailure(const m::Error& error, const QString& column, qint64 row) {

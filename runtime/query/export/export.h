@@ -41,9 +41,6 @@ ScalarPtr hasError(int width);
 
 Failure cellFailure(const m::Error& error, const QString& column, qint64 row);
 
-/// Names the file that a row of combined files comes from.
-m::Error inFileOf(const m::Error& error, const m::Table& table, const Row& row);
-
 /// Threads meet errors in any order, so a second, ordered reading finds the first. Returns if there is none.
 void raiseFirstCellError(const m::Table& table);
 

@@ -2,6 +2,7 @@
 
 #include "runtime/values/binary.h"
 #include "runtime/values/list.h"
+#include "runtime/values/row_errors.h"
 #include "runtime/values/table.h"
 #include "runtime/values/whole_text.h"
 
@@ -86,7 +87,11 @@ void writeCsv(const Value& value, const std::function<void(const QByteArray&)>& 
         header(*value.table().names());
         m::Row row;
         for (const m::RowCursor next = value.table().open(); next(row);) {
-            line(row);
+            try {
+                line(row);
+            } catch (const Error& error) {
+                throw inFileOf(error, value.table(), row);
+            }
         }
     } else if (value.is(Kind::Record)) {
         header(*value.record().names());

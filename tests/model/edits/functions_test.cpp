@@ -97,6 +97,14 @@ private slots:
         QCOMPARE(withQueryRenamed(linked, "Q", "R").query("G").madeFrom, "R");
     }
 
+    void aFunctionNeverComesToIgnoreItsArgument() {
+        const Dataflow linked =
+            withFunctionFrom(withTwoParameters().withQueryText("Q", "let A = P, B = A in B"), "Q", "G");
+        QVERIFY(failureOf([&] {
+                    withLinksFollowed(withPreviousExtracted(linked, "Q", "B", "Start"), linked);
+                }).contains("ignore its argument “P”"));
+    }
+
     void aValueMustBeAmongThoseAllowed() {
         std::vector<ParameterValues> parameters = parametersOf(withTwoParameters());
         QCOMPARE(parameters[0].allowed, QStringList({"x", "y"}));

@@ -5,6 +5,7 @@
 #include "model/m/printer.h"
 #include "ui/queries/settings/folding_dialog.h"
 
+#include "model/edits/column_renames.h"
 #include "model/edits/query_edits.h"
 #include "ui/kit/dialogs/name_dialog.h"
 #include "ui/kit/text/step_wording.h"
@@ -75,6 +76,11 @@ StepList::StepList(EditingSession& session, const QueryStatuses& statuses)
     connect(&document_, &Document::changed, this, &StepList::follow);
     connect(&document_, &Document::selectionChanged, this, &StepList::follow);
     follow();
+}
+
+void StepList::resizeEvent(QResizeEvent* event) {
+    EditableRows::resizeEvent(event);
+    scrollTo(currentIndex());
 }
 
 void StepList::addCommands() {
@@ -364,7 +370,7 @@ void StepList::remove(bool toTheEnd) {
         return;
     }
     const StepRef place = document_.selection();
-    const auto without = toTheEnd ? withoutStepsFrom : withoutStep;
+    const auto without = toTheEnd ? withoutStepsFrom : withoutStepAndItsRenames;
     document_.tryEdit(
         tr("Delete step"), [&](const Dataflow& dataflow) { return without(dataflow, place.query, place.step); },
         StepRef{place.query, at > 0 ? rows().at(at - 1).key : QString()});

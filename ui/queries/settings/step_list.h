@@ -36,6 +36,9 @@ signals:
     /// A step was added for the user to write.
     void formulaWanted();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void addCommands();
     void follow();

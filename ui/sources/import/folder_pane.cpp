@@ -10,6 +10,7 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QLineEdit>
+#include <QRegularExpression>
 
 namespace millrace::ui {
 
@@ -93,7 +94,9 @@ void FolderPane::showFiles() {
             ++bad;
             entry.glyph =
                 setsAside_->isChecked() ? Glyph{"circle-minus", Tone::Warning} : Glyph{"circle-alert", Tone::Danger};
-            entry.detail = (setsAside_->isChecked() ? tr("Set aside. ") : QString()) + problem.text.simplified();
+            const QRegularExpression path("'[^']*" + QRegularExpression::escape(name.text) + '\'');
+            entry.detail = (setsAside_->isChecked() ? tr("Set aside. ") : QString()) +
+                           problem.text.simplified().replace(path, tr("It"));
             entry.hint = problem.text;
         }
         if (name.text == sample_ && current.isEmpty()) {

@@ -56,20 +56,39 @@ CellStyles::CellStyles(PackageEditor& package) : package_(package) {
 }
 
 int CellStyles::styleOf(const StoredCell& cell, int own) {
-    if (own > 0 && own < std::ssize(ownKinds_) &&
-        (cell.type != StoredCell::Type::Number || ownKinds_[own] == kindOf(cell.format))) {
+    own = own < std::ssize(ownKinds_) ? std::max(0, own) : 0;
+    const bool isShownRight =
+        own > 0 && (cell.type != StoredCell::Type::Number ||
+                    (ownKinds_[own] == kindOf(cell.format) && cell.format == CellFormat::General));
+    if (isShownRight || (own == 0 && cell.format == CellFormat::General)) {
         return own;
     }
-    if (!found_.contains(cell.format)) {
-        found_[cell.format] = find(cell.format);
+    if (!found_.contains({cell.format, own})) {
+        found_[{cell.format, own}] = own > 0 ? adapt(own, cell.format) : find(cell.format);
     }
-    return found_[cell.format];
+    return found_[{cell.format, own}];
+}
+
+int CellStyles::adapt(int own, CellFormat format) {
+    QDomElement styles = childOf(package_.edit(part_), "cellXfs");
+    const QDomElement original = childrenOf(styles, "xf").value(own);
+    if (ownKinds_[own] == kindOf(format) && original.attribute("numFmtId").toInt() != 0) {
+        return own;
+    }
+    const int numberFormat = numberFormatOf(format);
+    QDomElement style = styles.appendChild(original.cloneNode()).toElement();
+    style.setAttribute("numFmtId", numberFormat);
+    style.setAttribute("applyNumberFormat", 1);
+    return settleLast(styles, "xf");
 }
 
 int CellStyles::numberFormatOf(CellFormat format) {
     // Money has no symbol, since its type does not say which.
-    static const std::map<CellFormat, int> builtIn{
-        {CellFormat::Heading, 0}, {CellFormat::Money, 4}, {CellFormat::Percentage, 10}, {CellFormat::Elapsed, 46}};
+    static const std::map<CellFormat, int> builtIn{{CellFormat::General, 0},
+                                                   {CellFormat::Heading, 0},
+                                                   {CellFormat::Money, 4},
+                                                   {CellFormat::Percentage, 10},
+                                                   {CellFormat::Elapsed, 46}};
     if (builtIn.contains(format)) {
         return builtIn.at(format);
     }

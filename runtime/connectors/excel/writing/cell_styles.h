@@ -19,10 +19,13 @@ private:
     int boldFont();
     int find(CellFormat format);
 
+    /// The same style, but with a number format that suits.
+    int adapt(int own, CellFormat format);
+
     PackageEditor& package_;
     QString part_;
     std::vector<FormatKind> ownKinds_;
-    std::map<CellFormat, int> found_{{CellFormat::General, 0}};
+    std::map<std::pair<CellFormat, int>, int> found_; ///< By the format and the user's style.
 };
 
 } // namespace millrace::excel

@@ -210,6 +210,9 @@ void PackageEditor::save() {
     for (const auto [part, document] : edited_.asKeyValueRange()) {
         archive.put(part, original_.positionOf(part), document.toByteArray(-1));
     }
+    for (const auto [part, bytes] : rewritten_.asKeyValueRange()) {
+        archive.put(part, original_.positionOf(part), bytes);
+    }
     for (const auto [part, path] : files_.asKeyValueRange()) {
         archive.putFile(part, original_.positionOf(part), path);
     }

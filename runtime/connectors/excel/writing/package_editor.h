@@ -28,6 +28,9 @@ public:
     /// Adds a part that `owner` names, and gives its name and the id that it has there. `kind` is such as "worksheet".
     Relationship add(const QString& owner, const QString& kind, const QString& xml);
 
+    /// Changes the bytes of a part that is not edited in another way.
+    void replace(const QString& part, const QByteArray& bytes) { rewritten_.insert(part, bytes); }
+
     /// For a part that is too big to keep in memory.
     void replaceWithFile(const QString& part, const QString& path);
 
@@ -48,6 +51,7 @@ private:
     QString relationshipNamespace_;
     mutable QList<QDomDocument> opened_; ///< An element does not keep its document alive.
     QMap<QString, QDomDocument> edited_;
+    QMap<QString, QByteArray> rewritten_;
     QMap<QString, QString> files_;
     QStringList removed_;
 };

@@ -4,6 +4,7 @@
 #include "runtime/connectors/excel/sheet.h"
 #include "runtime/values/context/context.h"
 
+#include <QRegularExpression>
 #include <QXmlStreamReader>
 
 namespace millrace::excel {
@@ -77,6 +78,17 @@ private:
         return text;
     }
 
+    /// A formula that several cells share is written in the first of them only.
+    void refuseWiderFormula(const QByteArray& content) const {
+        static const QRegularExpression range(R"re(^<[^>]* ref="([^"]*))re");
+        const QString cells =
+            content.contains(" ref=") ? range.match(QString::fromUtf8(content)).captured(1) : QString();
+        if (!cells.isEmpty() && !replaced_.contains(areaOf(cells.toStdString()))) {
+            throw Failure("In '" + sheet_.name_ + "', one formula fills " + cells +
+                          ", of which only a part is in the table. Enter it again in the cells outside.");
+        }
+    }
+
     /// A row or a cell that does not say where it is comes after the one before it.
     void readRow() {
         m::checkCancelled();
@@ -89,12 +101,17 @@ private:
             column =
                 attributes.hasAttribute("r") ? areaOf(attributes.value("r").toUtf8().toStdString()).left() : column + 1;
             const bool goes = replaced_.contains(column, row_);
-            if (!is(u"c") || (goes && row_ > replaced_.top())) {
+            if (!is(u"c") || (goes && replaced_.height() == rowCount)) {
                 xml_.skipCurrentElement();
                 continue;
             }
-            (goes ? sheet_.firstReplaced_ : cells)[column] = {attributes.value("s").toInt(),
-                                                              attributesText(attributes, {"r", "s"}), content()};
+            CellXml cell{attributes.value("s").toInt(), attributesText(attributes, {"r", "s"}), content()};
+            if (goes) {
+                refuseWiderFormula(cell.content);
+            }
+            if (!goes || row_ == replaced_.top()) {
+                (goes ? sheet_.firstReplaced_ : cells)[column] = std::move(cell);
+            }
         }
         // A filter that hid the old rows must not hide the new ones.
         if (!isReplaced || !cells.empty()) {
@@ -139,6 +156,16 @@ SheetEditor::SheetEditor(PackageEditor& package, QString part, QRect replaced, c
     prefix_ = childOf(frame(), "sheetData").tagName().remove("sheetData").toUtf8();
 }
 
+void SheetEditor::follow(const Resizing& resizing) {
+    frame_.setContent(resizing.inXml(frame_.toByteArray(-1), Resizing::Place::OwnSheet));
+    for (auto& [row, kept] : rows_) {
+        for (auto& [column, cell] : kept.cells) {
+            cell.content =
+                cell.content.contains("f>") ? resizing.inXml(cell.content, Resizing::Place::OwnSheet) : cell.content;
+        }
+    }
+}
+
 SheetEditor::Cells SheetEditor::take(QRect area) {
     Cells taken;
     for (int column = area.left(); column <= area.right() && rows_.contains(area.top()); ++column) {
@@ -179,7 +206,7 @@ void SheetEditor::put(int row, Cells cells) {
     writeRowsBefore(row);
     KeptRow content{{}, std::move(cells)};
     if (auto kept = rows_.extract(row)) {
-        content.attributes = kept.mapped().attributes;
+        content.attributes = kept.mapped().attributes.replace(R"( hidden="1")", "").replace(R"( hidden="true")", "");
         content.cells.merge(kept.mapped().cells);
     }
     writeRow(row, content);

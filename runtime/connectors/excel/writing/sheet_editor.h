@@ -2,6 +2,7 @@
 
 #include "runtime/connectors/excel/writing/package_editor.h"
 
+#include "runtime/connectors/excel/writing/formulas.h"
 #include <QFile>
 #include <QRect>
 
@@ -35,6 +36,9 @@ public:
     const QByteArray& prefix() const { return prefix_; }
 
     const Cells& firstReplaced() const { return firstReplaced_; }
+
+    /// For its formulas and ranges. The elements that `frame` has given are no longer its own.
+    void follow(const Resizing& resizing);
 
     /// Removes the cells of a part of one row, and gives them.
     Cells take(QRect area);

@@ -2,8 +2,7 @@
 
 #include "model/failure.h"
 #include "runtime/connectors/excel/sheet.h"
-
-#include <QRegularExpression>
+#include "runtime/values/context/context.h"
 
 namespace millrace::excel {
 
@@ -19,8 +18,14 @@ TableLayout::TableLayout(const QDomElement& table, const QStringList& names)
     };
     for (const QDomElement& element : childrenOf(childOf(table, "tableColumns"), "tableColumn")) {
         const QString name = unescaped(element.attribute("name").toStdString());
+        const QDomElement formula = childOf(element, "calculatedColumnFormula");
         const Column& column =
-            columns_.emplace_back(Column{name, positionOf(name), childOf(element, "calculatedColumnFormula").text()});
+            columns_.emplace_back(Column{name, positionOf(name), formula.text(), false,
+                                         QStringList{"1", "true"}.contains(formula.attribute("array"))});
+        if (column.source >= 0 && !column.formula.isEmpty()) {
+            m::warn("The query's values take the place of the formula of the column '" + name + "' in the table '" +
+                    table.attribute("displayName") + "'.");
+        }
         if (column.source >= 0) {
             removeChildren(element, {"calculatedColumnFormula"});
         } else if (column.formula.isEmpty()) {
@@ -34,6 +39,11 @@ TableLayout::TableLayout(const QDomElement& table, const QStringList& names)
                           "'. Its names have 1 to 255 characters, and differ by more than case.");
         }
         if (std::ranges::count(columns_, source, &Column::source) == 0) {
+            if (table.attribute("tableType") == "queryTable") {
+                throw Failure("Excel fills the table '" + table.attribute("displayName") +
+                              "' from a query of its own, so it cannot gain the column '" + names[source] +
+                              "'. Unlink it in Excel, or load into another table.");
+            }
             columns_.push_back({names[source], source, {}, true});
         }
     }
@@ -71,20 +81,14 @@ QRect TableLayout::resize(int rows) {
     return all;
 }
 
-QString TableLayout::formulaFor(const QString& formula, int rowsBelow) {
-    // Texts, names of sheets and columns of tables are passed over, and so is a row that has a $ before it.
-    static const QRegularExpression reference(
-        R"re("[^"]*"|'[^']*'|\[[^\[\]]*\]|(?<![\w.])\$?[A-Z]{1,3}(\d+)(?![\w.(!\[]))re");
-    QString shifted;
-    qsizetype done = 0;
-    for (const QRegularExpressionMatch& match : reference.globalMatch(formula)) {
-        if (match.hasCaptured(1)) {
-            shifted += formula.sliced(done, match.capturedStart(1) - done) +
-                       QString::number(match.captured(1).toInt() + rowsBelow);
-            done = match.capturedEnd(1);
-        }
+void TableLayout::follow(const Resizing& resizing) {
+    const QList<QDomElement> elements = childrenOf(childOf(table_, "tableColumns"), "tableColumn");
+    for (qsizetype at = 0; at < elements.size(); ++at) {
+        columns_[at].formula = resizing.inFormula(columns_[at].formula, Resizing::Place::OwnColumn);
+        childOf(elements[at], "calculatedColumnFormula").firstChild().setNodeValue(columns_[at].formula);
+        const QDomElement total = childOf(elements[at], "totalsRowFormula");
+        total.firstChild().setNodeValue(resizing.inFormula(total.text(), Resizing::Place::OwnSheet));
     }
-    return shifted + formula.sliced(done);
 }
 
 } // namespace millrace::excel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/connectors/excel/writing/formulas.h"
 #include "runtime/connectors/excel/writing/sheet_editor.h"
 
 namespace millrace::excel {
@@ -13,6 +14,7 @@ public:
         qsizetype source = -1; ///< Among the query's. Without one, the column has a formula.
         QString formula;
         bool isNew = false;
+        bool isArray = false; ///< Its formula is entered as an array formula in each cell.
     };
 
     /// `table` is the element of its part. Throws a Failure if it has a column that would be left without values.
@@ -28,8 +30,8 @@ public:
     /// Makes the table's part describe that many rows, and gives the area of it all.
     QRect resize(int rows);
 
-    /// The formula of a column, which the table has for its first row, as another row has it.
-    static QString formulaFor(const QString& formula, int rowsBelow);
+    /// For the formulas of its columns and totals.
+    void follow(const Resizing& resizing);
 
 private:
     QDomElement table_;

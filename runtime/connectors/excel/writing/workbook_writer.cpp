@@ -7,6 +7,7 @@
 #include "runtime/platform/files.h"
 #include "runtime/values/context/context.h"
 
+#include "runtime/connectors/excel/writing/references.h"
 #include <QFileInfo>
 #include <QRegularExpression>
 
@@ -111,10 +112,18 @@ public:
             parts.setAttribute("count", 1);
             package_.refer(addChild(parts, "tablePart"), addedTable_);
         }
-        const SheetEditor::Cells totals = sheet.take(layout.totals());
         const QRect area = layout.resize(rows_.count());
+        if (const int added = std::max(1, rows_.count()) - layout.body().height(); found != nullptr && added != 0) {
+            const Resizing resizing{std::ranges::find(contents_.sheets, table.sheetPart, &Located::part)->name,
+                                    layout.body(), !layout.totals().isEmpty(), added};
+            layout.follow(resizing);
+            sheet.follow(resizing);
+            followElsewhere(package_, resizing, table.sheetPart);
+        }
+        const SheetEditor::Cells totals = sheet.take(layout.totals());
+        removeLinksIn(sheet, layout.body());
         const QPoint first = layout.body().topLeft();
-        checkRoom(sheet, table.name, area,
+        checkRoom(sheet, table, area,
                   layout.body() | QRect(area.topLeft(), QSize(found != nullptr ? layout.body().width() : 0, 1)));
         sheet.begin(area);
         if (layout.hasHeader()) {
@@ -184,8 +193,21 @@ private:
         return {name, addedTable_.part, sheetPart};
     }
 
-    void checkRoom(const SheetEditor& sheet, const QString& table, QRect area, QRect own) const {
-        const QString start = "The table '" + table + "' of '" + name_ + "' would grow to " + referenceOf(area);
+    /// They belong to the old cells.
+    static void removeLinksIn(const SheetEditor& sheet, QRect area) {
+        QDomElement links = childOf(sheet.frame(), "hyperlinks");
+        for (const QDomElement& link : childrenOf(links, "hyperlink")) {
+            if (area.contains(areaOf(link.attribute("ref").toStdString()))) {
+                links.removeChild(link);
+            }
+        }
+        if (childOf(links, "hyperlink").isNull()) {
+            removeChildren(sheet.frame(), {"hyperlinks"});
+        }
+    }
+
+    void checkRoom(const SheetEditor& sheet, const Located& table, QRect area, QRect own) const {
+        const QString start = "The table '" + table.name + "' of '" + name_ + "' would grow to " + referenceOf(area);
         if (area.bottom() >= rowCount || area.right() >= columnCount) {
             throw Failure(start + ", past the end of its sheet.");
         }
@@ -195,6 +217,12 @@ private:
         for (const QDomElement& merged : childrenOf(childOf(sheet.frame(), "mergeCells"), "mergeCell")) {
             const QRect cells = areaOf(merged.attribute("ref").toStdString());
             taken = !taken && cells.intersects(area) ? cells.topLeft() : taken;
+        }
+        for (const Located& other : contents_.tables) {
+            const QRect cells = areaOf(package_.read(other.part).attribute("ref").toStdString());
+            taken = !taken && other.sheetPart == table.sheetPart && other.part != table.part && cells.intersects(area)
+                        ? cells.topLeft()
+                        : taken;
         }
         if (taken) {
             throw Failure(start + ", over what is in " + referenceOf(*taken) + ". Move that out of its way.");
@@ -240,9 +268,10 @@ private:
                 CellXml cell = xmlOf(sheet, each.source >= 0 ? values[each.source] : StoredCell(),
                                      own != styled.end() ? own->second.style : 0);
                 if (each.source < 0) {
-                    cell.content = '<' + sheet.prefix() + "f>" +
-                                   TableLayout::formulaFor(each.formula, row).toHtmlEscaped().toUtf8() + "</" +
-                                   sheet.prefix() + "f>";
+                    const QString array = R"( t="array" ref=")" + referenceOf(QPoint(column, at.y() + row)) + '"';
+                    cell.content = '<' + sheet.prefix() + 'f' + (each.isArray ? array.toUtf8() : QByteArray()) + '>' +
+                                   filledDown(each.formula, row).toHtmlEscaped().toUtf8() + "</" + sheet.prefix() +
+                                   "f>";
                 }
                 if (cell.style != 0 || !cell.content.isEmpty()) {
                     cells.emplace_hint(cells.end(), column, std::move(cell));
@@ -267,25 +296,15 @@ private:
     Relationship addedTable_;
 };
 
-/// Any program that saves the workbook again shares its texts, or writes its widths in another way.
-bool isUntouched(const PackageEditor& package, const Contents& contents) {
-    if (contents.sheets.size() != 1 || !contents.tables.empty() ||
-        package.original().positionOf("xl/sharedStrings.xml")) {
-        return false;
-    }
-    std::string start;
-    package.original().unpack(contents.sheets.front().part,
-                              [&](std::string_view piece) { start = start.empty() ? std::string(piece) : start; });
-    const QString text = QString::fromStdString(start);
-    return text.contains(R"(state="frozen")") && text.contains("width=\"" + columnWidth + '"');
-}
-
 } // namespace
 
 void WorkbookItem::checkName() const {
     static const QRegularExpression ofSheet(R"(^(?!')[^\[\]:*?/\\\x00-\x1F]{1,31}(?<!')\z)");
     static const QRegularExpression ofTable(R"(^(?!([A-Z]{1,3}\d+|R\d*(C\d*)?|C\d*)\z)[\p{L}_][\p{L}\d_.]{0,254}\z)",
                                             QRegularExpression::CaseInsensitiveOption);
+    if (!isTable && isSameName(name, "History")) {
+        throw Failure("Excel keeps the name 'History' for a sheet of its own. Choose another.");
+    }
     if (!name.contains(isTable ? ofTable : ofSheet)) {
         throw Failure("'" + name +
                       (isTable ? "' cannot name a table of Excel. Use letters, digits and underscores, start with a "
@@ -300,7 +319,7 @@ WorkbookFacts factsOf(const QString& path) {
     }
     const PackageEditor package(path, path);
     const Contents contents(package);
-    WorkbookFacts facts{.from1904 = contents.from1904, .isUntouched = isUntouched(package, contents)};
+    WorkbookFacts facts{.from1904 = contents.from1904};
     std::ranges::transform(contents.sheets, std::back_inserter(facts.sheets), &Located::name);
     std::ranges::transform(contents.tables, std::back_inserter(facts.tables), &Located::name);
     return facts;

@@ -18,9 +18,6 @@ struct WorkbookFacts {
     QStringList sheets;
     QStringList tables;
     bool from1904 = false;
-
-    /// It has one sheet, as a load makes it, and no program has saved it since.
-    bool isUntouched = false;
 };
 
 /// None for a file that is missing or empty. Raises an M error for one that is no workbook.

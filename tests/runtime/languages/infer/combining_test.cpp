@@ -21,6 +21,8 @@ private slots:
     void aMissingSheetNamesItsFile();
     void theFirstSheetOrSomeNamesCanBeTaken();
     void filesThatAreSetAsideAreCountedInTheRun();
+    void aCoverSheetNeverHidesAFilesRows();
+    void theOddFileIsSetAsideThoughItComesFirst();
     void stepsOnTheSampleReachEveryFile();
 };
 
@@ -80,6 +82,24 @@ void CombiningTest::filesThatAreSetAsideAreCountedInTheRun() {
     QCOMPARE(errorsOf(run), "");
     QCOMPARE(filesSetAsideIn(run), QStringList({months.path("in/0.xlsx"), months.path("in/2.xlsx")}));
     QCOMPARE(evaluate(stored(months, "T", true) + "[n]", m::Folding::Auto), "{1, 3}");
+}
+
+void CombiningTest::aCoverSheetNeverHidesAFilesRows() {
+    for (const QString& cover : {sheetData({}), sheetData({{"For review"}})}) {
+        const Months months;
+        const sources::Import import = months.propose({.takesFirstSheet = true}).import;
+        TestWorkbook{{{"Cover", cover}, {"Sales", sheetData({{"k", "n"}, {"a", "4"}})}}}.write(
+            months.path("in/4.xlsx"));
+        QVERIFY(months.read(import, "[n]").contains("4.xlsx"));
+        QVERIFY(months.propose({.takesFirstSheet = true}).findings.front().text.contains("4.xlsx"));
+    }
+}
+
+void CombiningTest::theOddFileIsSetAsideThoughItComesFirst() {
+    const Months months;
+    TestWorkbook{{{"Sales", sheetData({{"x", "y"}, {"a", "4"}})}}}.write(months.path("in/0.xlsx"));
+    QCOMPARE(months.read(months.propose({.files = {.setsBadAside = true}, .takesFirstSheet = true}).import, "[n]"),
+             "{1, 2, 3}");
 }
 
 void CombiningTest::stepsOnTheSampleReachEveryFile() {

@@ -15,6 +15,7 @@ private slots:
     void theRowsStayAsTheyWere_data();
     void theRowsStayAsTheyWere();
     void aMappedColumnKeepsItsPlaceInTheDestination();
+    void deletingTheRenameBringsTheOldNameBack();
     void aMissingColumnHasALikelySuccessor();
 };
 
@@ -93,6 +94,12 @@ void RenamesTest::aMappedColumnKeepsItsPlaceInTheDestination() {
     QVERIFY(renamed("Q", mapping)
                 .files()
                 .mashup.contains(R"(SourceColumnName = "New one", DestinationColumnName = "Old")"));
+}
+
+void RenamesTest::deletingTheRenameBringsTheOldNameBack() {
+    const Dataflow dataflow = inMemory(
+        R"(section S; A = let T = #table({"a"}, {{1}}), R = Table.RenameColumns(T, {{"a", "b"}}) in R; B = A[[b]];)");
+    QCOMPARE(rowsOf(withoutStepAndItsRenames(dataflow, "A", "R"), "B"), "a / 1");
 }
 
 void RenamesTest::aMissingColumnHasALikelySuccessor() {

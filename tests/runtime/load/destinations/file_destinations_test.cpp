@@ -76,9 +76,9 @@ void FileDestinationsTest::itsOwnWorkbookIsReplaced() {
     TestWorkbook{{{"out", sheetData({{"saved again by Excel"}})}}}.write(workspace.path("out.xlsx"));
     QCOMPARE(workspace.save(one, "out.xlsx"), "");
     QCOMPARE(workspace.save(one, "out.xlsx"), "");
+    QCOMPARE(workspace.read("out.xlsx"), "{1}");
     QVERIFY(QFile::rename(workspace.path("out.xlsx"), workspace.path("renamed.xlsx")));
-    QCOMPARE(workspace.save(R"(#table({"a"}, {{2}}))", "renamed.xlsx"), "");
-    QCOMPARE(workspace.read("renamed.xlsx"), "{2}");
+    QVERIFY(workspace.save(one, "renamed.xlsx").contains("would delete its sheet 'out'"));
 }
 
 void FileDestinationsTest::aShortWriteLeavesTheOldFile() {

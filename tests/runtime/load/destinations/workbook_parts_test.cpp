@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/test_workbook.h"
 
+#include "runtime/connectors/excel/writing/formulas.h"
 #include <QTest>
 
 namespace millrace::test {
@@ -17,7 +18,10 @@ private slots:
     void aSheetIsAddedAndTheRestStays();
     void aTableKeepsItsColumnsFormulasAndTotals();
     void nothingOfTheUsersIsOverwritten();
+    void referencesFollowATableThatGrows();
+    void onlyReferencesToTheEndOfATableMove();
     void queriesShareAWorkbook();
+    void twoQueriesNeverReplaceOneDestination();
     void aQueryMayReadTheWorkbookThatItLoads();
 };
 
@@ -100,6 +104,46 @@ void WorkbookPartsTest::nothingOfTheUsersIsOverwritten() {
     QVERIFY(report.save(Report::loading(three, "Sheet", "Figures")).contains("holds the table 'Sales'"));
     QVERIFY(report.save(Report::loading(R"(#table({"k"}, {{"a"}}))", "Table", "Sales")).contains("'n'"));
     QCOMPARE(report.part("xl/worksheets/part2.xml"), before);
+}
+
+void WorkbookPartsTest::referencesFollowATableThatGrows() {
+    const Report report;
+    const QString table =
+        R"(<table id="1" name="Sales" displayName="Sales" ref="A1:B4" totalsRowCount="1"><tableColumns>
+        <tableColumn id="1" name="k"/><tableColumn id="2" name="n"/></tableColumns></table>)";
+    const auto withFormula = [](const QString& formula) {
+        return sheetData({{"k", "n"}, {"old", "1"}, {"old", "2"}, {"Total", "3"}})
+            .replace("<v>3</v>", formula + "<v>3</v>");
+    };
+    TestWorkbook{.sheets = {{"Notes", withFormula("<f>'R &amp; D'!B4/SUM(B2:B3)</f>")},
+                            {"R & D", withFormula("<f t='array' ref='B4'>SUM(B2:B3)</f>"), {}, table}},
+                 .names = "<definedName name='All'>'R &amp; D'!$B$2:$B$3</definedName>"}
+        .write(report.file());
+    QCOMPARE(report.save(Report::loading(three, "Table", "Sales")), "");
+    QVERIFY(report.part("xl/worksheets/part1.xml").contains("<f>'R &amp; D'!B5/SUM(B2:B3)</f>"));
+    QVERIFY(report.part("xl/worksheets/part2.xml").contains(R"(ref="B5">SUM(B2:B4)</f>)"));
+    QVERIFY(report.part("xl/workbook.xml").contains("!$B$2:$B$4<"));
+}
+
+void WorkbookPartsTest::onlyReferencesToTheEndOfATableMove() {
+    using enum excel::Resizing::Place;
+    const excel::Resizing grown{"D", QRect(0, 1, 2, 3), true, 10};
+    QCOMPARE(grown.inFormula("SUM(B2:B4)+A5:B5+$A$1:$B$5", OwnSheet), "SUM(B2:B14)+A15:B15+$A$1:$B$15");
+    QCOMPARE(grown.inFormula("d!B5+B5", OtherSheet), "d!B15+B5");
+    QCOMPARE(grown.inFormula("SUM($B$2:B4)/B$5", OwnColumn), "SUM($B$2:B4)/B$15");
+    for (const QString same :
+         {"B4", "B3:B4", "B2:C4", "C5", "\"B5\"", "T[B5]", "E!B5", "'B5'!A1", "[1]D!B5", "LOG10(B6)", "B2:B9"}) {
+        QCOMPARE(grown.inFormula(same, OwnSheet), same);
+    }
+    QCOMPARE(excel::filledDown("SUM($B$2:B2)&\"A1\"&'A1'!C$3", 2), "SUM($B$2:B4)&\"A1\"&'A1'!C$3");
+}
+
+void WorkbookPartsTest::twoQueriesNeverReplaceOneDestination() {
+    const Report report;
+    QCOMPARE(report.save(Report::loading(three, "Sheet", "Out") + Report::loading(three, "Sheet", "OUT"))
+                 .count("loads the same destination"),
+             2);
+    QVERIFY(!QFile::exists(report.file()));
 }
 
 void WorkbookPartsTest::queriesShareAWorkbook() {
