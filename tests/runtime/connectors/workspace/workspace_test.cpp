@@ -82,8 +82,8 @@ private slots:
         const QString workspace = parent.filePath("new/My [samples]");
         writeSamples(workspace);
         QCOMPARE(itemsIn(workspace),
-                 (QStringList{"Flights.Dataflow", "Flights by month.Dataflow", "Ten queries.Dataflow", "Lake.Lakehouse",
-                              "Dw.Warehouse", "Events.KQLDatabase"}));
+                 (QStringList{"Flights.Dataflow", "Flights by month.Dataflow", "Month end.Dataflow",
+                              "Ten queries.Dataflow", "Lake.Lakehouse", "Dw.Warehouse", "Events.KQLDatabase"}));
         QCOMPARE(contentsOf(workspace + "/Flights.Dataflow/mashup.pq"),
                  contentsOf(test::sourcePath("resources/samples/Flights.Dataflow/mashup.pq")));
         QVERIFY(contentsOf(workspace + "/data/airports.csv").startsWith("iata,name"));
