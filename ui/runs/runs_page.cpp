@@ -48,11 +48,9 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
     : monitor_(monitor), list_(list), pages_(new QStackedWidget), notice_(new Notice), content_(new QWidget),
       glyph_(new GlyphLabel), title_(plainLabel({}, "heading")), origin_(new ElidedLabel("muted")), banner_(new Banner),
       runError_(new Banner), metrics_(new MetricsRow), tabs_(new RunTabs), inspector_(new InspectorPane) {
-    QSplitter* body = splitter(Qt::Horizontal);
-    body->addWidget(tabs_);
-    body->addWidget(inspector_);
-    body->setStretchFactor(0, 1);
-    body->setSizes({105 * gap, 34 * gap});
+    column(this)->addWidget(pages_);
+    pages_->addWidget(notice_);
+    pages_->addWidget(content_);
     auto* rule = new QWidget;
     rule->setFixedHeight(1);
     setLook(rule, "divider");
@@ -61,14 +59,16 @@ RunsPage::RunsPage(RunMonitor& monitor, const RunList& list, const Actions& acti
     for (QWidget* part : std::initializer_list<QWidget*>{banner_, header(actions), metrics_, runError_, rule}) {
         layout->addWidget(part);
     }
+    QSplitter* body = splitter(Qt::Horizontal);
     layout->addWidget(body, 1);
+    body->addWidget(tabs_);
+    body->addWidget(inspector_);
+    body->setStretchFactor(0, 1);
+    body->setSizes({105 * gap, 34 * gap});
     notice_->present({.glyph = {"chart-gantt", Tone::Faint},
                       .title = tr("No runs yet"),
                       .text = tr("Each refresh shows here: where its time went, and what would make it faster."),
                       .remedies = {{tr("Refresh"), [&actions] { actions[Command::Refresh]->trigger(); }}}});
-    pages_->addWidget(notice_);
-    pages_->addWidget(content_);
-    column(this)->addWidget(pages_);
 
     connect(&monitor_, &RunMonitor::changed, this, &RunsPage::follow);
     connect(&list_, &RunList::chosenChanged, this, &RunsPage::follow);

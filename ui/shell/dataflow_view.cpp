@@ -37,21 +37,21 @@ void leaveField() {
 } // namespace
 
 DataflowView::DataflowView(const Dataflow& dataflow, const QString& program, const SharedPreviewer& previewer,
-                           const Actions& actions)
-    : actions_(actions), document_(dataflow), monitor_(program, dataflow.folder(), dataflow.name()),
+                           const Actions& actions, QWidget* parent)
+    : QWidget(parent), actions_(actions), document_(dataflow), monitor_(program, dataflow.folder(), dataflow.name()),
       banner_(new Banner), conflict_(new Banner), pages_(new QStackedWidget), lastRun_(new RunPanel(actions)),
       editor_(new EditorPage({document_, previewer, actions}, statuses_, lastRun_)), runList_(new RunList(monitor_)),
       runs_(new RunsPage(monitor_, *runList_, actions)),
       queries_(new QueryList(document_, statuses_, editor_->queryCommands())), side_(new QStackedWidget) {
     side_->addWidget(queries_);
     side_->addWidget(runList_);
-    pages_->addWidget(editor_);
-    pages_->addWidget(runs_);
     lastRun_->hide();
     QBoxLayout* layout = column(this);
     layout->addWidget(conflict_);
     layout->addWidget(banner_);
     layout->addWidget(pages_, 1);
+    pages_->addWidget(editor_);
+    pages_->addWidget(runs_);
 
     connect(&document_, &Document::stateChanged, this, &DataflowView::updateCommands);
     connect(&document_, &Document::draftRejected, this, &DataflowView::showEditor);

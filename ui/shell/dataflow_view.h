@@ -28,7 +28,7 @@ class DataflowView : public QWidget {
 public:
     /// `program` is the executable that refreshes.
     DataflowView(const Dataflow& dataflow, const QString& program, const SharedPreviewer& previewer,
-                 const Actions& actions);
+                 const Actions& actions, QWidget* parent);
     ~DataflowView() override;
 
     Document& document() { return document_; }

@@ -79,8 +79,25 @@ EditorPage::EditorPage(EditingSession session, QueryStatuses& statuses, QWidget*
 EditorPage::~EditorPage() = default;
 
 void EditorPage::layOut(QWidget* below) {
-    // The formula bar keeps the height that it is given, so that the rows stay where they are from step to step.
+    // From the outside in, since Qt styles all that is in a widget anew whenever it gets a parent.
+    QBoxLayout* layout = column(this);
+    layout->addWidget(panes_);
+    layout->addWidget(empty_);
+    panes_->addWidget(middle_);
+    panes_->addWidget(settings_);
+    panes_->setStretchFactor(0, 1);
+    panes_->setSizes({100 * gap, 33 * gap});
+
     QSplitter* query = splitter(Qt::Vertical);
+    middle_->addWidget(diagram_);
+    middle_->addWidget(query);
+    middle_->addWidget(below);
+    middle_->setStretchFactor(1, 1);
+    middle_->setSizes({28 * gap, 60 * gap, 24 * gap});
+    diagram_->hide();
+    connect(middle_, &QSplitter::splitterMoved, this, [this] { belowIsFitted_ = false; });
+
+    // The formula bar keeps the height that it is given, so that the rows stay where they are from step to step.
     query->addWidget(formula_);
     query->addWidget(preview_);
     query->setStretchFactor(1, 1);
@@ -90,22 +107,6 @@ void EditorPage::layOut(QWidget* below) {
     };
     connect(formula_, &FormulaPane::advancedChanged, this, arrange);
     arrange(false);
-
-    middle_->addWidget(diagram_);
-    middle_->addWidget(query);
-    middle_->addWidget(below);
-    middle_->setStretchFactor(1, 1);
-    middle_->setSizes({28 * gap, 60 * gap, 24 * gap});
-    diagram_->hide();
-    connect(middle_, &QSplitter::splitterMoved, this, [this] { belowIsFitted_ = false; });
-
-    panes_->addWidget(middle_);
-    panes_->addWidget(settings_);
-    panes_->setStretchFactor(0, 1);
-    panes_->setSizes({100 * gap, 33 * gap});
-    QBoxLayout* layout = column(this);
-    layout->addWidget(panes_);
-    layout->addWidget(empty_);
 }
 
 void EditorPage::fitBelow(int height) {

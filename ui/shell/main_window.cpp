@@ -96,7 +96,7 @@ void MainWindow::open(const QString& path) {
     const QString folder = QDir::cleanPath(given.isDir() ? given.absoluteFilePath() : given.absolutePath());
     const bool isDataflow = folder.endsWith(suffixOf(ItemKind::Dataflow));
     const QString workspace = isDataflow ? QFileInfo(folder).path() : folder;
-    workspace_ = new WorkspaceView(workspace, isDataflow ? folder : QString(), program_, actions_);
+    workspace_ = new WorkspaceView(workspace, isDataflow ? folder : QString(), program_, actions_, pages_);
     pages_->addWidget(workspace_);
     pages_->setCurrentWidget(workspace_);
     preferences::addRecentWorkspace(workspace);

@@ -44,9 +44,10 @@ WorkspaceTree::Shortcuts treeEntriesOf(const ShortcutStates& states) {
 
 } // namespace
 
-WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QString program, const Actions& actions)
-    : folder_(std::move(folder)), program_(std::move(program)), actions_(actions), tree_(new WorkspaceTree(folder_)),
-      side_(splitter(Qt::Vertical)), pages_(new QStackedWidget), notice_(new Notice),
+WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QString program, const Actions& actions,
+                             QWidget* parent)
+    : QWidget(parent), folder_(std::move(folder)), program_(std::move(program)), actions_(actions),
+      tree_(new WorkspaceTree(folder_)), side_(splitter(Qt::Vertical)), pages_(new QStackedWidget), notice_(new Notice),
       store_(new StorePage(previewer_, actions[Command::ColumnProfile])),
       shortcuts_(new ShortcutMonitor(folder_, program_, this)) {
     auto* items = new QWidget;
@@ -65,9 +66,6 @@ WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QStr
     side_->addWidget(items);
     side_->setMinimumWidth(20 * gap);
 
-    pages_->addWidget(notice_);
-    pages_->addWidget(store_);
-
     QSplitter* whole = splitter(Qt::Horizontal);
     whole->addWidget(side_);
     whole->addWidget(pages_);
@@ -76,6 +74,9 @@ WorkspaceView::WorkspaceView(QString folder, const QString& dataflowFolder, QStr
     QBoxLayout* layout = column(this);
     layout->addWidget(new HistoryBanner(folder_));
     layout->addWidget(whole, 1);
+    // Qt styles all that is in a widget anew whenever it gets a parent, so the big ones are added last.
+    pages_->addWidget(notice_);
+    pages_->addWidget(store_);
 
     connect(tree_, &WorkspaceTree::listed, this, &WorkspaceView::showFirst);
     connect(tree_, &WorkspaceTree::dataflowChosen, this, &WorkspaceView::openDataflow);
@@ -304,7 +305,7 @@ void WorkspaceView::openDataflow(const QString& folder) {
     }
     delete std::exchange(dataflow_, nullptr);
     try {
-        dataflow_ = new DataflowView(Dataflow::load(folder), program_, previewer_, actions_);
+        dataflow_ = new DataflowView(Dataflow::load(folder), program_, previewer_, actions_, pages_);
     } catch (const Failure& failure) {
         showFailure(folder, failure);
         return;

@@ -25,7 +25,8 @@ class WorkspaceView : public QWidget {
 
 public:
     /// Opens the dataflow in `dataflowFolder`, or the first one if that is empty.
-    WorkspaceView(QString folder, const QString& dataflowFolder, QString program, const Actions& actions);
+    WorkspaceView(QString folder, const QString& dataflowFolder, QString program, const Actions& actions,
+                  QWidget* parent);
     ~WorkspaceView() override;
 
     /// False if the user would rather keep it open.
