@@ -16,6 +16,7 @@ class MonthEndTest : public QObject {
 private slots:
     void itIsDoneByPointAndClick();
     void theSampleGivesTheSameReport();
+    void theGearOfSourceStillChoosesTheFiles();
 };
 
 namespace {
@@ -143,6 +144,21 @@ void MonthEndTest::itIsDoneByPointAndClick() {
     matchTheCustomers(window, workspace.file("customers.xlsx"));
     pivotIntoTheReport(window);
     workspace.checkReport();
+}
+
+void MonthEndTest::theGearOfSourceStillChoosesTheFiles() {
+    const MonthEnd workspace;
+    const TestWindow window(workspace.path("Month end.Dataflow"));
+    window.clickRow("Queries", "sales");
+    window.clickRow("Applied steps", "Source");
+    clickBadge(window, 0, "settings");
+    window.clickRow("Files to combine", "2026-04.xlsx");
+    window.fill("Name lacks", "-02");
+    expect(window, "5 files");
+    confirm(window);
+    QVERIFY(dataflowIn(window).queryText("Sample file").contains("2026-04.xlsx"));
+    window.clickRow("Applied steps", "Pivoted column");
+    QVERIFY(rowsShown(window).startsWith("Region 2026-01 2026-03"));
 }
 
 void MonthEndTest::theSampleGivesTheSameReport() {

@@ -4,6 +4,7 @@
 #include "tests/ui/support/get_data_gestures.h"
 #include "ui/kit/grid/preview_grid.h"
 
+#include "tests/ui/support/list_gestures.h"
 #include <QTest>
 #include <QtWidgets>
 
@@ -55,6 +56,23 @@ private slots:
     void init() {
         workspace_ = std::make_unique<test::TestWorkspace>();
         folder_ = workspace_->addDataflow("Sales", "");
+    }
+
+    void aRecentFileOpensAgainAndItsPathCanBeAParameter() {
+        workspace_->write("a.csv", "n\n1\n");
+        workspace_->write("b.csv", "n\n2\n");
+        const TestWindow window(
+            workspace_->addDataflow("Mine", "shared Path = \"b.csv\" meta [IsParameterQuery = true];"));
+        test::getData(window, "Text/CSV", workspace_->path("a.csv"));
+        window.clickMenu("Get data", {"Recent sources", workspace_->path("a.csv")});
+        QTRY_COMPARE(shown(window, "Sample"), "n / 1");
+        window.clickMenu("Use a parameter", {"Path"});
+        QTRY_COMPARE(shown(window, "Sample"), "n / 2");
+        test::confirm(window);
+        QCOMPARE(test::dataflowIn(window).queries().back().references, QStringList{"Path"});
+        test::clickBadge(window, 0, "settings");
+        QTRY_VERIFY(window.visible<QLineEdit>("File") != nullptr);
+        QCOMPARE(window.visible<QLineEdit>("File")->text(), "Path (b.csv)");
     }
 
     void aMessyFileGivesTheMThatInferPrints() {
