@@ -79,10 +79,11 @@ void GetDataCommands::reopen(const StepRef& place) {
         (new EnterDataDialog(session_, &page_, existing))->open();
     } else if (!import->transformer.isEmpty()) {
         openSampledFolderDialog(session_, existing, &page_);
-    } else if (import->origin.isEmpty() ||
-               PathRow(dataflow, {}, import->extension ? std::nullopt : std::optional(import->format))
-                   .takeOrigin(import->origin)) {
-        (new ImportDialog(session_, infer::choicesOf(*import), &page_, existing))->open();
+    } else if (PathRow field(dataflow, import->path, import->extension ? std::nullopt : std::optional(import->format));
+               import->origin.isEmpty() || field.takeOrigin(import->origin)) {
+        infer::Choices choices = infer::choicesOf(*import);
+        choices.path = field.path();
+        (new ImportDialog(session_, choices, &page_, existing))->open();
     } else if (!reopenWebDialog(session_, &page_, existing)) {
         const RemoteCopy wanted{.m = import->origin, .listsRecords = import->originListsRecords};
         runWithProgress<RemoteCopy>(

@@ -71,7 +71,7 @@ private slots:
         test::confirm(window);
         QCOMPARE(test::dataflowIn(window).queries().back().references, QStringList{"Path"});
         test::clickBadge(window, 0, "settings");
-        QTRY_VERIFY(window.visible<QLineEdit>("File") != nullptr);
+        QTRY_VERIFY2(window.visible<QLineEdit>("File") != nullptr, qPrintable(window.labels()));
         QCOMPARE(window.visible<QLineEdit>("File")->text(), "Path (b.csv)");
     }
 
