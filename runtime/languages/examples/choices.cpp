@@ -43,6 +43,9 @@ double roundestBetween(double low, double high) {
     if (low < 0 && high >= 0) {
         return 0;
     }
+    if (low == high || !std::isfinite(low) || !std::isfinite(high)) {
+        return high;
+    }
     for (int power = int(std::ceil(std::log10(std::max(std::abs(low), std::abs(high))))); power > -12; --power) {
         for (const double unit : {std::pow(10, power), std::pow(10, power) / 2}) {
             const double middle = std::round((low + high) / 2 / unit) * unit;
