@@ -8,7 +8,7 @@ target_precompile_headers(millrace_commands PRIVATE
 # The parser of arguments runs once, and optimising it would take longer than compiling all the rest.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
-option(MILLRACE_WINDOW "Give millrace its window, which the tests of model and runtime do not need" ON)
+option(MILLRACE_WINDOW "Give millrace its window, which few tests of model and runtime need" ON)
 if(MILLRACE_WINDOW)
   add_executable(millrace main.cpp)
   target_link_libraries(millrace PRIVATE millrace_commands millrace_ui)

@@ -26,6 +26,10 @@ target_compile_definitions(millrace_test_support PRIVATE MILLRACE_SOURCE_DIR="${
 millrace_tests(model_tests FOLDERS model)
 millrace_tests(runtime_tests FOLDERS runtime LIBRARIES millrace_load Qt6::Sql ZLIB::ZLIB)
 add_dependencies(runtime_tests millrace)
+if(NOT MILLRACE_WINDOW) # Reports and charts are drawn by its code.
+  set_source_files_properties(runtime/load/history/secrets_test.cpp runtime/load/kql/management_test.cpp
+    PROPERTIES COMPILE_DEFINITIONS MILLRACE_NO_WINDOW)
+endif()
 millrace_tests(app_tests FOLDERS app)
 add_dependencies(app_tests millrace)
 set_tests_properties(app/interoperability app/durability app/full_disk PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP +:")

@@ -1,5 +1,6 @@
 #include "runtime/connectors/json/index.h"
 #include "runtime/connectors/json/parser.h"
+#include "runtime/query/evaluator/host.h"
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"
 #include "tests/fuzz/fuzzer.h"
@@ -21,6 +22,8 @@ void checkIndex(const json::Index& index) {
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    m::Host host;
+    const m::ContextScope scope(host);
     const QByteArray text = bytesOf(data, size);
     qsizetype end = 0;
     const auto ofArray = text.startsWith('[') ? json::Index::ofArray(text, end) : nullptr;

@@ -64,12 +64,17 @@ QByteArray entryFor(const Snapshot& base, const Change& change) {
         entry += actionLine("txn", change.transaction);
     }
     for (const QString& path : std::as_const(removed)) {
-        entry += actionLine("remove", {{"path", path},
-                                       {"deletionTimestamp", now},
-                                       {"dataChange", true},
-                                       {"extendedFileMetadata", true},
-                                       {"partitionValues", QJsonObject()},
-                                       {"size", base.files[path].value("size")}});
+        QJsonObject remove{{"path", path},
+                           {"deletionTimestamp", now},
+                           {"dataChange", true},
+                           {"extendedFileMetadata", true},
+                           {"partitionValues", QJsonObject()},
+                           {"size", base.files[path].value("size")}};
+        // A file is known by its path and its deletion vector together.
+        if (const QJsonValue vector = base.files[path].value("deletionVector"); vector.isObject()) {
+            remove["deletionVector"] = vector;
+        }
+        entry += actionLine("remove", remove);
     }
     for (const auto& [name, bytes, statistics, tags] : change.files) {
         QJsonObject add{{"path", QString::fromLatin1(QUrl::toPercentEncoding(name))},

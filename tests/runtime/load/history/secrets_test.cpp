@@ -141,6 +141,9 @@ void SecretsTest::aTokenReachesNoFileAndNoOutput() {
 }
 
 void SecretsTest::aTokenReachesNoReport() {
+#ifdef MILLRACE_NO_WINDOW
+    QSKIP("This build has no window to draw with.");
+#endif
     const WebServer server(echo);
     const TestWorkspace workspace;
     for (const QString& value : {token, token + '2'}) {
@@ -241,6 +244,9 @@ void SecretsTest::kqlKeepsNoObfuscatedString() {
 }
 
 void SecretsTest::aReleasedHistoryLosesItsSecretsAndNothingElse() {
+#ifdef MILLRACE_NO_WINDOW
+    QSKIP("This build has no window to draw with.");
+#endif
     const TestWorkspace workspace;
     workspace.write(".millrace/history.sqlite",
                     contentsOf(sourcePath("tests/releases/0.1.0/.millrace/history.sqlite")));

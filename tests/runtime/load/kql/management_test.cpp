@@ -117,6 +117,9 @@ void KqlCommandsTest::aScriptPrintsALineForEachQuery() {
 }
 
 void KqlCommandsTest::theSampleChartsItsOwnQueries() {
+#ifdef MILLRACE_NO_WINDOW
+    QSKIP("This build has no window to draw with.");
+#endif
     const TestWorkspace workspace;
     runMillrace({"samples", workspace.path()});
     const QString events = workspace.path("Events.KQLDatabase");
