@@ -107,14 +107,23 @@ void cloneFile(const QString& from, const QString& to, const std::function<void(
     }
 }
 
+// A holder may remove the file. A lock on that would keep nobody out, so it is then taken on the file that has the
+// name.
 FileLock::FileLock(const QString& path, bool waits) : file_(path) {
-    open(file_, QIODevice::Append);
-    while (flock(file_.handle(), waits ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
-        if (errno == EWOULDBLOCK) {
-            file_.close();
-            return;
+    struct stat status{};
+    while (status.st_nlink == 0) {
+        file_.close();
+        open(file_, QIODevice::Append);
+        while (flock(file_.handle(), waits ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
+            if (errno == EWOULDBLOCK) {
+                file_.close();
+                return;
+            }
+            if (errno != EINTR) {
+                fail("lock", path);
+            }
         }
-        if (errno != EINTR) {
+        if (fstat(file_.handle(), &status) != 0) {
             fail("lock", path);
         }
     }
