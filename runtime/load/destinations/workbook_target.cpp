@@ -54,10 +54,13 @@ public:
             checkedFacts();
             build();
         }
-        replaceWithDraft(path, *draft_);
-        if (file.dir().exists("~$" + file.fileName()) || file.dir().exists(".~lock." + file.fileName() + '#')) {
-            m::warn("'" + path + "' seems to be open. Close it without saving, or the rows that were loaded are lost.");
+        for (const QString& marker : {QString("~$" + file.fileName()), QString(".~lock." + file.fileName() + '#')}) {
+            if (file.dir().exists(marker)) {
+                throw Failure("'" + path + "' is open, and saving it would undo the load. Close it, or delete '" +
+                              marker + "' beside it if no program has it open.");
+            }
         }
+        replaceWithDraft(path, *draft_);
     }
 
     std::unique_ptr<Target> forErrors(bool add) const override {

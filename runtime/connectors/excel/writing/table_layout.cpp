@@ -2,7 +2,6 @@
 
 #include "model/failure.h"
 #include "runtime/connectors/excel/sheet.h"
-#include "runtime/values/context/context.h"
 
 namespace millrace::excel {
 
@@ -23,12 +22,10 @@ TableLayout::TableLayout(const QDomElement& table, const QStringList& names)
             columns_.emplace_back(Column{name, positionOf(name), formula.text(), false,
                                          QStringList{"1", "true"}.contains(formula.attribute("array"))});
         if (column.source >= 0 && !column.formula.isEmpty()) {
-            m::warn("The query's values take the place of the formula of the column '" + name + "' in the table '" +
-                    table.attribute("displayName") + "'.");
+            throw Failure("The table '" + table.attribute("displayName") + "' computes its column '" + name +
+                          "' by a formula. Rename or remove that column in the query.");
         }
-        if (column.source >= 0) {
-            removeChildren(element, {"calculatedColumnFormula"});
-        } else if (column.formula.isEmpty()) {
+        if (column.source < 0 && column.formula.isEmpty()) {
             throw Failure("The table '" + table.attribute("displayName") + "' has the column '" + name +
                           "', which the query lacks. Delete it in Excel if nothing needs it, or load into a sheet.");
         }

@@ -103,6 +103,10 @@ void WorkbookPartsTest::nothingOfTheUsersIsOverwritten() {
     QVERIFY(report.save(Report::loading(three, "Table", "Sales")).contains("over what is in A5"));
     QVERIFY(report.save(Report::loading(three, "Sheet", "Figures")).contains("holds the table 'Sales'"));
     QVERIFY(report.save(Report::loading(R"(#table({"k"}, {{"a"}}))", "Table", "Sales")).contains("'n'"));
+    QVERIFY(report.save(Report::loading(R"(#table({"k", "n", "twice"}, {{"a", 1, 1}}))", "Table", "Sales"))
+                .contains("by a formula"));
+    report.write("~$report.xlsx", "open");
+    QVERIFY(report.save(Report::loading(three, "Sheet", "Out")).contains("is open"));
     QCOMPARE(report.part("xl/worksheets/part2.xml"), before);
 }
 
