@@ -11,6 +11,10 @@
 #include <QCoreApplication>
 #include <QFileInfo>
 
+#include "runtime/connectors/objects/finder.h"
+#include "runtime/connectors/objects/sign_in.h"
+#include "runtime/load/cluster/worker.h"
+#include <iostream>
 #include <thread>
 
 namespace millrace::app {
@@ -50,9 +54,17 @@ public:
         addText(accelerate, "ITEM", path, "A KQL database's folder")->required();
 
         CLI::App& explain = add("explain", "Say which steps fold or allow Fast Copy, why not, and their SQL",
-                                [this] { return runExplain(path, query_); });
+                                [this] { return runExplain(path, query_, refresh_.cluster); });
         addText(explain, "DATAFLOW", path, "The dataflow's folder")->required();
         addText(explain, "QUERY", query_, "One query, in place of all");
+        addText(explain, "--cluster", refresh_.cluster, "Also say which steps this Spark cluster could run")
+            ->type_name("URL");
+
+        add("worker", "Compute formulas and read files for a Spark cluster, which starts this itself", [] {
+            std::ios::sync_with_stdio(false);
+            cluster::serveAsWorker(std::cin, std::cout);
+            return exitDone;
+        });
 
         CLI::App& check = add("check", "Find bad syntax, unknown names and cycles, reading no data",
                               [this] { return runCheck(path); });
@@ -179,6 +191,9 @@ private:
         addText(refresh, "--env", refresh_.environment, "Give parameters the values of this environment")
             ->type_name("NAME");
         refresh.add_flag_callback("--no-fold", [this] { refresh_.fold = false; }, "Run every step row by row");
+        addText(refresh, "--cluster", refresh_.cluster, "Run the queries on the Spark cluster of this Livy server")
+            ->type_name("URL");
+        refresh.add_flag("--require-cluster", refresh_.requiresCluster, "Fail a query that the cluster cannot run");
         refresh.add_flag("--scratch", refresh_.scratch,
                          "Load into a scratch store, and leave the destinations as they are");
         refresh.add_flag("--changed", refresh_.changed, "Skip the queries for which nothing has changed")
@@ -371,6 +386,7 @@ int runGuarded(const std::function<int()>& command) {
 
 int runCommandLine(int argc, char** argv, const GuiHooks& gui) {
     platform::useLargeStacks();
+    objects::installStorage();
     CommandLine line(gui);
     if (const std::optional<int> status = line.parse(argc, argv)) {
         return *status;
@@ -380,6 +396,7 @@ int runCommandLine(int argc, char** argv, const GuiHooks& gui) {
             printError("'" + line.path + "' is neither a command nor a folder. Run with --help for the commands.");
             return exitWrongUsage;
         }
+        objects::requireApprovals();
         return runGuarded([&] { return gui.openWindow(argc, argv, line.path); });
     }
     if (line.paints) {

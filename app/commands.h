@@ -92,7 +92,7 @@ int runSql(const SqlArguments& arguments);
 int runKql(const KqlArguments& arguments, const GuiHooks& gui);
 int runAccelerate(const QString& database);
 int runInfer(const infer::Choices& choices);
-int runExplain(const QString& dataflow, const QString& query);
+int runExplain(const QString& dataflow, const QString& query, const QString& cluster);
 int runImport(const QString& path, const QString& workspace);
 
 struct SignInArguments {

@@ -18,6 +18,10 @@ QString verdict(const StepExplanation& step) {
     }
 }
 
+QString placement(const QString& whyNotOnCluster) {
+    return whyNotOnCluster.isEmpty() ? "cluster: yes" : "cluster: no, runs on this machine. " + whyNotOnCluster;
+}
+
 QString light(const fastcopy::Verdict& verdict) {
     using enum fastcopy::Verdict::Light;
     switch (verdict.light) {
@@ -35,7 +39,7 @@ QString light(const fastcopy::Verdict& verdict) {
 
 } // namespace
 
-int runExplain(const QString& folder, const QString& only) {
+int runExplain(const QString& folder, const QString& only, const QString& cluster) {
     const Dataflow dataflow = Dataflow::load(folder);
     const Previewer previewer;
     int status = exitDone;
@@ -45,8 +49,10 @@ int runExplain(const QString& folder, const QString& only) {
         }
         std::vector<QStringList> rows;
         QString sql;
-        for (const StepExplanation& step : previewer.explain(dataflow, query.name, platform::stopOnInterrupt())) {
-            rows.push_back({"", step.step, verdict(step), light(step.fastCopy)});
+        for (const StepExplanation& step :
+             previewer.explain(dataflow, query.name, platform::stopOnInterrupt(), cluster)) {
+            rows.push_back({"", step.step, verdict(step),
+                            step.whyNotOnCluster ? placement(*step.whyNotOnCluster) : light(step.fastCopy)});
             sql = step.sql.isEmpty() ? sql : step.sql;
             status = step.mode == StepExplanation::Mode::Fails ? exitFailed : status;
         }

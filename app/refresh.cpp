@@ -64,6 +64,7 @@ QString noteOn(const EvaluationRecord& evaluation) {
     const EvaluationDetails& details = evaluation.details;
     const auto passed = std::ranges::count(details.checks, true, &CheckResult::passed);
     QStringList notes{details.emptied.isEmpty() ? "" : "EMPTIED",
+                      evaluation.engine == EngineUsed::Cluster ? "on the cluster" : "",
                       evaluation.rowsSetAside > 0 ? countText(evaluation.rowsSetAside) + " set aside" : "",
                       details.checks.empty() ? ""
                                              : countText(passed) + " of " +

@@ -20,5 +20,11 @@ millrace_runtime_layer(languages ABOVE millrace_connectors USES Gumbo::Gumbo Qt6
 millrace_runtime_layer(load ABOVE millrace_languages
   USES Qt6::Sql spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB PkgConfig::LIBCRYPTO)
 
-set_source_files_properties(load/partitions/selection.cpp load/refresh/changes.cpp PROPERTIES
+set_source_files_properties(load/partitions/selection.cpp load/refresh/changes.cpp load/cluster/worker.cpp PROPERTIES
   COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}")
+
+# The script that a cluster's driver runs, as a literal of C++.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS load/cluster/driver.py)
+file(READ load/cluster/driver.py driver_script)
+file(CONFIGURE OUTPUT generated/driver_script.inc CONTENT "R\"python(@driver_script@)python\"" @ONLY)
+set_source_files_properties(load/cluster/session.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -20,7 +20,8 @@ endfunction()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(millrace_test_support STATIC ${support})
-target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIVATE libzip::zip Qt6::Network PkgConfig::HTTPLIB)
+target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIVATE CURL::libcurl libzip::zip Qt6::Network
+  PkgConfig::HTTPLIB)
 target_compile_definitions(millrace_test_support PRIVATE MILLRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 millrace_tests(model_tests FOLDERS model)
@@ -31,8 +32,10 @@ if(NOT MILLRACE_WINDOW) # Reports and charts are drawn by its code.
     PROPERTIES COMPILE_DEFINITIONS MILLRACE_NO_WINDOW)
 endif()
 millrace_tests(app_tests FOLDERS app)
-add_dependencies(app_tests millrace)
-set_tests_properties(app/interoperability app/durability app/full_disk app/table_history PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP +:")
+add_dependencies(app_tests millrace millrace_launcher)
+set_tests_properties(app/interoperability app/durability app/full_disk app/table_history app/object_durability
+  runtime/connectors/objects/object_stores runtime/load/cluster/cluster PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP +:")
+set_tests_properties(runtime/load/cluster/cluster PROPERTIES RUN_SERIAL ON TIMEOUT 900) # Spark takes both cores.
 set_tests_properties(app/advice PROPERTIES RUN_SERIAL ON) # Advice rests on what a run measured.
 millrace_tests(ui_tests FOLDERS ui LIBRARIES millrace_ui Qt6::DBus HEADERS <QtWidgets>
   LAUNCHER xvfb-run -a -s "-screen 0 1600x1000x24")

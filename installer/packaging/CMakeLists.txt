@@ -1,4 +1,5 @@
-# What an installation holds, and the .deb and the tarball that CPack makes of it. It runs from any prefix.
+# What an installation holds, and the .deb that CPack makes of it. It runs from any prefix. bundle.sh adds the rest
+# of the tarball.
 set(documents share/doc/millrace)
 
 set_target_properties(millrace PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/millrace")
@@ -21,13 +22,16 @@ foreach(library package IN ZIP_LISTS header_libraries their_packages)
   install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${documents}/licences" RENAME "${library}.txt" OPTIONAL)
 endforeach()
 
-set(CPACK_GENERATOR DEB TGZ)
+add_executable(millrace_launcher launcher.cpp)
+target_link_options(millrace_launcher PRIVATE -static -fno-sanitize=all)
+target_compile_options(millrace_launcher PRIVATE -fno-sanitize=all)
+
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME millrace)
 set(CPACK_PACKAGE_CONTACT "The Millrace project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Power Query dataflows on your own machine")
 set(CPACK_PACKAGE_DESCRIPTION
   "Millrace builds M queries by point and click, refreshes them in parallel into\nDelta tables, and shows each refresh on a timeline.")
-set(CPACK_PACKAGE_FILE_NAME "millrace-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)

@@ -57,21 +57,19 @@ put_in_place() {
     fi
 }
 
-# create_python_environment PACKAGE...
-# Exports MILLRACE_PYTHON, if it is not set already and there is a micromamba or conda to make the environment with.
-create_python_environment() {
-    [[ -z ${MILLRACE_PYTHON:-} ]] || return 0
-    local prefix=$MILLRACE_CACHE/python conda
-    if ! grep -qsxF "$*" "$prefix/.receipt"; then
-        if ! conda=$(command -v micromamba || command -v conda); then
-            say "There is no micromamba or conda, so what needs Python packages will be skipped."
-            return
-        fi
-        say "Creating a conda-forge environment with $*"
-        rm -rf "$prefix"
-        "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" </dev/null >&2 ||
-            fail "Could not create the Python environment in $prefix."
-        echo "$*" >"$prefix/.receipt"
+# install_from_conda NAME PACKAGE...
+# Makes a conda-forge environment in the cache. Returns 1 if there is no micromamba or conda to make it with.
+install_from_conda() {
+    local prefix=$MILLRACE_CACHE/$1 conda
+    shift
+    grep -qsxF "$*" "$prefix/.receipt" && return
+    if ! conda=$(command -v micromamba || command -v conda); then
+        say "There is no micromamba or conda, so what needs $* will be skipped."
+        return 1
     fi
-    export MILLRACE_PYTHON=$prefix/bin/python
+    say "Creating a conda-forge environment with $*"
+    rm -rf "$prefix"
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" </dev/null >&2 ||
+        fail "Could not create the environment in $prefix."
+    echo "$*" >"$prefix/.receipt"
 }

@@ -15,6 +15,7 @@ install_build_packages() {
 install_test_packages() {
     install_packages xvfb xauth postgresql pgbouncer openssl odbc-postgresql libsqliteodbc gnome-keyring dbus-daemon \
         mariadb-server-core mariadb-client-core odbc-mariadb python3
+    command -v java >/dev/null || install_packages openjdk-17-jre-headless
 }
 
 # Servers that the tests start, and that Debian does not have.
@@ -23,6 +24,10 @@ install_test_servers() {
     # SAP's OData server. Its SQLite is sql.js, which needs no compiling.
     install_from_npm cap @sap/cds@9.9.3 @cap-js/sqlite@2.4.2 sql.js@1.17.0 express@5.3.0
     install_from_npm oauth oauth2-mock-server@8.2.3
+    if install_from_conda minio minio-server=2025.01.20.14.49.07; then
+        export PATH=$MILLRACE_CACHE/minio/bin:$PATH
+    fi
+    prepare_spark
 }
 
 install_packaging_packages() {
@@ -58,5 +63,14 @@ download_dependencies() {
 
 # Independent readers of what Millrace writes, and the linters of the scripts that drive them.
 prepare_python() {
-    create_python_environment python deltalake pyarrow polars python-duckdb mypy ruff
+    if [[ -z ${MILLRACE_PYTHON:-} ]] && install_from_conda python python deltalake pyarrow polars python-duckdb mypy ruff; then
+        export MILLRACE_PYTHON=$MILLRACE_CACHE/python/bin/python
+    fi
+}
+
+# Exports MILLRACE_SPARK_PYTHON, a Python that has Spark.
+prepare_spark() {
+    if install_from_conda spark python=3.12 pyspark=4.1.2 'pandas<3' pyarrow; then
+        export MILLRACE_SPARK_PYTHON=$MILLRACE_CACHE/spark/bin/python
+    fi
 }

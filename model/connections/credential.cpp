@@ -83,7 +83,7 @@ std::vector<Credential::Method> methodsFor(DataSource::Kind kind) {
     case DataSource::Kind::Web:
         return {Anonymous, Password, Token, ApiKey, Account, ClientSecret, Certificate};
     case DataSource::Kind::Azure:
-        return {Anonymous, AccountKey, Sas, Account, ClientSecret, Certificate};
+        return {Anonymous, AccountKey, Sas, Token, Account, ClientSecret, Certificate};
     case DataSource::Kind::SqlServer:
         return {Anonymous, Password, Account, ClientSecret, Certificate};
     case DataSource::Kind::Sqlite:

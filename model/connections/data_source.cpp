@@ -10,8 +10,8 @@ namespace {
 
 using Kind = DataSource::Kind;
 
-const QStringList prefixes{"http",  "azure:",  "postgresql://", "sqlserver://",
-                           "odbc:", "sqlite:", "smtp://",       "mysql://"};
+const QStringList prefixes{
+    "http", "azure:", "postgresql://", "sqlserver://", "odbc:", "sqlite:", "smtp://", "mysql://", "s3:"};
 
 } // namespace
 
@@ -42,6 +42,14 @@ DataSource DataSource::database(Kind kind, const QString& server, const QString&
             (port > 0 ? ':' + QString::number(port) : QString()) + '/' + database};
 }
 
+DataSource DataSource::s3(const QString& bucket, const QString& endpoint) {
+    static const QRegularExpression bucketName(R"(\A[A-Za-z0-9][\w.-]{1,254}\z)");
+    if (!bucket.contains(bucketName)) {
+        throw Failure("'" + bucket + "' is not the name of a bucket.");
+    }
+    return {prefixes[int(Kind::S3)] + (endpoint.isEmpty() ? "/" : web(QUrl(endpoint)).name) + '/' + bucket};
+}
+
 DataSource DataSource::odbc(const QString& connectionString) {
     return {prefixes[int(Kind::Odbc)] + odbcText(odbcProperties(connectionString))};
 }
@@ -63,6 +71,8 @@ DataSource DataSource::named(const QString& name) {
         return web(QUrl(name));
     case Kind::Azure:
         return AzurePlace::of(rest).source();
+    case Kind::S3:
+        return rest.startsWith("//") ? s3(rest.section('/', 2, 2), {}) : s3(rest.section('/', 3, 3), rest);
     case Kind::Odbc:
         return odbc(rest);
     case Kind::Sqlite:

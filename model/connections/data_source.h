@@ -11,7 +11,7 @@ namespace millrace {
 
 /// What a credential, an approval and a connection limit belong to. Two spellings of one place give one name.
 struct DataSource {
-    enum class Kind : std::uint8_t { Web, Azure, PostgreSql, SqlServer, Odbc, Sqlite, Mail, MySql };
+    enum class Kind : std::uint8_t { Web, Azure, PostgreSql, SqlServer, Odbc, Sqlite, Mail, MySql, S3 };
 
     /// Such as `https://example.com`, `postgresql://example.com:5432/sales` or `odbc:dsn=Sales`.
     QString name;
@@ -20,6 +20,8 @@ struct DataSource {
     static DataSource web(const QUrl& url);
     static DataSource azure(const QUrl& account);
     static DataSource database(Kind kind, const QString& server, const QString& database);
+    /// `s3://bucket` at Amazon, or `s3:http://host:9000/bucket` at another endpoint.
+    static DataSource s3(const QString& bucket, const QString& endpoint);
     static DataSource odbc(const QString& connectionString);
     static DataSource sqlite(const QString& path);
 

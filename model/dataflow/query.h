@@ -4,6 +4,7 @@
 #include "model/dataflow/partitioning.h"
 #include "model/m/syntax.h"
 
+#include "model/dataflow/run_on.h"
 #include <QStringList>
 
 namespace millrace {
@@ -81,6 +82,7 @@ struct Query {
     std::optional<Partitioning> partitioning; ///< With `incremental`, its buckets.
     std::optional<Incremental> incremental;   ///< Only for a query that has a destination.
     std::vector<Check> checks;
+    std::optional<RunOn> runOn; ///< Empty: as the dataflow does.
     std::optional<int> timeLimitSeconds;
     int retries = 0; ///< How often it is tried again after a passing fault of a source.
 };

@@ -4,16 +4,27 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QUrl>
 
 namespace millrace {
 namespace {
 
 constexpr int formatVersion = 1;
 
-const QStringList dataflowKeys{
-    "formatVersion", "fastCopyThresholdMb", "keptRuns", "memoryBudgetMb", "connectionLimits", "workbook", "queries"};
-const QStringList queryKeys{"partitions",     "errorRows", "upsertKeys",       "rowKeys",
-                            "requestsAtOnce", "checks",    "timeLimitSeconds", "retries"};
+const QStringList dataflowKeys{"formatVersion",
+                               "fastCopyThresholdMb",
+                               "keptRuns",
+                               "memoryBudgetMb",
+                               "connectionLimits",
+                               "workbook",
+                               "runOn",
+                               "cluster",
+                               "queries"};
+const QStringList queryKeys{"partitions", "errorRows",        "upsertKeys", "rowKeys", "requestsAtOnce",
+                            "checks",     "timeLimitSeconds", "retries",    "runOn"};
+
+// In the order of RunOn.
+const QStringList runOnWords{"machine", "cluster", "requireCluster"};
 
 std::optional<QStringList> columnsOf(const JsonFile& file, const QString& query, const QString& key) {
     const QJsonValue listed = file.object({"queries", query}, query).value(key);
@@ -83,6 +94,32 @@ std::optional<int> numberOf(const JsonFile& file, const QString& query, const QS
     return number;
 }
 
+std::optional<RunOn> runOnAt(const JsonFile& file, const QStringList& path, const QString& query = {}) {
+    const std::optional<QString> word = file.text(path, query);
+    if (word && !runOnWords.contains(*word)) {
+        file.fail(path, R"("runOn" must be "machine", "cluster" or "requireCluster".)", query);
+    }
+    return word ? std::optional(RunOn(runOnWords.indexOf(*word))) : std::nullopt;
+}
+
+Cluster clusterOf(const JsonFile& file) {
+    for (const QString& key : file.object({"cluster"}).keys()) {
+        if (key != "url" && key != "program") {
+            file.fail({"cluster", key}, unknownKey(key, {"url", "program"}));
+        }
+    }
+    Cluster cluster{file.text({"cluster", "url"}).value_or(QString()),
+                    file.text({"cluster", "program"}).value_or(QString())};
+    try {
+        if (!cluster.url.isEmpty()) {
+            DataSource::web(QUrl(cluster.url));
+        }
+    } catch (const Failure& failure) {
+        file.fail({"cluster", "url"}, failure.message());
+    }
+    return cluster;
+}
+
 QMap<QString, int> connectionLimitsOf(const JsonFile& file) {
     QMap<QString, int> limits;
     for (const QString& source : file.object({"connectionLimits"}).keys()) {
@@ -115,6 +152,8 @@ Settings::Settings(const std::optional<QByteArray>& bytes, const QString& name)
     keptRuns_ = number("keptRuns", 1).value_or(defaultKeptRuns);
     memoryBudgetMb_ = number("memoryBudgetMb", leastMemoryBudgetMb);
     connectionLimits_ = connectionLimitsOf(file_);
+    runOn_ = runOnAt(file_, {"runOn"}).value_or(RunOn::Machine);
+    cluster_ = clusterOf(file_);
 }
 
 std::optional<int> Settings::number(const QString& key, int least) const {
@@ -144,6 +183,7 @@ void Settings::applyTo(Query& query) const {
     query.requestsAtOnce = numberOf(file_, query.name, "requestsAtOnce", 1, mostRequestsAtOnce).value_or(1);
     query.timeLimitSeconds = numberOf(file_, query.name, "timeLimitSeconds", 1, longestTimeLimitSeconds);
     query.retries = numberOf(file_, query.name, "retries", 0, mostRetries).value_or(defaultRetries);
+    query.runOn = runOnAt(file_, {"queries", query.name, "runOn"}, query.name);
     query.checks = checksOf(file_, query.name);
     // Its readers are to get the rows that were checked.
     query.staged =
@@ -211,6 +251,26 @@ Settings Settings::withWorkbook(const QString& path) const {
 
 QString Settings::workbook() const {
     return file_.text({"workbook"}).value_or(QString());
+}
+
+Settings Settings::withRunOn(RunOn place, const Cluster& cluster) const {
+    JsonFile file = file_;
+    const auto put = [&file](const QStringList& path, const QString& was, const QString& text) {
+        file = text == was ? file : text.isEmpty() ? file.without(path) : file.with(path, text);
+    };
+    const auto wordOf = [](RunOn each) { return each == RunOn::Machine ? QString() : runOnWords[int(each)]; };
+    put({"runOn"}, wordOf(runOn_), wordOf(place));
+    put({"cluster", "url"}, cluster_.url, cluster.url);
+    put({"cluster", "program"}, cluster_.program, cluster.program);
+    return changedTo(file);
+}
+
+Settings Settings::withRunOn(const QString& query, std::optional<RunOn> place) const {
+    const QStringList path{"queries", query, "runOn"};
+    if (place == runOnAt(file_, path, query)) {
+        return *this;
+    }
+    return changedTo(place ? file_.with(path, runOnWords[int(*place)]) : file_.without(path));
 }
 
 Settings Settings::withKeptRuns(int count) const {

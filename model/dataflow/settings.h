@@ -28,6 +28,9 @@ public:
     /// By the names of the data sources that have one of their own.
     const QMap<QString, int>& connectionLimits() const { return connectionLimits_; }
 
+    RunOn runOn() const { return runOn_; }
+    const Cluster& cluster() const { return cluster_; }
+
     void applyTo(Query& query) const;
 
     /// The columns that tell one row of an incremental refresh from another. Empty where Millrace is to find them, and
@@ -53,6 +56,8 @@ public:
     /// These leave out a key that has its default value.
     Settings withFastCopyThreshold(int megabytes) const;
     Settings withKeptRuns(int count) const;
+    Settings withRunOn(RunOn place, const Cluster& cluster) const;
+    Settings withRunOn(const QString& query, std::optional<RunOn> place) const;
     Settings withWorkbook(const QString& path) const;
     Settings withMemoryBudget(std::optional<int> megabytes) const;
     Settings withConnectionLimit(const QString& source, int limit) const;
@@ -79,6 +84,8 @@ private:
     int keptRuns_;
     std::optional<int> memoryBudgetMb_;
     QMap<QString, int> connectionLimits_;
+    RunOn runOn_;
+    Cluster cluster_;
 };
 
 } // namespace millrace

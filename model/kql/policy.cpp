@@ -17,7 +17,8 @@ void require(bool holds, const QString& rule) {
 
 Policy::Policy(const QJsonObject& object)
     : json(object), enabled(object["IsEnabled"].toBool()), hot(parseTimespan(object["Hot"].toString()).value_or(0)),
-      hotColumn(object["HotDateTimeColumn"].toString()), orderColumn(object["OrderBy"].toString()) {
+      maxAge(parseTimespan(object["MaxAge"].toString()).value_or(0)), hotColumn(object["HotDateTimeColumn"].toString()),
+      orderColumn(object["OrderBy"].toString()) {
     const QStringList keys = {"IsEnabled",       "Hot",    "HotWindows", "MaxAge", "HotDateTimeColumn",
                               "ManagedIdentity", "OrderBy"};
     const auto lacks = [&](const QString& key) { return object[key].isUndefined() || object[key].isNull(); };

@@ -26,6 +26,7 @@ struct Policy {
     QJsonObject json;
     bool enabled = false;
     qint64 hot = 0;
+    qint64 maxAge = 0;   ///< How old an answer about a table in object storage may be.
     QString hotColumn;   ///< Without one, a file is as old as its modification time.
     QString orderColumn; ///< Millrace's own: what the cache is sorted by.
     std::vector<std::pair<qint64, qint64>> windows;

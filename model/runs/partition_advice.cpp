@@ -11,7 +11,8 @@ Fix openingPartitions(const QString& query, const QString& label) {
 }
 
 bool folds(const EvaluationRecord& record) {
-    return record.engine == EngineUsed::Folded || record.engine == EngineUsed::FastCopy;
+    return record.engine == EngineUsed::Folded || record.engine == EngineUsed::FastCopy ||
+           record.engine == EngineUsed::Cluster;
 }
 
 /// How many cores the whole process kept busy meanwhile.

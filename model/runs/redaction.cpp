@@ -158,6 +158,7 @@ void redact(EvaluationRecord& evaluation, const Redactor& redactor) {
         }
     }
     details.reason = details.reason.isEmpty() ? QString() : redactor.redacted(details.reason);
+    details.cluster.whyNot = details.cluster.whyNot.isEmpty() ? QString() : redactor.redacted(details.cluster.whyNot);
     for (QString& sql : details.sql) {
         sql = redactor.redactedSql(sql);
     }

@@ -86,27 +86,29 @@ QJsonObject toJson(const RunRecord& run, EvaluationRecord evaluation) {
 } // namespace
 
 QJsonObject toJson(const EvaluationRecord& evaluation) {
-    QJsonObject json{{"query", evaluation.query},
-                     {"partition", orNull(evaluation.partition)},
-                     {"status", toString(evaluation.status)},
-                     {"dependsOn", QJsonArray::fromStringList(evaluation.dependsOn)},
-                     {"waits", toArray(evaluation.waits)},
-                     {"engine", evaluation.engine ? QJsonValue(toString(*evaluation.engine)) : QJsonValue()},
-                     {"slot", orNull(evaluation.slot)},
-                     {"readyMs", orNull(evaluation.readyMs)},
-                     {"startMs", orNull(evaluation.startMs)},
-                     {"endMs", orNull(evaluation.endMs)},
-                     {"phases", toArray(evaluation.phases)},
-                     {"rowsWritten", evaluation.rowsWritten},
-                     {"rowsSetAside", evaluation.rowsSetAside},
-                     {"filesSetAside", QJsonArray::fromStringList(evaluation.details.filesSetAside)},
-                     {"bytesWritten", evaluation.bytesWritten},
-                     {"cpuMs", evaluation.details.cpuMs},
-                     {"warnings", QJsonArray::fromStringList(evaluation.details.warnings)},
-                     {"checks", toArray(evaluation.details.checks)},
-                     {"emptied", QJsonArray::fromStringList(evaluation.details.emptied)},
-                     {"reason", textOrNull(evaluation.details.reason)},
-                     {"error", orNull(evaluation.error)}};
+    QJsonObject json{
+        {"query", evaluation.query},
+        {"partition", orNull(evaluation.partition)},
+        {"status", toString(evaluation.status)},
+        {"dependsOn", QJsonArray::fromStringList(evaluation.dependsOn)},
+        {"waits", toArray(evaluation.waits)},
+        {"engine", evaluation.engine ? QJsonValue(toString(*evaluation.engine)) : QJsonValue()},
+        {"slot", orNull(evaluation.slot)},
+        {"readyMs", orNull(evaluation.readyMs)},
+        {"startMs", orNull(evaluation.startMs)},
+        {"endMs", orNull(evaluation.endMs)},
+        {"phases", toArray(evaluation.phases)},
+        {"rowsWritten", evaluation.rowsWritten},
+        {"rowsSetAside", evaluation.rowsSetAside},
+        {"filesSetAside", QJsonArray::fromStringList(evaluation.details.filesSetAside)},
+        {"bytesWritten", evaluation.bytesWritten},
+        {"cpuMs", evaluation.details.cpuMs},
+        {"warnings", QJsonArray::fromStringList(evaluation.details.warnings)},
+        {"checks", toArray(evaluation.details.checks)},
+        {"emptied", QJsonArray::fromStringList(evaluation.details.emptied)},
+        {"reason", textOrNull(evaluation.details.reason)},
+        {"cluster", evaluation.details.cluster.isEmpty() ? QJsonValue() : evaluation.details.cluster.toJson()},
+        {"error", orNull(evaluation.error)}};
     const QJsonObject summary = summaryToJson(evaluation.details.profile);
     for (const QString& key : summary.keys()) {
         json[key] = summary[key];
@@ -159,6 +161,9 @@ QJsonObject toJson(const EvaluationDetails& details) {
                      {"cause", details.cause},
                      {"sql", QJsonArray::fromStringList(details.sql)},
                      {"alsoEvaluated", QJsonArray::fromStringList(details.alsoEvaluated)}};
+    if (!details.cluster.isEmpty()) {
+        json["cluster"] = details.cluster.toJson();
+    }
     if (details.profile.exists()) {
         json["profile"] = toJson(details.profile);
         json["rangeColumn"] = details.rangeColumn;
@@ -186,7 +191,8 @@ EvaluationDetails detailsFromJson(const QJsonObject& json) {
                               .profile = profileFromJson(json["profile"].toObject()),
                               .emptied = textsIn(json["emptied"]),
                               .reason = json["reason"].toString(),
-                              .cause = json["cause"].toString()};
+                              .cause = json["cause"].toString(),
+                              .cluster = ClusterWork::fromJson(json["cluster"])};
     for (const QJsonValue check : json["checks"].toArray()) {
         details.checks.push_back({check["kind"].toString(), textsIn(check["columns"]), check["text"].toString(),
                                   check["status"] == "passed", check["failedRows"].toInteger(),
@@ -215,6 +221,8 @@ QJsonObject toJson(const RunRequest& request) {
             {"changed", request.changed},
             {"environment", request.environment},
             {"dataflows", QJsonArray::fromStringList(request.dataflows)},
+            {"cluster", request.cluster},
+            {"requiresCluster", request.requiresCluster},
             {"firstRun", request.firstRun},
             {"firstStartedAt", request.firstStartedAt.toUTC().toString(Qt::ISODateWithMs)}};
 }
@@ -232,6 +240,8 @@ RunRequest requestFromJson(const QJsonObject& json) {
     request.changed = json["changed"].toBool();
     request.environment = json["environment"].toString();
     request.dataflows = textsIn(json["dataflows"]);
+    request.cluster = json["cluster"].toString();
+    request.requiresCluster = json["requiresCluster"].toBool();
     request.firstRun = json["firstRun"].toInteger();
     request.firstStartedAt = QDateTime::fromString(json["firstStartedAt"].toString(), Qt::ISODateWithMs);
     return request;

@@ -13,7 +13,7 @@ constexpr std::array statusWords{"waiting",   "running",     "succeeded", "faile
                                  "cancelled", "interrupted", "skipped",   "unchanged"};
 constexpr std::array triggerWords{"window", "command", "schedule"};
 constexpr std::array causeWords{"dependency", "slot", "engine", "source", "retry"};
-constexpr std::array engineWords{"fast-copy", "folded", "mixed", "row-wise"};
+constexpr std::array engineWords{"fast-copy", "folded", "mixed", "row-wise", "cluster"};
 
 template <typename Enum, std::size_t size>
 std::optional<Enum> fromWord(const std::array<const char*, size>& words, const QString& word) {

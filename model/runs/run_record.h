@@ -6,6 +6,7 @@
 #include <QMap>
 #include <QStringList>
 
+#include "model/runs/cluster_work.h"
 #include <memory>
 #include <optional>
 #include <vector>
@@ -17,7 +18,7 @@ enum class Status : std::uint8_t { Waiting, Running, Succeeded, Failed, Cancelle
 enum class Trigger : std::uint8_t { Window, Command, Schedule };
 /// Source is the wait for a connection, and Retry the pause before a request is sent again.
 enum class WaitCause : std::uint8_t { Dependency, Slot, Engine, Source, Retry };
-enum class EngineUsed : std::uint8_t { FastCopy, Folded, Mixed, RowWise };
+enum class EngineUsed : std::uint8_t { FastCopy, Folded, Mixed, RowWise, Cluster };
 
 /// The words of the JSON record.
 QString toString(Status status);
@@ -94,6 +95,8 @@ struct EvaluationDetails {
     QString reason;      ///< Why it ran, in a refresh of only what changed.
     QString cause;       ///< Of a failure, in words that hold no value of the data. May be empty.
 
+    ClusterWork cluster;
+
     bool operator==(const EvaluationDetails&) const = default;
 };
 
@@ -143,6 +146,9 @@ struct RunRequest {
     bool changed = false;  ///< Queries are skipped if nothing that they depend on has changed.
     QString environment;   ///< That gave some of the parameters.
     QStringList dataflows; ///< Of a run of the workspace, where each query's name is qualified by its dataflow's.
+
+    QString cluster; ///< The Livy server of a cluster that queries run on, unless they have a setting of their own.
+    bool requiresCluster = false;
 
     bool operator==(const RunRequest&) const = default;
 };

@@ -15,6 +15,10 @@ QString switchText(bool on) {
     return on ? "On" : "Off";
 }
 
+QString runOnText(RunOn place) {
+    return place == RunOn::Machine ? "This machine" : place == RunOn::Cluster ? "The cluster" : "Only the cluster";
+}
+
 QString partitionsText(const Query& query) {
     QStringList parts(capitalized(query.incremental ? query.incremental->text() : query.partitioning.value().text()));
     // A filter is M of the user's, which a record may keep only redacted.
@@ -62,6 +66,9 @@ QMap<QString, QString> settingsOf(const Dataflow& dataflow, const Query& query) 
     if (!checks.isEmpty()) {
         settings["Checks"] = checks.join("; ");
     }
+    if (query.runOn) {
+        settings["Run on"] = runOnText(*query.runOn);
+    }
     if (query.timeLimitSeconds) {
         settings["Time limit"] = durationText(1000.0 * *query.timeLimitSeconds);
     }
@@ -96,6 +103,9 @@ RunSetup setupOf(const Dataflow& dataflow) {
                                                   ? "From " + countText(dataflow.fastCopyThresholdMb()) + " MB"
                                                   : switchText(false)},
                                 {"Memory budget", budget ? countText(*budget) + " MB" : "Half of the memory"}}};
+    if (dataflow.settings().runOn() != RunOn::Machine) {
+        setup.settings["Run on"] = runOnText(dataflow.settings().runOn());
+    }
     for (const auto [source, limit] : dataflow.settings().connectionLimits().asKeyValueRange()) {
         setup.settings["Connections to " + source] = QString::number(limit);
     }
@@ -119,6 +129,9 @@ QMap<QString, QString> settingsOf(const RunRecord& run) {
     }
     for (const auto [dataflow, limit] : run.setup.limits.asKeyValueRange()) {
         settings[dataflow + ": Concurrency limit"] = QString::number(limit);
+    }
+    if (!run.request.cluster.isEmpty() || run.request.requiresCluster) {
+        settings["Run on"] = runOnText(run.request.requiresCluster ? RunOn::OnlyCluster : RunOn::Cluster);
     }
     if (run.request.changed) {
         settings["Refreshes"] = "Only what changed";

@@ -6,6 +6,9 @@
 #include <ctime>
 #include <limits>
 
+#include <QCoreApplication>
+#include <cerrno>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 namespace millrace::platform {
@@ -33,6 +36,12 @@ std::optional<QString> processIdentity(qint64 process) {
     }
     static const QString boot = QString::fromLatin1(contentsOf("/proc/sys/kernel/random/boot_id").trimmed());
     return QString("%1/%2/%3").arg(boot, QString::number(process), QString::fromLatin1(fields[startTimeField]));
+}
+
+QString programPath() {
+    // The launcher runs the loader as a program, and gives its own path as the first argument.
+    return getauxval(AT_BASE) == 0 ? QFile::decodeName(program_invocation_name)
+                                   : QCoreApplication::applicationFilePath();
 }
 
 void requestCancel(qint64 process) {

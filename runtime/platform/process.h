@@ -9,6 +9,9 @@ namespace millrace::platform {
 /// Tells a live process apart from any other that had or will have its id. Empty if there is no such process.
 std::optional<QString> processIdentity(qint64 process);
 
+/// The file that starts this program. In the tarball, that is its launcher.
+QString programPath();
+
 /// Asks a refresh in another process to cancel.
 void requestCancel(qint64 process);
 

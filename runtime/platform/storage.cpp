@@ -2,6 +2,8 @@
 
 #include "runtime/platform/local_storage.h"
 
+#include <QDir>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -11,6 +13,7 @@ namespace {
 
 std::shared_mutex mounting;
 std::map<QString, const Storage*> mounted;
+std::atomic<StorageFinder> find = nullptr;
 
 } // namespace
 
@@ -39,7 +42,18 @@ const Storage& storageOf(const QString& path) {
             return *storage;
         }
     }
-    return localStorage();
+    const StorageFinder finder = find;
+    const Storage* found = finder != nullptr ? finder(path) : nullptr;
+    return found != nullptr ? *found : localStorage();
+}
+
+void setStorageFinder(StorageFinder finder) {
+    find = finder;
+}
+
+QString cleanPath(const QString& path) {
+    const qsizetype scheme = path.startsWith('/') ? -1 : path.indexOf("://");
+    return scheme < 0 ? QDir::cleanPath(path) : path.first(scheme + 2) + QDir::cleanPath(path.sliced(scheme + 2));
 }
 
 Mount::Mount(QString prefix, const Storage& storage) : prefix_(std::move(prefix)) {
@@ -53,7 +67,7 @@ Mount::~Mount() {
 }
 
 qint64 sizeOf(const QString& file) {
-    return storageOf(file).describe(file).value_or(Entry()).size;
+    return storageOf(file).size(file);
 }
 
 } // namespace millrace::platform

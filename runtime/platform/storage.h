@@ -21,6 +21,7 @@ struct Entry {
     QDateTime created;
     QDateTime accessed;
     bool readOnly = false;
+    std::optional<QString> version; ///< As `Storage::version` gives it, where that is known already.
 };
 
 /// A file that could not be opened or read.
@@ -57,7 +58,7 @@ public:
     /// Only the names of its files, in any order, which is quicker. A folder that is missing has none.
     virtual QStringList fileNames(const QString& folder) const = 0;
 
-    /// Text that changes whenever a file is written. Empty if it is missing.
+    /// Text that changes whenever a file is written. Empty if it is missing, and perhaps for a folder.
     virtual QString version(const QString& path) const = 0;
 
     /// The device can seek, to read a range. Throws Unreadable.
@@ -73,7 +74,7 @@ public:
     /// Gives a file other bytes from `offset` to its end.
     virtual void replaceEnd(const QString& path, qint64 offset, QByteArrayView bytes) const = 0;
 
-    /// Over whatever file is at `to`, in one step.
+    /// Over whatever file is at `to`, in one step. For a remote storage, `from` is on this machine.
     virtual void move(const QString& from, const QString& to) const = 0;
 
     /// Waits until a file's content, or a folder's list of files, would survive a power cut.
@@ -90,15 +91,25 @@ public:
     /// The whole file, or what it has of a range.
     QByteArray read(const QString& path, qint64 offset = 0, std::optional<qint64> size = {}) const;
 
+    /// Of a file. 0 if it is missing.
+    virtual qint64 size(const QString& path) const { return describe(path).value_or(Entry()).size; }
+
     /// A new file.
     void write(const QString& path, QByteArrayView content) const;
 };
 
-/// The one that is mounted for the path, or else this machine's file system.
+/// The one that is mounted for the path, or that the finder gives, or else this machine's file system.
 const Storage& storageOf(const QString& path);
+
+/// Gives null for a path that it does not know, and otherwise a storage that lasts as long as the process.
+using StorageFinder = const Storage* (*)(const QString& path);
+void setStorageFinder(StorageFinder finder);
 
 /// 0 if it is missing.
 qint64 sizeOf(const QString& file);
+
+/// Without `.`, `..` and doubled slashes. The `://` of an address stays.
+QString cleanPath(const QString& path);
 
 /// While it lives, the paths that start with `prefix` belong to `storage`.
 class Mount {

@@ -1,6 +1,6 @@
 #include "runtime/values/binary.h"
 
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/stamps.h"
 #include "runtime/values/error.h"
@@ -29,6 +29,10 @@ std::unique_ptr<QIODevice> Binary::openUnnoted() const {
     buffer->setData(bytes_);
     buffer->open(QIODevice::ReadOnly);
     return buffer;
+}
+
+bool Binary::hasLocalFile() const {
+    return remote_ || (!path_.isEmpty() && platform::remoteStorageOf(path_) == nullptr);
 }
 
 QByteArray Binary::bytes() const {

@@ -35,6 +35,9 @@ public:
     /// Its path or its address. Empty for bytes in memory, as the next two are.
     const QString& name() const { return remote_ ? remote_->name : path_; }
 
+    /// Whether `file` is on this machine. One in a remote storage is not, though the engine can read it.
+    bool hasLocalFile() const;
+
     /// For a reader that needs a file. It may be a copy, which lasts as long as `remote` does.
     QString file() const { return remote_ ? remote_->file() : path_; }
 

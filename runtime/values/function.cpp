@@ -5,11 +5,15 @@ namespace {
 
 class NativeFunction final : public Function {
 public:
-    NativeFunction(Signature signature, std::function<Value(Arguments)> body, bool pure)
-        : signature_(std::move(signature)), body_(std::move(body)), pure_(pure) {}
+    NativeFunction(Signature signature, std::function<Value(Arguments)> body, bool pure,
+                   std::optional<Recipe> recipe = {})
+        : signature_(std::move(signature)), body_(std::move(body)), pure_(pure), recipe_(std::move(recipe)) {}
 
     const Signature& signature() const override { return signature_; }
     bool isPure() const override { return pure_; }
+    const Recipe* recipe() const override { return recipe_ ? &*recipe_ : nullptr; }
+
+    Value with(Recipe recipe) const { return make<NativeFunction>(signature_, body_, pure_, std::move(recipe)); }
 
 private:
     Value call(Arguments arguments) const override { return body_(arguments); }
@@ -17,7 +21,10 @@ private:
     Signature signature_;
     std::function<Value(Arguments)> body_;
     bool pure_;
+    std::optional<Recipe> recipe_;
 };
+
+constinit const FunctionMaker* lastMaker = nullptr;
 
 Error wrongArgumentCount(size_t given, const Signature& signature) {
     const size_t most = signature.parameters.size();
@@ -71,6 +78,24 @@ Value makeFunction(Signature signature, std::function<Value(Arguments)> body) {
 
 Value makePureFunction(Signature signature, std::function<Value(Arguments)> body) {
     return make<NativeFunction>(std::move(signature), std::move(body), true);
+}
+
+Value withRecipe(const Value& function, Recipe recipe) {
+    const auto* native = function.is(Kind::Function) && !function.isAnnotated()
+                             ? dynamic_cast<const NativeFunction*>(&function.function())
+                             : nullptr;
+    return native != nullptr && native->isPure() ? native->with(std::move(recipe)) : function;
+}
+
+FunctionMaker::FunctionMaker(const char* name, Make make) noexcept
+    : name_(name), make_(make), next_(std::exchange(lastMaker, this)) {}
+
+const FunctionMaker* FunctionMaker::named(const QString& name) {
+    const FunctionMaker* maker = lastMaker;
+    while (maker != nullptr && name != maker->name_) {
+        maker = maker->next_;
+    }
+    return maker;
 }
 
 QString nameOfFunction(const Value& value) {

@@ -26,6 +26,13 @@ struct Signature {
     size_t required() const;
 };
 
+/// How another process can make the same function: by calling the library's function, or the FunctionMaker, of that
+/// name.
+struct Recipe {
+    QString maker;
+    std::vector<Value> arguments;
+};
+
 class Function : public Object {
 public:
     static constexpr Kind valueKind = Kind::Function;
@@ -42,6 +49,9 @@ public:
 
     /// Of one that is not written in M, apart from those of the functions that it is given.
     virtual Effects effects() const { return isPure() ? Effects::None : Effects::Acts; }
+
+    /// Null unless C++ has made it from plain values.
+    virtual const Recipe* recipe() const { return nullptr; }
 
     /// Checks the arguments against the signature, and calls.
     Value invoke(Arguments arguments) const;
@@ -62,6 +72,30 @@ Value makeFunction(Signature signature, std::function<Value(Arguments)> body);
 
 /// One that holds only plain data, such as a splitter, and so can run inside the engine.
 Value makePureFunction(Signature signature, std::function<Value(Arguments)> body);
+
+/// One that `makePureFunction` has made, with its recipe. Any other value stays as it is.
+Value withRecipe(const Value& function, Recipe recipe);
+
+/// Makes pure functions of one kind from plain values. It is a constant of its file, so each process has it.
+class FunctionMaker {
+public:
+    using Make = Value (*)(Arguments);
+
+    FunctionMaker(const char* name, Make make) noexcept;
+
+    /// Null if there is none.
+    static const FunctionMaker* named(const QString& name);
+
+    const char* name() const { return name_; }
+    Value operator()(const std::vector<Value>& arguments) const {
+        return withRecipe(make_(arguments), {name_, arguments});
+    }
+
+private:
+    const char* name_;
+    Make make_;
+    const FunctionMaker* next_;
+};
 
 /// Those of a value that is no function are empty.
 QString nameOfFunction(const Value& value);

@@ -107,18 +107,9 @@ void DurabilityTest::anUnwritableFolderFailsTheRunAndChangesNothing() {
 
 void DurabilityTest::appendsFromSeveralProcessesAllLand() {
     const TestWorkspace workspace;
-    QString members = "shared Run = 0 meta [IsParameterQuery = true, Type = type number];";
-    const QString to = R"([DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true],
-        Settings = [Kind = "Manual", UpdateMethod = [Kind = "Append"]]]}])";
-    for (int query = 0; query < 5; ++query) {
-        members += to + QString(R"(shared Q%1 = #table({"run"}, {{Run}});)").arg(query);
-    }
-    members += R"(shared To = Lakehouse.Contents(){0}[Data]{[lakehouseId = "Lake"]}[Data]{[Id = "T"]}?[Data]?;)";
     std::array<QProcess, 4> processes;
     for (size_t run = 0; run < processes.size(); ++run) {
-        const QString name = QString::number(run);
-        startMillrace(processes.at(run),
-                      {"refresh", workspace.addDataflow(name, members.toUtf8()), "--set", "Run=" + name});
+        startMillrace(processes.at(run), {"refresh", appendingQueries(workspace, int(run))});
     }
     for (QProcess& process : processes) {
         const Finished done = finish(process);

@@ -38,6 +38,36 @@ private slots:
         }
     }
 
+    void theTarballRunsInAnEmptyRoot() {
+        const QTemporaryDir root;
+        if (run("unshare", {"--map-root-user", "true"}).status != 0 && geteuid() != 0) {
+            QSKIP("This user may not change the root folder.");
+        }
+        QCOMPARE(run(sourcePath("installer/packaging/bundle.sh"),
+                     {QCoreApplication::applicationDirPath(), root.filePath("opt/m")})
+                     .errors,
+                 "");
+        QDir(root.path()).mkdir("tmp");
+        const auto inRoot = [&](const QStringList& arguments) {
+            const QStringList asRoot = geteuid() == 0 ? QStringList() : QStringList("--map-root-user");
+            return run("env", QStringList{"-i", "HOME=/tmp", "unshare", "--root", root.path()} + asRoot +
+                                  QStringList("/opt/m/bin/millrace") + arguments);
+        };
+        QCOMPARE(inRoot({"samples", "/tmp/dé"}).errors, "");
+        const Finished refreshed = inRoot({"refresh", "/tmp/dé/Flights.Dataflow"});
+        QVERIFY2(refreshed.status == 0, qPrintable(refreshed.errors));
+        QCOMPARE(inRoot({"sql", "/tmp/dé/Lake.Lakehouse", "-e", "SELECT sum(flights) AS n FROM DelayByState",
+                         "--format", "csv"})
+                     .output.simplified(),
+                 "n 3000000");
+
+        // It is drawn as the window is, with Qt's plug-ins and the fonts.
+        QCOMPARE(inRoot({"report", "/tmp/dé", "last", "--out", "/tmp/run.pdf"}).status, 0);
+        QVERIFY(contentsOf(root.filePath("tmp/run.pdf")).contains("Inter"));
+        QVERIFY(contentsOf(root.filePath("opt/m/share/doc/millrace/licences/debian/VERSIONS"))
+                    .contains("libqt6core6 from the source qt6-base"));
+    }
+
     void theManualsHaveEveryCommand() {
         const QString manPage = contentsOf(sourcePath("installer/packaging/millrace.1"));
         const QString manual = contentsOf(sourcePath("docs/command-line.md"));
@@ -64,3 +94,4 @@ const bool registered = registerSuite<InstallTest>();
 } // namespace millrace::test
 
 #include "install_test.moc"
+#include <unistd.h>

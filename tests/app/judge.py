@@ -3,7 +3,10 @@
 judge.py table FOLDER [COLUMN LEAST]   print a table's types and rows, those from LEAST up if given, as JSON
 judge.py counts COLUMN FOLDER...       print a line for each table: how many rows have each value of a column
 judge.py file PATH                     print each value of a Parquet file, read without its table
-judge.py flights WORKSPACE             compare the Flights sample's tables with a computation in Polars
+judge.py append FOLDER FIRST LAST      append those numbers as the column n, with a column of their parity as text
+judge.py flights WORKSPACE              compare the Flights sample's tables with a computation in Polars
+
+A FOLDER may be an address in object storage, which the package finds by the AWS_* and AZURE_* variables.
 """
 
 import json
@@ -12,7 +15,7 @@ import sys
 from pathlib import Path
 
 import polars as pl
-from deltalake import DeltaTable
+from deltalake import DeltaTable, write_deltalake
 from polars.testing import assert_frame_equal
 
 
@@ -28,6 +31,11 @@ def print_counts(column: str, *folders: str) -> None:
     for folder in folders:
         counts = pl.DataFrame(DeltaTable(folder).to_pyarrow_table())[column].value_counts().sort(column)
         print(" ".join(f"{value}:{count}" for value, count in counts.rows()))
+
+
+def append(folder: str, first: str, last: str) -> None:
+    rows = pl.DataFrame({"n": range(int(first), int(last) + 1)}).with_columns(parity=(pl.col("n") % 2).cast(str))
+    write_deltalake(folder, rows.to_arrow(), mode="append")
 
 
 def check_flights(workspace: str) -> None:
@@ -53,6 +61,8 @@ if __name__ == "__main__":
         print_table(*sys.argv[2:])
     elif sys.argv[1] == "counts":
         print_counts(*sys.argv[2:])
+    elif sys.argv[1] == "append":
+        append(*sys.argv[2:])
     elif sys.argv[1] == "file":
         print(*(value for row in pl.read_parquet(sys.argv[2], glob=False).rows() for value in row))
     else:

@@ -17,6 +17,17 @@ QString numberedLoads(const TestWorkspace& workspace, bool fastCopy) {
             in Table.ExpandTableColumn(Read, "Content", {"Column1", "Column2"});)");
 }
 
+QString appendingQueries(const TestWorkspace& workspace, int run) {
+    QString members = QString("shared Run = %1;").arg(run);
+    const QString to = R"([DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true],
+        Settings = [Kind = "Manual", UpdateMethod = [Kind = "Append"]]]}])";
+    for (int query = 0; query < 5; ++query) {
+        members += to + QString(R"(shared Q%1 = #table({"run"}, {{Run}});)").arg(query);
+    }
+    members += R"(shared To = Lakehouse.Contents(){0}[Data]{[lakehouseId = "Lake"]}[Data]{[Id = "T"]}?[Data]?;)";
+    return workspace.addDataflow(QString::number(run), members.toUtf8());
+}
+
 QString wholeLoad(int run) {
     return QString("%1:%2").arg(run).arg(rowCount);
 }

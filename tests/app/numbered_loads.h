@@ -10,4 +10,7 @@ QString numberedLoads(const TestWorkspace& workspace, bool fastCopy);
 /// What `judge.py counts run` prints for all the rows of one such load.
 QString wholeLoad(int run);
 
+/// A dataflow of five queries, each of which appends a row with that `run` to the table T.
+QString appendingQueries(const TestWorkspace& workspace, int run);
+
 } // namespace millrace::test

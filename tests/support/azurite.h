@@ -9,12 +9,18 @@ class Azurite {
 public:
     static inline const QString key = "bWlsbHJhY2UncyBvd24gdGVzdCBrZXk=";
 
-    Azurite();
+    /// With the files of a certificate and of its key, it speaks TLS, and takes bearer tokens too.
+    explicit Azurite(const QString& certificate = {}, const QString& privateKey = {});
+
+    int port() const { return port_; }
 
     QString url(const QString& path = {}) const;
 
     /// A token that allows everything.
     static QString sas();
+
+    /// One that is good enough for the emulator, which checks no signature.
+    static QString bearerToken();
 
     /// Both throw if they fail.
     void addContainer(const QString& name, bool isPublic = false) const;
@@ -22,6 +28,7 @@ public:
 
 private:
     int port_;
+    bool usesTls_;
     ServerProcess server_;
 };
 

@@ -2,6 +2,7 @@
 #include "ui/kit/jobs/job.h"
 #include "ui/kit/theme/theme.h"
 
+#include "runtime/connectors/objects/finder.h"
 #include <QApplication>
 #include <QTemporaryDir>
 
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
     qunsetenv("WAYLAND_DISPLAY");
 
     const QApplication application(argc, argv);
+    millrace::objects::installStorage();
     millrace::ui::applyTheme(millrace::ui::Theme::Light);
     const int status = millrace::test::runSuites(QApplication::arguments());
     millrace::ui::Job::waitForAll();

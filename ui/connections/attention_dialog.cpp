@@ -15,6 +15,7 @@
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
+#include "ui/kit/dialogs/store_dialog.h"
 #include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
@@ -111,7 +112,21 @@ private:
         }
         box->setCurrentIndex(std::max(0, box->findData(fabric::findItem(workspace_, kind, id).value_or(Item()).name)));
         if (kind != ItemKind::Dataflow) {
+            box->addItem(icon({"cloud"}), tr("One in OneLake, ADLS, Azure Blob or S3…"));
             box->addItem(icon({"plus"}), tr("A new %1").arg(nounOf(kind)));
+            connect(box, &QComboBox::activated, this, [=, this](int index) {
+                if (index == box->count() - 2) {
+                    box->setCurrentIndex(0);
+                    askForStore(
+                        this, workspace_, kind,
+                        [=](const QString& folder) {
+                            const QString name = QFileInfo(folder).completeBaseName();
+                            box->insertItem(index, icon(itemGlyph(kind)), name, name);
+                            box->setCurrentIndex(index);
+                        },
+                        true);
+                }
+            });
         }
         changes_.emplace_back([=, this](Bindings& bindings) {
             if (box->currentIndex() > 0 && box->currentData().isNull()) {

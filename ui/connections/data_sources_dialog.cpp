@@ -26,7 +26,7 @@ public:
         : source(std::move(shown)), credential(new CredentialForm(source.kind(), [this] { return source; })),
           approval_(new QComboBox), limit_(new QSpinBox) {
         approval_->addItems({tr("Ask first"), tr("Connect")});
-        if (source.kind() != Kind::Web && source.kind() != Kind::Azure) {
+        if (source.kind() != Kind::Web && source.kind() != Kind::Azure && source.kind() != Kind::S3) {
             approval_->addItem(tr("Connect, and run the dataflow's own SQL"));
         }
         approval_->setCurrentIndex(int(approval));
@@ -46,6 +46,9 @@ public:
     Dataflow appliedTo(const Dataflow& dataflow) const {
         credential->keep();
         connections::setApproval(dataflow.folder(), source, Approval(approval_->currentIndex()));
+        if (approval_->currentIndex() == 0 && connections::approvalsOf(dataflow.workspace()).contains(source)) {
+            connections::setApproval(dataflow.workspace(), source, Approval::None);
+        }
         return dataflow.withSettings(dataflow.settings().withConnectionLimit(source.name, limit_->value()));
     }
 
@@ -59,9 +62,10 @@ private:
 
 Row rowOf(const DataSource& source) {
     // In the order of the kinds.
-    static const QStringList glyphs{"globe", "cloud", "server", "server", "cable", "file-box", "mail", "server"};
-    static const QStringList kinds{"Web",  "Azure storage", "PostgreSQL", "SQL Server",
-                                   "ODBC", "SQLite",        "Mail",       "MySQL"};
+    static const QStringList glyphs{"globe",    "cloud", "server", "server", "cable",
+                                    "file-box", "mail",  "server", "cloud"};
+    static const QStringList kinds{"Web",    "Azure storage", "PostgreSQL", "SQL Server", "ODBC",
+                                   "SQLite", "Mail",          "MySQL",      "S3"};
     return {.key = source.name,
             .glyph = {glyphs.at(int(source.kind()))},
             .text = source.name.section("//", -1),
@@ -71,6 +75,8 @@ Row rowOf(const DataSource& source) {
 
 std::map<DataSource, Approval> sourcesOf(const Dataflow& dataflow, const std::optional<DataSource>& refused) {
     std::map<DataSource, Approval> sources = connections::approvalsOf(dataflow.folder());
+    // The stores and shortcuts in object storage, which are approved for the whole workspace.
+    sources.merge(connections::approvalsOf(dataflow.workspace()));
     for (const QString& name : dataflow.settings().connectionLimits().keys()) {
         sources.try_emplace({name});
     }

@@ -18,7 +18,7 @@ OptionsDialog::OptionsDialog(const Dataflow& dataflow, const MeasureContext& mea
     : QDialog(parent), scale_(new ScalePage(dataflow, measureContext)), history_(new HistoryPage(dataflow)),
       locale_(new LocalePage(dataflow)) {
     setWindowTitle(tr("Options for %1").arg(dataflow.name()));
-    resize(100 * gap, 78 * gap);
+    resize(100 * gap, 84 * gap);
 
     auto* topics = new RowList(tr("Topics"));
     topics->setRows({{.key = "scale", .glyph = {"gauge"}, .text = tr("Scale")},
@@ -44,7 +44,13 @@ OptionsDialog::OptionsDialog(const Dataflow& dataflow, const MeasureContext& mea
     confirm->setMinimumWidth(10 * gap);
     setLook(confirm, "primary");
     auto* cancel = new QPushButton(tr("Cancel"));
-    connect(confirm, &QPushButton::clicked, this, &QDialog::accept);
+    connect(confirm, &QPushButton::clicked, this, [this, topics, pages] {
+        if (scale_->check()) {
+            return accept();
+        }
+        topics->setCurrentKey("scale");
+        pages->setCurrentWidget(scale_);
+    });
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     QBoxLayout* buttons = row(nullptr);
     buttons->addStretch();

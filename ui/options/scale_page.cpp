@@ -27,7 +27,8 @@ ScalePage::ScalePage(const Dataflow& dataflow, const MeasureContext& measureCont
     : limited_(new QCheckBox(tr("Limit number of concurrent evaluations"))), count_(new QSpinBox),
       effect_(wrappedLabel({}, "muted")), estimate_(new LimitPanel(dataflow, measureContext)),
       fastCopy_(new QCheckBox(tr("Allow use of fast copy connectors"))), threshold_(new QSpinBox),
-      budgeted_(new QCheckBox(tr("Limit the engine's memory to"))), budget_(new QSpinBox) {
+      budgeted_(new QCheckBox(tr("Limit the engine's memory to"))), budget_(new QSpinBox),
+      cluster_(new ClusterFields(dataflow)) {
     auto* slider = new QSlider(Qt::Horizontal);
     slider->setAccessibleName(tr("Concurrent evaluations"));
     slider->setRange(0, int(sliderStops.size()) - 1);
@@ -57,6 +58,8 @@ ScalePage::ScalePage(const Dataflow& dataflow, const MeasureContext& measureCont
 
     QBoxLayout* layout = column(this, 0, gap);
     layout->addWidget(plainLabel(tr("Scale"), "heading"));
+    layout->addSpacing(gap / 2);
+    layout->addWidget(cluster_);
     layout->addSpacing(gap / 2);
     layout->addWidget(limited_);
     layout->addWidget(amount);
@@ -130,7 +133,7 @@ Dataflow ScalePage::appliedTo(const Dataflow& dataflow) const {
     const std::optional<int> limit = limited_->isChecked() ? std::optional(count_->value()) : std::nullopt;
     return dataflow
         .withMetadata(dataflow.metadata().withMaxConcurrency(limit).withFastCopyAllowed(fastCopy_->isChecked()))
-        .withSettings(dataflow.settings()
+        .withSettings(cluster_->appliedTo(dataflow.settings())
                           .withFastCopyThreshold(threshold_->value())
                           .withMemoryBudget(budgeted_->isChecked() ? std::optional(budget_->value()) : std::nullopt));
 }

@@ -3,6 +3,7 @@
 #include "model/dataflow/dataflow.h"
 #include "ui/options/limit_panel.h"
 
+#include "ui/options/cluster_fields.h"
 #include <QWidget>
 
 class QCheckBox;
@@ -11,10 +12,13 @@ class QSpinBox;
 
 namespace millrace::ui {
 
-/// Options > Scale: how much of a refresh may go on at once, and when it takes Fast Copy.
+/// Options > Scale: where a refresh runs, how much of it may go on at once, and when it takes Fast Copy.
 class ScalePage : public QWidget {
 public:
     ScalePage(const Dataflow& dataflow, const MeasureContext& measureContext);
+
+    /// False if it has something that cannot be saved, which it then says.
+    bool check() { return cluster_->checkAddress(); }
 
     Dataflow appliedTo(const Dataflow& dataflow) const;
 
@@ -31,6 +35,7 @@ private:
     QSpinBox* threshold_;
     QCheckBox* budgeted_;
     QSpinBox* budget_;
+    ClusterFields* cluster_;
 };
 
 } // namespace millrace::ui

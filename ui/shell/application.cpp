@@ -4,6 +4,7 @@
 #include "ui/runs/reports/report.h"
 #include "ui/shell/main_window.h"
 
+#include "runtime/platform/process.h"
 #include <QApplication>
 #include <QLoggingCategory>
 
@@ -37,7 +38,7 @@ int runWindow(int& argc, char** argv, const QString& path) {
     QApplication::setApplicationName("Millrace");
     int status = 0;
     {
-        MainWindow window(QApplication::applicationFilePath());
+        MainWindow window(platform::programPath());
         if (!path.isEmpty()) {
             window.open(path);
         }

@@ -3,7 +3,6 @@
 #include "runtime/languages/infer/proposal.h"
 #include "runtime/load/dataflows/dataflow_folders.h"
 #include "runtime/load/importing/importing.h"
-#include "runtime/load/lineage/places.h"
 #include "ui/console/kql_page.h"
 #include "ui/console/shortcuts/shortcut_dialogs.h"
 #include "ui/console/store_page.h"
@@ -24,6 +23,7 @@
 #include "ui/workspace/open_failure.h"
 #include "ui/workspace/workspace_tree.h"
 
+#include "ui/kit/dialogs/store_dialog.h"
 #include <QBoxLayout>
 #include <QDir>
 #include <QMenu>
@@ -278,13 +278,7 @@ void WorkspaceView::showTable(const Item& store, const StoredTable& table) {
 }
 
 void WorkspaceView::showTableAt(const QString& folder) {
-    for (const Item& store : listItems(folder_)) {
-        for (const StoredTable& table : listTables(store.folder)) {
-            if (resolvedPlace(table.folder) == folder) {
-                return showTable(store, table);
-            }
-        }
-    }
+    tree_->chooseTableAt(folder);
 }
 
 void WorkspaceView::openQuery(const QueryName& query, const QString& step) {

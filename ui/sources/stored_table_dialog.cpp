@@ -38,7 +38,7 @@ StoredTableDialog::StoredTableDialog(EditingSession& session, QWidget* parent)
 std::vector<StoredTableDialog::NavigatorItem> StoredTableDialog::navigatorItemsIn(const QString& workspace) {
     std::vector<NavigatorItem> items;
     for (const Item& store : listItems(workspace)) {
-        for (const auto& [schema, table, folder] : listReadable(store.folder)) {
+        for (const auto& [schema, table, folder] : listReadableIfReached(store.folder)) {
             const Row row{.key = QString::number(items.size()),
                           .glyph = itemGlyph(store.kind),
                           .text = table,

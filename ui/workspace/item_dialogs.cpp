@@ -1,7 +1,6 @@
 #include "ui/workspace/item_dialogs.h"
 
 #include "model/edits/destination_edits.h"
-#include "model/wording.h"
 #include "runtime/load/dataflows/dataflow_folders.h"
 #include "ui/kit/dialogs/name_dialog.h"
 
@@ -19,11 +18,6 @@ void ask(QWidget* parent, const NameQuestion& question, const std::function<QStr
     });
 }
 
-NameQuestion questionFor(const QString& workspace, ItemKind kind, const QString& description) {
-    return {QWidget::tr("New %1").arg(nounOf(kind)), description,
-            freeItemName(workspace, kind, capitalized(nounOf(kind)))};
-}
-
 } // namespace
 
 void askForDataflow(QWidget* parent, const QString& workspace, const Item& store, const FolderHandler& done) {
@@ -37,17 +31,8 @@ void askForDataflow(QWidget* parent, const QString& workspace, const Item& store
         }
         return folder;
     };
-    ask(parent, questionFor(workspace, ItemKind::Dataflow, description), create, done);
-}
-
-void askForStore(QWidget* parent, const QString& workspace, ItemKind kind, const FolderHandler& done) {
-    const QString description =
-        defaultMethodOf(kind) == UpdateMethod::Replace
-            ? QWidget::tr("It holds tables and files. As a default destination, each refresh replaces its tables.")
-            : QWidget::tr("It holds tables. As a default destination, each refresh appends to them.");
-    ask(
-        parent, questionFor(workspace, kind, description),
-        [workspace, kind](const QString& name) { return createItem(workspace, kind, name); }, done);
+    ask(parent, {QWidget::tr("New dataflow"), description, freeItemName(workspace, ItemKind::Dataflow, "Dataflow")},
+        create, done);
 }
 
 void askToRename(QWidget* parent, const Item& dataflow, const FolderHandler& done) {

@@ -13,7 +13,6 @@ using FolderHandler = std::function<void(const QString& folder)>;
 
 /// If `store` has a name, it becomes the default destination.
 void askForDataflow(QWidget* parent, const QString& workspace, const Item& store, const FolderHandler& done);
-void askForStore(QWidget* parent, const QString& workspace, ItemKind kind, const FolderHandler& done);
 
 void askToRename(QWidget* parent, const Item& dataflow, const FolderHandler& done);
 

@@ -6,6 +6,10 @@
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/row_list.h"
 
+#include "runtime/connectors/connections/credentials.h"
+#include "runtime/load/lineage/places.h"
+#include "runtime/values/context/context.h"
+#include "ui/kit/dialogs/location_fields.h"
 #include <QCollator>
 #include <QKeyEvent>
 #include <QMenu>
@@ -74,8 +78,11 @@ WorkspaceTree::WorkspaceTree(QString workspace) : workspace_(std::move(workspace
     viewport()->setAttribute(Qt::WA_Hover);
 
     const auto showExpansion = [](QTreeWidgetItem* item) {
+        if (item->childCount() == 0) {
+            return;
+        }
         auto entry = item->data(0, rowRole).value<Row>();
-        entry.badges = {{{item->isExpanded() ? "chevron-down" : "chevron-right"}, {}}};
+        entry.badges.back().glyph = {item->isExpanded() ? "chevron-down" : "chevron-right"};
         item->setData(0, rowRole, QVariant::fromValue(entry));
     };
     connect(this, &QTreeWidget::itemExpanded, this, showExpansion);
@@ -87,22 +94,92 @@ WorkspaceTree::WorkspaceTree(QString workspace) : workspace_(std::move(workspace
     reload();
 }
 
-void WorkspaceTree::reload() {
-    job_.start(
-        [workspace = workspace_](const std::stop_token& /*stop*/) {
-            removeOrphanedStaging(workspace);
-            std::vector<ItemEntry> entries;
-            for (const Item& item : listItems(workspace)) {
-                entries.push_back({item, {}});
-                if (item.kind != ItemKind::Dataflow) {
-                    entries.back().tables = listTables(item.folder);
-                    sortNaturally(entries.back().tables);
+WorkspaceTree::ItemEntry WorkspaceTree::entryFor(const Item& item) {
+    ItemEntry entry{item};
+    try {
+        if (const auto file = item.kind == ItemKind::Dataflow ? std::nullopt : objects::StoreFile::of(item.folder)) {
+            entry.location = file->resolved();
+        } else if (item.kind != ItemKind::Dataflow) {
+            list(entry, {});
+        }
+    } catch (const Failure& failure) {
+        entry.problem = failure;
+    }
+    return entry;
+}
+
+void WorkspaceTree::list(ItemEntry& entry, const std::stop_token& stop) {
+    m::Context context{.stop = stop};
+    const m::ContextScope scope(context);
+    try {
+        entry.tables = listTables(entry.item.folder);
+        entry.problem.reset();
+        sortNaturally(entry.tables);
+    } catch (const Failure& failure) {
+        entry.tables.clear();
+        entry.problem = failure;
+    }
+    entry.isListed = true;
+}
+
+void WorkspaceTree::listRemoteStores() {
+    const auto isRemote = [](const ItemEntry& entry) { return entry.location.has_value(); };
+    if (std::ranges::none_of(entries_, isRemote)) {
+        return remoteJob_.cancel();
+    }
+    remoteJob_.start(
+        [=, all = entries_](const std::stop_token& stop) {
+            std::vector<ItemEntry> entries = all;
+            for (ItemEntry& entry : entries) {
+                if (isRemote(entry)) {
+                    list(entry, stop);
                 }
             }
             return entries;
         },
         [this](std::vector<ItemEntry> entries) {
             entries_ = std::move(entries);
+            showEntries();
+        });
+}
+
+void WorkspaceTree::connectTo(const ItemEntry& store) {
+    const bool asksOnly = !store.problem || store.problem->missingAccess().kind == MissingAccess::Kind::Connection;
+    askToConnect(this, workspace_, store.location.value(),
+                 asksOnly ? QString() : store.problem->toString().remove(connections::signInAdvice),
+                 [this] { reload(); });
+}
+
+void WorkspaceTree::chooseTableAt(const QString& folder) {
+    for (const ItemEntry& store : entries_) {
+        for (const StoredTable& table : store.tables) {
+            if (resolvedPlace(table.folder) == folder) {
+                return emit tableChosen(store.item, table);
+            }
+        }
+    }
+}
+
+void WorkspaceTree::reload() {
+    job_.start(
+        [workspace = workspace_](const std::stop_token& /*stop*/) {
+            removeOrphanedStaging(workspace);
+            std::vector<ItemEntry> entries;
+            for (const Item& item : listItems(workspace)) {
+                entries.push_back(entryFor(item));
+            }
+            return entries;
+        },
+        [this](std::vector<ItemEntry> entries) {
+            // A remote store shows what it had, until its server has answered.
+            for (ItemEntry& entry : entries) {
+                const auto known = std::ranges::find_if(entries_, [&](const ItemEntry& old) {
+                    return entry.location && old.location == entry.location && old.item.folder == entry.item.folder;
+                });
+                entry = known != entries_.end() ? *known : entry;
+            }
+            entries_ = std::move(entries);
+            listRemoteStores();
             showEntries();
             QStringList dataflows;
             for (const ItemEntry& entry : entries_) {
@@ -164,6 +241,9 @@ void WorkspaceTree::contextMenuEvent(QContextMenuEvent* event) {
     } else {
         emit menuRequested(item != nullptr ? std::optional(entryOf(item).item) : std::nullopt, menu);
     }
+    if (item != nullptr && item->type() != ShortcutNode && entryOf(item).location) {
+        menu->addAction(icon({"plug"}), tr("Connect…"), this, [this, store = entryOf(item)] { connectTo(store); });
+    }
     menu->popup(event->globalPos());
 }
 
@@ -179,6 +259,25 @@ const WorkspaceTree::ShortcutEntry& WorkspaceTree::shortcutOf(QTreeWidgetItem* i
 /// Rows carry their own chevron, at the right, so that their icons line up with those of the queries below.
 void WorkspaceTree::drawBranches(QPainter* /*painter*/, const QRect& /*area*/, const QModelIndex& /*index*/) const {}
 
+Row WorkspaceTree::rowOf(const ItemEntry& store, bool isEmpty) {
+    const Item& item = store.item;
+    Row entry{
+        .key = item.folder, .glyph = itemGlyph(item.kind), .text = item.name, .hint = item.name + suffixOf(item.kind)};
+    if (store.problem) {
+        entry.trailing =
+            store.problem->missingAccess().kind != MissingAccess::Kind::Nothing ? tr("connect") : QString();
+        entry.badges = {{{"cloud-off", Tone::Warning}, store.problem->toString()}};
+    } else if (store.location) {
+        entry.badges = {{{"cloud"}, store.location->usualAddress()}};
+    }
+    if (!isEmpty) {
+        entry.badges.push_back({{"chevron-right"}, {}});
+    } else if (!store.problem) {
+        entry.trailing = store.isListed ? tr("no tables") : tr("asking…");
+    }
+    return entry;
+}
+
 void WorkspaceTree::showEntries() {
     QSet<QString> expanded;
     for (QTreeWidgetItemIterator item(this); *item != nullptr; ++item) {
@@ -189,23 +288,20 @@ void WorkspaceTree::showEntries() {
     const int scrolled = verticalScrollBar()->value();
     clear();
 
-    for (const auto& [item, tables] : entries_) {
-        Row entry{.key = item.folder, .glyph = itemGlyph(item.kind), .text = item.name};
-        entry.hint = item.name + suffixOf(item.kind);
+    for (const ItemEntry& each : entries_) {
+        const Item& item = each.item;
         if (item.kind == ItemKind::Dataflow) {
-            entry.badges = badgesOf(outcomes_, item.name);
-            addTopLevelItem(node(DataflowNode, entry));
+            addTopLevelItem(node(DataflowNode, {.key = item.folder,
+                                                .glyph = itemGlyph(item.kind),
+                                                .text = item.name,
+                                                .hint = item.name + suffixOf(item.kind),
+                                                .badges = badgesOf(outcomes_, item.name)}));
             continue;
         }
         const std::vector<ShortcutEntry> shortcuts = shortcuts_.value(item.folder);
-        if (tables.empty() && shortcuts.empty()) {
-            entry.trailing = tr("no tables");
-        } else {
-            entry.badges = {{{"chevron-right"}, {}}};
-        }
-        QTreeWidgetItem* store = node(StoreNode, entry);
+        QTreeWidgetItem* store = node(StoreNode, rowOf(each, each.tables.empty() && shortcuts.empty()));
         store->setFlags(item.kind == ItemKind::KqlDatabase ? store->flags() : Qt::ItemIsEnabled);
-        for (const StoredTable& table : tables) {
+        for (const StoredTable& table : each.tables) {
             const QString name = table.fullName();
             store->addChild(
                 node(TableNode, {.key = keyOf(item, table), .glyph = {"table-2"}, .text = name, .hint = name}));
@@ -231,6 +327,8 @@ void WorkspaceTree::choose(QTreeWidgetItem* item) {
         emit tableChosen(store.item, store.tables.at(item->parent()->indexOfChild(item)));
     } else if (item->type() == ShortcutNode) {
         emit tableChosen(entryOf(item).item, {{}, shortcutOf(item).name, shortcutOf(item).folder});
+    } else if (entryOf(item).problem && entryOf(item).location) {
+        connectTo(entryOf(item));
     } else if (const Item store = entryOf(item).item; store.kind == ItemKind::KqlDatabase && shown_ != store.folder) {
         item->setExpanded(true);
         emit databaseChosen(store);

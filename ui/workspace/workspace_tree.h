@@ -5,6 +5,7 @@
 #include "ui/kit/jobs/job.h"
 #include "ui/kit/widgets/row_list.h"
 
+#include "model/connections/object_location.h"
 #include <QFileSystemWatcher>
 #include <QMap>
 #include <QTreeWidget>
@@ -35,6 +36,9 @@ public:
     void setShown(const QString& folder);
     static QString keyOf(const Item& store, const StoredTable& table);
 
+    /// As a click on it does. `folder` has its links resolved.
+    void chooseTableAt(const QString& folder);
+
     void setShortcuts(Shortcuts shortcuts);
 
     /// Gives a badge to each dataflow that is running, or whose last refresh needs attention.
@@ -59,7 +63,16 @@ private:
     struct ItemEntry {
         Item item;
         std::vector<StoredTable> tables;
+        std::optional<ObjectLocation> location; ///< Of a store in object storage.
+        std::optional<Failure> problem;
+        bool isListed = false;
     };
+
+    static ItemEntry entryFor(const Item& item);
+    static void list(ItemEntry& entry, const std::stop_token& stop);
+    static Row rowOf(const ItemEntry& store, bool isEmpty);
+    void listRemoteStores();
+    void connectTo(const ItemEntry& store);
 
     void showEntries();
     const ItemEntry& entryOf(QTreeWidgetItem* item) const;
@@ -73,6 +86,7 @@ private:
     LastOutcomes outcomes_;
     QFileSystemWatcher watcher_;
     Job job_;
+    Job remoteJob_;
 };
 
 } // namespace millrace::ui

@@ -13,8 +13,8 @@ m::Value files(m::Arguments given, const m::Host& /*host*/) {
     const m::Binary& content = given[0].binary();
     content.open(); // It counts as read.
     const QString name = content.name().isEmpty() ? "The binary" : content.name();
-    const std::optional<ZipArchive> archive = content.name().isEmpty() ? ZipArchive::fromBytes(content.bytes(), name)
-                                                                       : ZipArchive::open(content.file(), name);
+    const std::optional<ZipArchive> archive =
+        content.hasLocalFile() ? ZipArchive::open(content.file(), name) : ZipArchive::fromBytes(content.bytes(), name);
     if (!archive) {
         throw m::dataFormatError(name + " is no zip archive, or it is cut short.");
     }

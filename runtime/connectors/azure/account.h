@@ -1,20 +1,8 @@
 #pragma once
 
-#include "model/connections/credential.h"
-#include "runtime/connectors/web/http.h"
-
-#include <QDateTime>
+#include "runtime/connectors/azure/protocol.h"
 
 namespace millrace::azure {
-
-struct BlobEntry {
-    QString name; ///< Within its container.
-    qint64 size = 0;
-    QByteArray etag;
-    QDateTime modified;
-    QDateTime created;
-    bool isFolder = false; ///< One of a data lake, or the empty blob that stands for one in blob storage.
-};
 
 /// The requests of Azure's blob service. Any thread may make them, on behalf of its current host.
 class AzureAccount {
@@ -36,11 +24,9 @@ public:
     QUrl urlOf(const QString& container, const QString& name = {}) const;
 
 private:
-    using Parameters = QMap<QString, QString>;
-
     web::Response ask(web::Request request, const Parameters& parameters, QIODevice& body) const;
     web::Response askUnlessFailed(const web::Request& request, const Parameters& parameters, QIODevice& body) const;
-    QByteArray signature(const web::Request& request, const Parameters& parameters) const;
+
     std::vector<BlobEntry> list(const QUrl& url, Parameters parameters) const;
 
     AzurePlace place_;

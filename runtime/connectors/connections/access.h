@@ -70,6 +70,19 @@ private:
     std::map<std::pair<std::type_index, QString>, std::shared_ptr<void>> states_;
 };
 
+/// While it lives, this thread may reach any server, on behalf of no evaluation.
+class SeparateAccess {
+public:
+    explicit SeparateAccess(std::stop_token stop) : scope_(host_) {
+        host_.stop = std::move(stop);
+        host_.access = std::make_shared<Access>();
+    }
+
+private:
+    m::Host host_;
+    m::ContextScope scope_;
+};
+
 /// Throws a Failure if the host has none.
 Access& accessOf(const m::Host& host);
 

@@ -21,6 +21,12 @@ std::map<DataSource, Approval> approvalsOf(const QString& dataflowFolder) {
     return approvals;
 }
 
+bool isApprovedAnywhere(const DataSource& source) {
+    const QJsonObject all = readUserFile(section);
+    return std::any_of(all.begin(), all.end(),
+                       [&](const QJsonValue& listed) { return words.indexOf(listed[source.name].toString()) > 0; });
+}
+
 void setApproval(const QString& dataflowFolder, const DataSource& source, Approval approval) {
     changeUserFile(section, [&](QJsonObject& dataflows) {
         QJsonObject listed = dataflows[dataflowFolder].toObject();

@@ -12,6 +12,9 @@ enum class Approval : std::uint8_t { None, Connect, NativeQueries };
 
 std::map<DataSource, Approval> approvalsOf(const QString& dataflowFolder);
 
+/// Whether anything at all may connect to it.
+bool isApprovedAnywhere(const DataSource& source);
+
 void setApproval(const QString& dataflowFolder, const DataSource& source, Approval approval);
 
 /// Takes back nothing that was allowed before.

@@ -60,7 +60,7 @@ QByteArray lastCheckpoint(const QString& table) {
 
 void publish(const QString& draft, const QString& path) {
     const platform::Storage& storage = platform::storageOf(path);
-    storage.flush(draft);
+    platform::storageOf(draft).flush(draft);
     storage.move(draft, path);
     storage.flush(path.section('/', 0, -2));
 }

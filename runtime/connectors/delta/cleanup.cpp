@@ -3,8 +3,6 @@
 #include "runtime/connectors/delta/properties.h"
 #include "runtime/platform/storage.h"
 
-#include <QDir>
-
 namespace millrace::delta {
 namespace {
 
@@ -47,7 +45,7 @@ QSet<QString> spareFiles(const Snapshot& table) {
     QSet<QString> spare;
     for (const QString& name : platform::storageOf(table.folder).fileNames(table.folder)) {
         if (name.endsWith(".parquet") && !name.startsWith('.') && !live.contains(name)) {
-            spare << QDir::cleanPath(table.folder + '/' + name);
+            spare << platform::cleanPath(table.folder + '/' + name);
         }
     }
     return spare;
@@ -55,7 +53,7 @@ QSet<QString> spareFiles(const Snapshot& table) {
 
 QString fileOf(const Snapshot& table, const QJsonObject& tombstone) {
     const QString path = tombstone[u"path"].toString();
-    return isRemote(path) ? path : QDir::cleanPath(table.locate(path));
+    return isRemote(path) ? path : platform::cleanPath(table.locate(path));
 }
 
 } // namespace

@@ -5,7 +5,6 @@
 #include <QUuid>
 #include <QtEndian>
 
-#include <QDir>
 #include <roaring/roaring.h>
 #include <zlib.h>
 
@@ -36,7 +35,7 @@ QString fileOf(const Snapshot& table, const QString& storage, const QString& pla
         throw table.refusal("stores a deletion vector as '" + storage + "', which Millrace cannot read");
     }
     const QString id = QUuid::fromRfc4122(fromBase85(place.right(uuidLength))).toString(QUuid::WithoutBraces);
-    return QDir::cleanPath(table.folder + '/' + place.chopped(uuidLength) + "/deletion_vector_" + id + ".bin");
+    return platform::cleanPath(table.folder + '/' + place.chopped(uuidLength) + "/deletion_vector_" + id + ".bin");
 }
 
 /// Empty if they do not match their checksum.

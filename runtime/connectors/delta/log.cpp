@@ -2,7 +2,7 @@
 
 #include "runtime/connectors/delta/properties.h"
 #include "runtime/connectors/delta/replay.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 
 #include <QJsonDocument>
 #include <QRegularExpression>
@@ -134,6 +134,13 @@ Snapshot Snapshot::read(const QString& folder, std::shared_ptr<Engine> engine, s
     if (table.exists()) {
         checkReadable(table);
     }
+    if (const platform::RemoteStorage* remote = platform::remoteStorageOf(folder)) {
+        for (const auto [path, file] : std::as_const(table.files).asKeyValueRange()) {
+            if (const qint64 size = file[u"size"].toInteger(); size > 0) {
+                remote->noteFixedSize(table.locate(path), size);
+            }
+        }
+    }
     return table;
 }
 
@@ -158,10 +165,20 @@ QString Snapshot::columnMapping() const {
 }
 
 QString Snapshot::locate(const QString& path) const {
+    const QString file = path.startsWith("file:") ? QUrl(path).toLocalFile() : QUrl::fromPercentEncoding(path.toUtf8());
+    const platform::RemoteStorage* remote =
+        file.startsWith('/') || isRemote(path) || file.contains("..") ? platform::remoteStorageOf(folder) : nullptr;
+    if (const QString own = remote != nullptr ? remote->addressOf(folder) + '/' : QString();
+        remote != nullptr && file.startsWith(own)) {
+        return folder + '/' + file.mid(own.size());
+    }
     if (isRemote(path)) {
         throw refusal("keeps a file on a server, at " + path.section('?', 0, 0) + ", which Millrace does not read");
     }
-    const QString file = path.startsWith("file:") ? QUrl(path).toLocalFile() : QUrl::fromPercentEncoding(path.toUtf8());
+    // Whoever writes to a shared table must not have a say in which files of this machine are read.
+    if (remote != nullptr && (file.startsWith('/') || file.split('/').contains(".."))) {
+        throw refusal("names a file outside its own folder, " + file + ", which Millrace does not read");
+    }
     return file.startsWith('/') ? file : folder + "/" + file;
 }
 

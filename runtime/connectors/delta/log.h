@@ -71,7 +71,7 @@ struct Snapshot {
     /// How columns are found in the data files: "none", by physical "name" or by "id".
     QString columnMapping() const;
 
-    /// Where a path of the log is on disk. Throws a Failure for one that is on a server.
+    /// The file that a path of the log names. Throws a Failure for one that is in another storage than the table.
     QString locate(const QString& path) const;
 
     /// The data files on disk, oldest first.

@@ -57,13 +57,17 @@ public:
     void takeEntries(qint64 last, const std::optional<Failure>& damage = {}) {
         while (table_.version < last) {
             const QString path = pathInLog(table_.folder, ++table_.version, ".json");
-            if (!platform::storageOf(path).exists(path)) {
+            try {
+                takeEntry(path);
+            } catch (const platform::Unreadable&) {
+                if (platform::storageOf(path).exists(path)) {
+                    throw;
+                }
                 const QString gap = QString("no log entry for version %1").arg(table_.version);
                 throw damage
                     ? Failure(damage->message() + " There is " + gap + " to read in its place.", damage->location())
                     : table_.refusal("is damaged: it has " + gap);
             }
-            takeEntry(path);
         }
     }
 

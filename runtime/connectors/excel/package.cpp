@@ -123,8 +123,8 @@ bool Attributes::flag(std::string_view name) const {
 
 Package::Package(const m::Binary& content)
     : name_(content.name().isEmpty() ? "The binary" : "'" + content.name() + "'"),
-      bytes_(content.name().isEmpty() ? content.bytes() : QByteArray()) {
-    open(content.name().isEmpty() ? QString() : content.file(), content.remote());
+      bytes_(content.hasLocalFile() ? QByteArray() : content.bytes()) {
+    open(content.hasLocalFile() ? content.file() : QString(), content.remote());
 }
 
 Package::Package(const QString& path, const QString& name) : name_("'" + name + "'") {

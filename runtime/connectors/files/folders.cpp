@@ -145,7 +145,7 @@ struct Listing {
             coming.emplace(path, isFile ? describeComing(path) : describe(Found::at(path, true)));
         }
         std::vector<ListedFile> all;
-        if (coming.empty() || platform::storageOf(folder).exists(folder)) {
+        if (coming.empty() || platform::storageOf(folder).describe(folder)) {
             for (const Found& found : recursive ? filesBelow(folder) : entriesOf(folder)) {
                 const auto awaited = coming.extract(found.path());
                 all.push_back(awaited ? awaited.mapped() : describe(found));

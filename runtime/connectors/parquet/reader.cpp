@@ -4,8 +4,6 @@
 #include "runtime/connectors/parquet/metadata.h"
 #include "runtime/connectors/parquet/nested_values.h"
 #include "runtime/connectors/parquet/wide_decimal.h"
-#include "runtime/platform/files.h"
-#include "runtime/platform/storage.h"
 #include "runtime/query/duckdb/cells.h"
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/parquet_scan.h"
@@ -16,6 +14,7 @@
 #include "runtime/values/binary.h"
 #include "runtime/values/context/context.h"
 
+#include "runtime/platform/remote_storage.h"
 #include <QJsonDocument>
 #include <QTemporaryDir>
 
@@ -40,6 +39,10 @@ auto naming(const QString& file, Work work) {
     } catch (const parquet::Damaged& damage) {
         throw unreadable(file, damage.what());
     } catch (const Failure& failure) {
+        // A server's failure is no fault of the file, which a query could catch and do without.
+        if (platform::remoteStorageOf(file) != nullptr && dynamic_cast<const engine::Error*>(&failure) == nullptr) {
+            throw;
+        }
         throw unreadable(file, failure.message());
     }
 }
@@ -56,15 +59,17 @@ struct DecodedColumn {
     ColumnDecoding decoding;
     QString error;   ///< SQL for its cells' errors, with %1 for the column.
     QString refusal; ///< Why it cannot be read at all.
+    QString storedType;
 };
 
 m::TableRef scanOf(plan::ParquetScan scan, const std::vector<DecodedColumn>& read) {
     QStringList names;
     std::vector<m::Column> columns;
     std::vector<ColumnDecoding> decodings;
-    for (const auto& [name, decoding, error, refusal] : read) {
+    for (const auto& [name, decoding, error, refusal, storedType] : read) {
         const auto inScan = std::make_shared<plan::ParquetDecoding>(
-            refusal.isEmpty() ? decoding.sql : plan::nullOf(decoding.proven), error, refusal);
+            refusal.isEmpty() ? decoding.sql : plan::nullOf(decoding.proven), error, refusal, name,
+            !decoding.isNested() && decoding.sql == decodingOf(storedType).sql ? storedType : QString());
         scan.columns.push_back({.values = int(names.size()),
                                 .decoding = inScan,
                                 .decodingMayFail = !error.isEmpty() || !refusal.isEmpty()});
@@ -118,7 +123,7 @@ std::shared_ptr<QTemporaryDir> copyWithoutWideDecimals(const QString& file, cons
         throw Failure("Could not write a temporary file: " + folder->errorString());
     }
     const QString copy = folder->filePath(QFileInfo(file).fileName());
-    platform::cloneFile(file, copy, m::checkCancelled);
+    platform::copyHere(file, copy, m::checkCancelled);
     Metadata(copy).rewrite(copy, [](const Leaf& leaf) {
         if (isWide(leaf) && (leaf.scale < 0 || leaf.scale > mostPlaces)) {
             throw parquet::Damaged("A decimal has a scale outside 0 to 1,000.");
@@ -248,7 +253,8 @@ m::TableRef readParquet(const QString& file, std::shared_ptr<const void> owner, 
         const FileReader reader(file, metadata);
         std::vector<DecodedColumn> columns;
         for (const Metadata::Column& column : metadata.columns()) {
-            columns.push_back(reader.read(column, described[columns.size()][1]));
+            const QString& type = described[columns.size()][1];
+            columns.emplace_back(reader.read(column, type)).storedType = type;
         }
         return scanOf(std::move(scan), columns);
     });
@@ -262,7 +268,9 @@ m::TableRef readDataFiles(const QStringList& files, bool alike, const QHash<QStr
         // The engine renames columns whose names differ only by case.
         const size_t position = columns.size();
         const QString name = position < first.columns().size() ? first.columns()[position].name : column[0];
-        columns.push_back({name, decodingOf(column[1], mTypes.value(name.toCaseFolded()))});
+        columns.push_back({.name = name,
+                           .decoding = decodingOf(column[1], mTypes.value(name.toCaseFolded())),
+                           .storedType = column[1]});
     }
     return scanOf({.files = files, .alike = alike, .hasRows = first.rows() > 0}, columns);
 }

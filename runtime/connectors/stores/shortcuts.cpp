@@ -4,6 +4,8 @@
 #include "runtime/connectors/delta/scan.h"
 #include "runtime/platform/files.h"
 
+#include "model/connections/object_location.h"
+#include "runtime/connectors/objects/store_file.h"
 #include <QUrl>
 
 namespace millrace {
@@ -13,12 +15,16 @@ const QString shortcutsKey = "shortcuts";
 const QString policyKey = "queryAcceleration";
 const QString budgetKey = "cacheBudgetMb";
 
-QString deltaFolderAt(const QString& path, const QDir& workspace) {
-    if (path.contains("://") && !path.startsWith("file:")) {
-        throw Failure("A shortcut leads to a folder of this machine, not to a server.");
+QString folderAt(const QString& path, const QDir& workspace) {
+    if (ObjectLocation::isAddress(path)) {
+        // In Kusto that ending asks to sign in as the user, which Millrace always does.
+        return ObjectLocation::of(path.endsWith(";impersonate") ? path.section(';', 0, -2) : path).toString();
     }
-    const QString folder =
-        QDir::cleanPath(workspace.absoluteFilePath(path.startsWith("file:") ? QUrl(path).toLocalFile() : path));
+    return QDir::cleanPath(workspace.absoluteFilePath(path.startsWith("file:") ? QUrl(path).toLocalFile() : path));
+}
+
+QString deltaFolderAt(const QString& path, const QDir& workspace) {
+    QString folder = folderAt(path, workspace);
     const delta::Snapshot table = delta::Snapshot::read(folder);
     if (!table.exists()) {
         throw Failure("There is no Delta table in '" + folder + "'.");
@@ -52,10 +58,11 @@ JsonFile Shortcuts::load() {
         if (!path) {
             file.fail({shortcutsKey, name}, "A shortcut needs a \"path\".");
         }
-        Shortcut& shortcut = all_.emplace_back(name, QDir::cleanPath(QDir(workspace()).absoluteFilePath(*path)));
+        Shortcut& shortcut = all_.emplace_back(name);
         const QJsonObject policy = file.object({shortcutsKey, name, policyKey});
         try {
             checkFolderName(name);
+            shortcut.folder = folderAt(*path, workspace());
             shortcut.policy = policy.isEmpty() ? std::nullopt : std::optional(kql::Policy(policy));
         } catch (const Failure& failure) {
             file.fail({shortcutsKey, name}, failure.message());
@@ -95,7 +102,7 @@ void Shortcuts::create(const QString& name, const QString& path, bool replaces,
             }
         }
         // Inside the workspace it is relative, so that the workspace can move.
-        const QString relative = base.relativeFilePath(folder);
+        const QString relative = ObjectLocation::isAddress(folder) ? folder : base.relativeFilePath(folder);
         const JsonFile placed = file.with({shortcutsKey, name, "path"}, relative.startsWith("../") ? folder : relative);
         return policy ? placed.with({shortcutsKey, name, policyKey}, policy->json) : placed;
     });
@@ -123,6 +130,17 @@ std::vector<StoredTable> listReadable(const QString& storeFolder) {
         tables.push_back({{}, shortcut.name, shortcut.folder});
     }
     return tables;
+}
+
+std::vector<StoredTable> listReadableIfReached(const QString& storeFolder) {
+    try {
+        return listReadable(storeFolder);
+    } catch (const Failure&) {
+        if (!QFileInfo::exists(objects::StoreFile::pathIn(storeFolder))) {
+            throw;
+        }
+        return {};
+    }
 }
 
 QString requireKqlDatabase(const QString& folder) {

@@ -11,7 +11,8 @@ namespace millrace {
 /// A name in a KQL database for a Delta table that lives elsewhere.
 struct Shortcut {
     QString name;
-    QString folder;
+    QString folder; ///< Or an address in object storage, as ObjectLocation::toString spells it.
+
     std::optional<kql::Policy> policy;
 
     bool isAccelerated() const { return policy && policy->enabled; }
@@ -42,8 +43,8 @@ public:
     /// The most disk that the caches of all its shortcuts take together.
     int budgetMb() const { return budgetMb_; }
 
-    /// `path` must lead to a readable Delta table, and may start at the workspace. With `replaces`, an existing
-    /// shortcut is pointed there, and keeps its policy unless one is given.
+    /// `path` must lead to a readable Delta table, and may start at the workspace or be an address. With `replaces`, an
+    /// existing shortcut is pointed there, and keeps its policy unless one is given.
     void create(const QString& name, const QString& path, bool replaces, const std::optional<kql::Policy>& policy = {});
     void drop(const QString& name);
     void setPolicy(const QString& name, const std::optional<kql::Policy>& policy);
@@ -60,6 +61,9 @@ private:
 
 /// The tables of a store, and then its shortcuts with the folders that they lead to.
 std::vector<StoredTable> listReadable(const QString& storeFolder);
+
+/// The same for a list of a whole workspace, where a store that cannot be reached has none.
+std::vector<StoredTable> listReadableIfReached(const QString& storeFolder);
 
 /// The clean, absolute folder. Throws a Failure unless it is that of a KQL database.
 QString requireKqlDatabase(const QString& folder);

@@ -9,7 +9,7 @@
 #include "runtime/connectors/files/folders.h"
 #include "runtime/connectors/files/places.h"
 #include "runtime/connectors/stores/shortcuts.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/evaluator/arguments.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/planned_table.h"
@@ -17,6 +17,7 @@
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/stamps.h"
 
+#include "runtime/connectors/delta/log.h"
 #include <QDir>
 
 namespace millrace {
@@ -125,7 +126,7 @@ struct Level {
     /// As in "bronze.Orders", unless a table has all of that as its own name.
     bool namesSchemaToo(const QString& id) const {
         const QString own = schemaFolder({}) + '/' + id;
-        return id.indexOf('.') > 0 && !id.endsWith('.') && !platform::storageOf(own).exists(own) &&
+        return id.indexOf('.') > 0 && !id.endsWith('.') && !platform::storageOf(own).describe(own) &&
                (host.seeksDestination || !m::observer().writesInside(schemaFolder({})).contains(id + '/')) &&
                !Shortcuts(store.folder).find(id);
     }
@@ -151,8 +152,11 @@ struct Level {
         const QString folder = QDir::cleanPath(schemaFolder({}) + '/' + within + '/' + name);
         m::observer().readsPlace(folder);
         delta::stampOfTable(folder); // A query may do without a table that is missing, until it is there.
-        return hasSchema && platform::storageOf(folder).exists(folder) ? std::optional(tableRow(within, name))
-                                                                       : std::nullopt;
+                                     // Listing the tables of a remote store takes a request for each.
+        const platform::RemoteStorage* remote = platform::remoteStorageOf(folder);
+        const bool isThere = remote != nullptr ? remote->hasFilesIn(delta::logFolder(folder))
+                                               : hasSchema && platform::storageOf(folder).exists(folder);
+        return isThere ? std::optional(tableRow(within, name)) : std::nullopt;
     }
 
     Value table() const {

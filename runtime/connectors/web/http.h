@@ -8,7 +8,23 @@
 
 #include <chrono>
 
+class QIODevice;
+
 namespace millrace::web {
+
+/// Part of a device that can seek.
+struct Upload {
+    QIODevice* device = nullptr;
+    qint64 offset = 0;
+    qint64 size = 0;
+};
+
+/// For version 4 of Amazon's signature. The query of the address must be sorted and encoded as that prescribes.
+struct AwsSigning {
+    QString region;
+    QString keyId;
+    QString secret;
+};
 
 struct Request {
     QUrl url;
@@ -17,8 +33,16 @@ struct Request {
     bool onlyHeaders = false;                                      ///< Makes it a HEAD.
     bool unpacks = false;                                          ///< Undoes a Content-Encoding.
     std::chrono::milliseconds timeout = std::chrono::seconds(100); ///< The longest that the server may be silent.
-    bool isPatient = false; ///< It waits as often and as long as a server that throttles may ask.
-    QList<int> ownStatuses; ///< These are neither retried nor followed.
+    bool isPatient = false;       ///< It waits as often and as long as a server that throttles may ask.
+    QList<int> ownStatuses;       ///< These are neither retried nor followed.
+    std::optional<Upload> upload; ///< Makes it a PUT.
+    QByteArray method;            ///< In the place of the one that the other fields imply.
+    std::optional<AwsSigning> aws;
+
+    QByteArray verb() const {
+        const char* implied = upload ? "PUT" : content ? "POST" : onlyHeaders ? "HEAD" : "GET";
+        return method.isEmpty() ? QByteArray(implied) : method;
+    }
 };
 
 struct Response {

@@ -81,23 +81,6 @@ QUrl addressOf(const QString& text, const m::Options& options) {
     return url;
 }
 
-Request signedIn(Request request, const QString& keyName, const DataSource& source, const Credential& credential) {
-    if (!keyName.isEmpty() && credential.method != Method::ApiKey) {
-        throw connections::signInFailure(source, "The query names an API key, and there is none.");
-    }
-    if (!keyName.isEmpty()) {
-        addToQuery(request.url, keyName, credential.secret);
-    } else if (credential.usesOAuth()) {
-        addHeader(request, "Authorization", "Bearer " + accessToken(source, credential));
-    } else if (credential.method == Method::Token) {
-        addHeader(request, "Authorization", "Bearer " + credential.secret);
-    } else if (credential.method == Method::Password) {
-        addHeader(request, "Authorization",
-                  "Basic " + QString::fromLatin1((credential.user + ':' + credential.secret).toUtf8().toBase64()));
-    }
-    return request;
-}
-
 /// A server may repeat any of these values in its answer, and a query may raise that as its error.
 void noteSentValues(const Request& request) {
     if (const auto& onSend = connections::access().downloads->onSend) {
@@ -179,6 +162,23 @@ QString messageIn(const QByteArray& answer) {
 }
 
 } // namespace
+
+Request signedIn(Request request, const QString& keyName, const DataSource& source, const Credential& credential) {
+    if (!keyName.isEmpty() && credential.method != Method::ApiKey) {
+        throw connections::signInFailure(source, "The query names an API key, and there is none.");
+    }
+    if (!keyName.isEmpty()) {
+        addToQuery(request.url, keyName, credential.secret);
+    } else if (credential.usesOAuth()) {
+        addHeader(request, "Authorization", "Bearer " + accessToken(source, credential));
+    } else if (credential.method == Method::Token) {
+        addHeader(request, "Authorization", "Bearer " + credential.secret);
+    } else if (credential.method == Method::Password) {
+        addHeader(request, "Authorization",
+                  "Basic " + QString::fromLatin1((credential.user + ':' + credential.secret).toUtf8().toBase64()));
+    }
+    return request;
+}
 
 void addToQuery(QUrl& url, const QString& name, const QString& value) {
     const QString pair = QString::fromLatin1(QUrl::toPercentEncoding(name) + '=' + QUrl::toPercentEncoding(value));

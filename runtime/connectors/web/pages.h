@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/connections/credential.h"
 #include "runtime/connectors/web/http.h"
 #include "runtime/query/evaluator/arguments.h"
 #include "runtime/values/binary.h"
@@ -27,6 +28,9 @@ Call callOf(const QString& url, const m::Options& options);
 
 void addToQuery(QUrl& url, const QString& name, const QString& value);
 void addHeaders(Request& request, const m::Value& record);
+
+/// With the proof of a credential. `keyName` is that of an API key in the query, if the M names one.
+Request signedIn(Request request, const QString& keyName, const DataSource& source, const Credential& credential);
 
 /// With `isRetry`, it asks the server even if the run has the answer.
 std::shared_ptr<const Page> pageFor(const Call& call, bool isRetry = false);

@@ -10,6 +10,7 @@
 #include <QDirIterator>
 #include <QFile>
 
+#include "runtime/platform/remote_storage.h"
 #include <algorithm>
 #include <filesystem>
 
@@ -20,12 +21,23 @@ QFileInfoList subfolders(const QString& folder) {
     return QDir(folder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::IgnoreCase);
 }
 
-QString logFolderOf(const QFileInfo& table) {
-    return table.absoluteFilePath() + "/_delta_log";
+/// Those that are not hidden, by name.
+QStringList folderNamesIn(const QString& folder) {
+    QStringList names;
+    for (const platform::Entry& entry :
+         platform::storageOf(folder).list(folder).value_or(std::vector<platform::Entry>())) {
+        if (entry.isFolder && !entry.name.startsWith('.')) {
+            names << entry.name;
+        }
+    }
+    names.sort(Qt::CaseInsensitive);
+    return names;
 }
 
-bool hasCommit(const QFileInfo& table) {
-    return QDirIterator(logFolderOf(table), {"*.json"}, QDir::Files).hasNext();
+bool hasCommit(const QString& table) {
+    const QString log = table + "/_delta_log";
+    const platform::RemoteStorage* remote = platform::remoteStorageOf(log);
+    return remote != nullptr ? remote->hasFilesIn(log) : QDirIterator(log, {"*.json"}, QDir::Files).hasNext();
 }
 
 void hideFromGit(const QString& folder) {
@@ -65,14 +77,16 @@ std::vector<Item> listItems(const QString& workspace) {
 
 std::vector<StoredTable> listTables(const QString& storeFolder) {
     std::vector<StoredTable> tables;
-    for (const QFileInfo& folder : subfolders(storeFolder + "/Tables")) {
+    const QString all = QDir::cleanPath(QDir(storeFolder).absoluteFilePath("Tables"));
+    for (const QString& name : folderNamesIn(all)) {
+        const QString folder = all + '/' + name;
         if (hasCommit(folder)) {
-            tables.push_back({{}, folder.fileName(), folder.absoluteFilePath()});
+            tables.push_back({{}, name, folder});
             continue;
         }
-        for (const QFileInfo& inner : subfolders(folder.absoluteFilePath())) {
-            if (hasCommit(inner)) {
-                tables.push_back({folder.fileName(), inner.fileName(), inner.absoluteFilePath()});
+        for (const QString& inner : folderNamesIn(folder)) {
+            if (hasCommit(folder + '/' + inner)) {
+                tables.push_back({name, inner, folder + '/' + inner});
             }
         }
     }

@@ -5,6 +5,7 @@
 #include "runtime/query/duckdb/cells.h"
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/engine_types.h"
+#include "runtime/query/engine/remote_files.h"
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/tables/rows.h"
 
@@ -31,7 +32,8 @@ public:
             }
         }
         QStringList paths;
-        std::ranges::transform(files, std::back_inserter(paths), engine::quoteText);
+        std::ranges::transform(files, std::back_inserter(paths),
+                               [](const QString& file) { return engine::quoteText(engine::enginePath(file)); });
         // A reader is given a name as a pattern, and then opens what matched it.
         change("SET allowed_paths = [" + paths.join(", ") + "] || " + engine::quoteFiles(files) + "::VARCHAR[]");
         change("SET enable_external_access = false");

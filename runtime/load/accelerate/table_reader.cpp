@@ -7,6 +7,8 @@
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/tables/planned_table.h"
 
+#include "runtime/platform/remote_storage.h"
+#include "runtime/query/evaluator/parallel.h"
 #include <QUuid>
 #include <numeric>
 
@@ -181,15 +183,17 @@ struct TableReader::Selection {
     QStringList selects;
 };
 
-void TableReader::begin(bool usesCaches) {
+void TableReader::begin(bool usesCaches, Clock::time_point askedAt) {
     usesCaches_ = usesCaches;
+    askedAt_ = askedAt;
     counts_ = std::make_shared<ScanCounts>();
     read_.clear();
     suspects_ = std::exchange(segmentsRead_, {});
 }
 
-m::TableRef TableReader::read(const QString& folder, const QString& cache) {
-    const std::shared_ptr<const View> view = viewOf(newest(folder), usesCaches_ ? cache : QString());
+m::TableRef TableReader::read(const QString& folder, const QString& cache, std::chrono::milliseconds maxAge) {
+    const std::shared_ptr<const View> view =
+        viewOf(newest(folder, std::min(askedAt_, Clock::now() - maxAge)), usesCaches_ ? cache : QString());
     std::ranges::transform(view->segments, std::back_inserter(segmentsRead_),
                            [](const auto& segment) { return segment->path; });
     return read_.emplace_back(tableOf(view, {}), view).first;
@@ -227,7 +231,8 @@ void TableReader::dropSuspects() {
 Progress TableReader::progressOf(const Shortcuts& shortcuts, const Shortcut& shortcut) {
     const Manifest manifest = Manifest::read(cachesFolder(shortcuts.database()) + '/' + shortcut.name);
     try {
-        const auto table = newest(shortcut.folder);
+        // The window asks this every few seconds.
+        const auto table = newest(shortcut.folder, Clock::now() - std::chrono::seconds(30));
         return shortcut.isAccelerated()
                    ? Backlog(*table, shortcut.policy.value(), shortcuts.budgetMb(), manifest).progress
                    : Progress();
@@ -237,18 +242,33 @@ Progress TableReader::progressOf(const Shortcuts& shortcuts, const Shortcut& sho
 }
 
 /// A log only grows, so it is the same while its newest entry is, and no next one is there.
-std::shared_ptr<const delta::Snapshot> TableReader::newest(const QString& folder) {
+std::shared_ptr<const delta::Snapshot> TableReader::newest(const QString& folder, Clock::time_point asOf) {
     const auto stampOf = [&](qint64 version) {
-        return platform::changeStamp(delta::pathInLog(folder, version, ".json"));
+        return platform::storageOf(folder).version(delta::pathInLog(folder, version, ".json"));
     };
+    const bool isRemote = platform::remoteStorageOf(folder) != nullptr;
+    const auto now = Clock::now();
     Log& log = logs_[folder];
-    if (log.stamp.isEmpty() || stampOf(log.table->version) != log.stamp || !stampOf(log.table->version + 1).isEmpty()) {
+    if (isRemote && log.table && log.checkedAt >= asOf) {
+        return log.table;
+    }
+    // A server is asked for both at once, so that it takes one round trip.
+    std::array<QString, 2> stamps;
+    std::atomic<int> next = log.stamp.isEmpty() ? 2 : 0;
+    m::runOnThreads(isRemote ? 2 : 1,
+                    [&, version = log.table ? log.table->version : 0](const std::stop_token& /*stop*/) {
+                        for (int i = next++; i < 2; i = next++) {
+                            stamps.at(i) = stampOf(version + i);
+                        }
+                    });
+    if (log.stamp.isEmpty() || stamps[0] != log.stamp || !stamps[1].isEmpty()) {
         const auto table = std::make_shared<const delta::Snapshot>(delta::Snapshot::read(folder, engine_));
         if (!table->exists()) {
             throw Failure("There is no Delta table in '" + folder + "'.");
         }
         log = {table, stampOf(table->version)};
     }
+    log.checkedAt = now;
     return log.table;
 }
 

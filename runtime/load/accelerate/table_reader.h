@@ -14,10 +14,13 @@ class TableReader {
 public:
     explicit TableReader(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
-    void begin(bool usesCaches);
+    using Clock = std::chrono::steady_clock;
 
-    /// `cache` is the folder of its segments, or empty.
-    m::TableRef read(const QString& folder, const QString& cache);
+    /// What a server has said of a table since the user asked is taken to hold.
+    void begin(bool usesCaches, Clock::time_point askedAt = Clock::now());
+
+    /// `cache` is the folder of its segments, or empty. What a server has said also holds for `maxAge`.
+    m::TableRef read(const QString& folder, const QString& cache, std::chrono::milliseconds maxAge = {});
 
     /// A table that `read` has given since `begin`, perhaps without rows that the hints rule out.
     m::TableRef narrowed(const m::TableRef& table, const std::vector<kql::Hint>& hints);
@@ -36,18 +39,20 @@ private:
     struct Log {
         std::shared_ptr<const delta::Snapshot> table;
         QString stamp; ///< Of its newest entry.
+        Clock::time_point checkedAt;
     };
     struct View;
     struct Selection;
 
     m::TableRef tableOf(const std::shared_ptr<const View>& view, const std::vector<Wanted>& wanted);
-    std::shared_ptr<const delta::Snapshot> newest(const QString& folder);
+    std::shared_ptr<const delta::Snapshot> newest(const QString& folder, Clock::time_point asOf);
     std::shared_ptr<const View> viewOf(const std::shared_ptr<const delta::Snapshot>& table, const QString& cache);
 
     std::shared_ptr<Engine> engine_;
     QHash<QString, Log> logs_;
     QHash<std::pair<QString, QString>, std::shared_ptr<const View>> views_;
     bool usesCaches_ = true;
+    Clock::time_point askedAt_;
     std::shared_ptr<ScanCounts> counts_;
     std::vector<std::pair<m::TableRef, std::shared_ptr<const View>>> read_;
     QStringList segmentsRead_;

@@ -5,7 +5,7 @@
 #include "runtime/load/dataflows/month_end_files.h"
 #include "runtime/platform/files.h"
 
-#include <QCoreApplication>
+#include "runtime/platform/process.h"
 #include <QDir>
 #include <QDirIterator>
 
@@ -28,7 +28,7 @@ void copyIfAbsent(const QString& from, const QString& to) {
 } // namespace
 
 void writeSamples(const QString& folder) {
-    const QDir program(QCoreApplication::applicationDirPath());
+    const QDir program = QFileInfo(platform::programPath()).dir();
     // An installed program is in bin/, beside share/. In a build folder, share/ is beside the program.
     const QString prefix = program.dirName() == "bin" ? "../" : "";
     const QDir samples(QDir::cleanPath(program.filePath(prefix + "share/millrace/samples")));

@@ -170,6 +170,14 @@ struct Fitting {
     }
 };
 
+const m::FunctionMaker fittingMaker("fitting", [](m::Arguments with) {
+    const delta::Field field{with[0].text(), with[1].text(), with[2].logical(), with[3].text()};
+    const delta::TypeMapping mapping = delta::mappingOf(field).value();
+    const Fitting fitting{field, mapping.proven, with[4].logical() ? boundOf(field, mapping) : std::nullopt,
+                          with[5].logical(), with[6].logical()};
+    return m::makePureFunction(m::Signature::of({"value"}), fitting);
+});
+
 plan::ScalarPtr fittedCell(const m::Table& table, const delta::Field& field, const delta::TypeMapping& mapping,
                            bool known) {
     const int position = table.names()->find(field.name);
@@ -184,14 +192,14 @@ plan::ScalarPtr fittedCell(const m::Table& table, const delta::Field& field, con
                                   delta::typeFor(column) == field.type;
     const bool isStored = (physicalType == PhysicalType::Time && proven == PhysicalType::Text) ||
                           (physicalType == PhysicalType::Duration && proven == PhysicalType::Integer);
-    const Fitting fitting{field, physicalType, known || rounds ? std::nullopt : boundOf(field, mapping), rounds,
-                          isStored};
-    const bool isNarrow = fitting.bound || (field.type == "float" && !known && !rounds);
+    const bool checksRange = !known && !rounds;
+    const bool isNarrow = checksRange && (boundOf(field, mapping) || field.type == "float");
     if (field.nullable && ((proven == physicalType && !isNarrow) || proven == PhysicalType::Null ||
                            (proven.isNumber() && physicalType == PhysicalType::Double && rounds))) {
         return cell;
     }
-    return plan::call(m::makePureFunction(m::Signature::of({"value"}), fitting), {cell});
+    return plan::call(
+        fittingMaker({field.name, field.type, field.nullable, field.mType, checksRange, rounds, isStored}), {cell});
 }
 
 } // namespace

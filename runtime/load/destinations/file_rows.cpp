@@ -6,6 +6,7 @@
 #include "runtime/values/type.h"
 #include "runtime/values/whole_text.h"
 
+#include "runtime/platform/remote_storage.h"
 #include <QFileInfo>
 
 namespace millrace {
@@ -48,16 +49,20 @@ qint64 readFlatRows(const m::Table& table, const std::function<void(const m::Row
 }
 
 QString realPathOf(const QString& path) {
-    return QFile::exists(path) ? QFileInfo(path).canonicalFilePath() : path;
+    return platform::remoteStorageOf(path) == nullptr && QFile::exists(path) ? QFileInfo(path).canonicalFilePath()
+                                                                             : path;
 }
 
 void startDraftOf(const QString& path, std::optional<Draft>& draft) {
     const QString folder = QFileInfo(realPathOf(path)).path();
-    Draft::sweep(folder, [] { return QSet<QString>(); });
+    Draft::sweep(folder, [] { return Draft::Committed(); });
     draft.emplace(folder);
 }
 
 void replaceWithDraft(const QString& path, const Draft& draft) {
+    if (const platform::RemoteStorage* remote = platform::remoteStorageOf(path)) {
+        return remote->move(draft.scratch(), path);
+    }
     platform::flushToDisk(draft.scratch());
     if (QFile::exists(path)) {
         QFile::setPermissions(draft.scratch(), QFile::permissions(path));

@@ -2,6 +2,7 @@
 #include "runtime/load/destinations/error_rows.h"
 #include "runtime/load/destinations/file_rows.h"
 #include "runtime/load/destinations/target.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/evaluator/arguments.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
@@ -75,11 +76,13 @@ private:
 /// Whether a CSV or Parquet file has the columns of rows that were set aside: in its first line, or in its footer.
 bool holdsErrorRows(const QString& path, const std::optional<CsvFormat>& csv) {
     constexpr qint64 reach = 4 << 20;
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly) || !file.seek(csv ? 0 : std::max<qint64>(0, file.size() - reach))) {
+    QByteArray bytes;
+    try {
+        bytes =
+            platform::storageOf(path).read(path, csv ? 0 : std::max<qint64>(0, platform::sizeOf(path) - reach), reach);
+    } catch (const platform::Unreadable&) {
         return false;
     }
-    const QByteArray bytes = file.read(reach);
     return bytes.contains("Error_reason") || (csv && text::decode(bytes, csv->codePage).contains("Error_reason"));
 }
 
@@ -114,12 +117,14 @@ public:
 
     std::unique_ptr<Target> forErrors(bool add) const override {
         const QString errors = errorsFileOf(path);
-        const bool foreign = QFileInfo(errors).size() > 0 && !holdsErrorRows(errors, csv_);
+        const bool foreign = platform::sizeOf(errors) > 0 && !holdsErrorRows(errors, csv_);
         if (foreign && add) {
             throw Failure("The rows with errors would replace '" + errors +
                           "', which holds something else. Move it away.");
         }
-        return add || (QFile::exists(errors) && !foreign) ? std::make_unique<FileTarget>(errors, csv_) : nullptr;
+        return add || (platform::storageOf(errors).exists(errors) && !foreign)
+                   ? std::make_unique<FileTarget>(errors, csv_)
+                   : nullptr;
     }
 
 private:
@@ -134,10 +139,13 @@ std::unique_ptr<Target> fileTarget(const QString& path, const std::optional<exce
     if (destination.method != UpdateMethod::Replace || !destination.upsertKeys.isEmpty()) {
         throw Failure("A file destination is replaced whole. To append or upsert, load into a table.");
     }
-    if (QFileInfo(path).isDir()) {
+    if (platform::storageOf(path).describe(path).value_or(platform::Entry()).isFolder) {
         throw Failure("The destination '" + path + "' is a folder, not a file.");
     }
     if (item || (format.isNull() && path.endsWith(".xlsx", Qt::CaseInsensitive))) {
+        if (platform::remoteStorageOf(path) != nullptr) {
+            throw Failure("A workbook cannot be loaded in object storage. Load a .csv or .parquet file there.");
+        }
         return workbookTarget(path, item);
     }
     return std::make_unique<FileTarget>(path, CsvFormat::of(path, format));

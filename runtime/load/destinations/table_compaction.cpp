@@ -1,6 +1,5 @@
 #include "runtime/load/destinations/table_compaction.h"
 
-#include "runtime/connectors/delta/cleanup.h"
 #include "runtime/load/destinations/table_files.h"
 #include "runtime/platform/storage.h"
 #include "runtime/values/context/context.h"
@@ -74,7 +73,7 @@ delta::DataFile merged(const delta::Snapshot& table, const Bin& bin, const std::
                        Draft& draft) {
     const Fitted rows = fitAsStored(*rowsAsStored(table, bin.paths, engine), table);
     const plan::ExportedFile file =
-        plan::exportInOrder(*rows.rows, rows.stored, table.folder + '/' + draft.newPrefix() + "0.parquet");
+        plan::exportInOrder(*rows.rows, rows.stored, draft.workFolder() + '/' + draft.newPrefix() + "0.parquet");
     std::optional<qint64> expected = 0;
     for (const QString& path : bin.paths) {
         const std::optional<qint64> own = table.rowsOf(path);
@@ -85,12 +84,13 @@ delta::DataFile merged(const delta::Snapshot& table, const Bin& bin, const std::
                                 .arg(file.rows)
                                 .arg(expected.value_or(0)));
     }
+    draft.publish({file.path});
     return dataFileOf(file, table.fields, bin.tags);
 }
 
 /// False if another writer has removed one of the files, or changed the columns.
 bool commit(delta::Snapshot& base, const delta::Change& change, const std::shared_ptr<Engine>& engine, Draft& draft) {
-    while (!delta::tryCommit(base, change, draft.scratch())) {
+    while (!tryCommit(draft, base, change)) {
         const qint64 taken = base.version + 1;
         base = delta::Snapshot::read(base.folder, engine);
         base.checkWritable(false);
@@ -99,9 +99,7 @@ bool commit(delta::Snapshot& base, const delta::Change& change, const std::share
             return false;
         }
     }
-    for (const delta::DataFile& file : change.files) {
-        draft.keep(file.name);
-    }
+
     platform::storageOf(base.folder).flush(delta::logFolder(base.folder));
     return true;
 }
@@ -125,7 +123,7 @@ Compaction compactTable(const QString& folder, const std::shared_ptr<Engine>& en
         if (change.rewritten.size() < (when == Merging::IfMany ? filesThatStartMerging : 1)) {
             return {.version = base.version};
         }
-        Draft::sweep(folder, [&] { return delta::knownFileNames(delta::Snapshot::read(folder, engine)); });
+        sweepDrafts(folder, engine);
         Draft draft(folder);
         for (const Bin& bin : bins) {
             change.files.push_back(merged(base, bin, engine, draft));

@@ -69,6 +69,21 @@ Fitted fitAsStored(const m::Table& rows, const delta::Snapshot& table) {
     return fitColumns(rows, asStored(table).fields, known);
 }
 
+void sweepDrafts(const QString& folder, const std::shared_ptr<Engine>& engine) {
+    Draft::sweep(folder, [&] {
+        const delta::Snapshot table = delta::Snapshot::read(folder, engine);
+        return Draft::Committed{table.version, delta::knownFileNames(table)};
+    });
+}
+
+bool tryCommit(Draft& draft, const delta::Snapshot& base, const delta::Change& change) {
+    QStringList names;
+    std::ranges::transform(change.files, std::back_inserter(names), &delta::DataFile::name);
+    std::ranges::transform(change.restoredFiles, std::back_inserter(names),
+                           [](const QJsonObject& file) { return file[u"path"].toString(); });
+    return draft.commit(base.version + 1, names, [&] { return delta::tryCommit(base, change, draft.scratch()); });
+}
+
 void checkpointIfDue(const delta::Snapshot& base, const std::shared_ptr<Engine>& engine, const Draft& draft) {
     if (delta::needsCheckpoint(base)) {
         const delta::Snapshot newest = delta::Snapshot::read(base.folder, engine);

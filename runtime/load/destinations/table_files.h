@@ -23,6 +23,13 @@ delta::Snapshot asStored(delta::Snapshot table);
 m::TableRef rowsAsStored(const delta::Snapshot& table, const QStringList& paths, const std::shared_ptr<Engine>& engine);
 Fitted fitAsStored(const m::Table& rows, const delta::Snapshot& table);
 
+/// Removes what killed loads have left in a table's folder.
+void sweepDrafts(const QString& folder, const std::shared_ptr<Engine>& engine);
+
+/// Commits the version after `base`, and has the draft keep the files that it adds. False if another writer took that
+/// version.
+[[nodiscard]] bool tryCommit(Draft& draft, const delta::Snapshot& base, const delta::Change& change);
+
 /// For after a commit on `base`. Throws a Failure.
 void checkpointIfDue(const delta::Snapshot& base, const std::shared_ptr<Engine>& engine, const Draft& draft);
 

@@ -3,7 +3,7 @@
 #include "runtime/connectors/delta/cleanup.h"
 #include "runtime/connectors/delta/versions.h"
 #include "runtime/load/destinations/table_files.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/values/context/context.h"
 
 namespace millrace {
@@ -44,9 +44,9 @@ qint64 restoreTable(const QString& folder, qint64 version, const std::shared_ptr
     old.checkWritable(false);
     delta::checkFilesAreKept(old);
 
-    Draft::sweep(folder, [&] { return delta::knownFileNames(delta::Snapshot::read(folder, engine)); });
+    sweepDrafts(folder, engine);
     Draft draft(folder);
-    QStringList copies;
+
     delta::Change change{.mode = delta::Change::Mode::Restore,
                          .fields = old.fields,
                          .restoredVersion = version,
@@ -60,21 +60,22 @@ qint64 restoreTable(const QString& folder, qint64 version, const std::shared_ptr
         QJsonObject& action = change.restoredFiles.emplace_back(addActionOf(old, path));
         // A load that has read the log already would remove the file itself, although it is back in the table.
         if (delta::mayBeRemovedSoon(base, path)) {
-            copies << draft.newPrefix() + "0.parquet";
-            platform::cloneFile(old.locate(path), folder + '/' + copies.back(), m::checkCancelled);
-            platform::storageOf(folder).flush(folder + '/' + copies.back());
-            action["path"] = copies.back();
+            const QString name = draft.newPrefix() + "0.parquet";
+            platform::copyHere(old.locate(path), draft.workFolder() + '/' + name, m::checkCancelled);
+            draft.publish({draft.workFolder() + '/' + name});
+            platform::storageOf(folder).flush(folder + '/' + name);
+            action["path"] = name;
         }
     }
     m::checkCancelled();
-    while (!delta::tryCommit(base, change, draft.scratch())) {
+    while (!tryCommit(draft, base, change)) {
         const delta::Snapshot before = std::exchange(base, delta::Snapshot::read(folder, engine));
         base.checkWritable(true);
         if (!isOnlyAppendedTo(before, base, change)) {
             throw base.refusal("was changed meanwhile, so nothing is restored. Look at its history, and restore again");
         }
     }
-    std::ranges::for_each(copies, [&](const QString& name) { draft.keep(name); });
+
     platform::storageOf(folder).flush(delta::logFolder(folder));
     return base.version + 1;
 }

@@ -32,7 +32,7 @@ TableTarget::TableTarget(const QString& folder, Destination destination, std::sh
 }
 
 TableTarget::~TableTarget() {
-    if (draft_) {
+    if (draft_ && draft_->workFolder() == path) {
         draft_.reset();
         // Each goes only if it is empty.
         const platform::Storage& storage = platform::storageOf(path);
@@ -53,7 +53,7 @@ Fitted TableTarget::fit(const m::Table& table, const KnownTypes& known) const {
 }
 
 void TableTarget::write(const Fitted& fitted, const std::optional<FastCopy>& fastCopy) {
-    Files files = writeFiles(fitted, fastCopy);
+    Files files = otherWriter ? otherWriter(fitted, draft()) : writeFiles(fitted, fastCopy);
     std::erase_if(files, [](const plan::ExportedFile& file) { return file.rows == 0; });
     take(fitted.fields, {{files}});
 }
@@ -64,36 +64,46 @@ Draft& TableTarget::draft() {
         return *draft_;
     }
     // First, because it may free the room that this load needs.
-    Draft::sweep(path, [this] { return delta::knownFileNames(snapshot()); });
+    sweepDrafts(path, engine_);
     delta::removeOldFiles(base_);
     return draft_.emplace(path);
 }
 
 TableTarget::Files TableTarget::writeFiles(const Fitted& fitted, const std::optional<FastCopy>& fastCopy) {
     const QString prefix = draft().newPrefix();
+    const QString& work = draft().workFolder();
     fastcopy::Written files;
     if (fastCopy && fastCopy->originals && fastCopy->originals->fields == fitted.fields) {
-        files = fastcopy::copyOriginals(*fastCopy->originals, path + "/" + prefix, engine_);
+        files = fastcopy::copyOriginals(*fastCopy->originals, work + "/" + prefix, engine_);
     } else if (fastCopy) {
-        files = fastcopy::exportCsv(*fitted.rows, fitted.fields, path + "/" + prefix, engine_);
+        files = fastcopy::exportCsv(*fitted.rows, fitted.fields, work + "/" + prefix, engine_);
     }
     if (!files) {
-        return plan::exportTable(*fitted.rows, fitted.stored, path, prefix);
+        return published(plan::exportTable(*fitted.rows, fitted.stored, work, prefix));
     }
     qint64 copied = 0;
     std::ranges::for_each(*files, [&](const plan::ExportedFile& file) { copied += file.rows; });
     fastcopy::noteCopiedRows(*fitted.rows, copied);
-    return *files;
+    return published(*files);
 }
 
 TableTarget::Files TableTarget::moveIn(Files files) {
     for (plan::ExportedFile& file : files) {
         // The engine has written it to a local folder, which may be on another disk.
-        QFile source(std::exchange(file.path, path + "/" + draft().newPrefix() + "0.parquet"));
+        QFile source(std::exchange(file.path, draft().workFolder() + "/" + draft().newPrefix() + "0.parquet"));
         if (!source.rename(file.path)) {
             throw Failure("Could not write '" + file.path + "': " + source.errorString() + ".");
         }
     }
+    return published(std::move(files));
+}
+
+TableTarget::Files TableTarget::published(Files files) {
+    QStringList made;
+    for (plan::ExportedFile& file : files) {
+        made << std::exchange(file.path, path + '/' + QFileInfo(file.path).fileName());
+    }
+    draft().publish(made);
     return files;
 }
 
@@ -122,7 +132,7 @@ void TableTarget::commit() {
         return;
     }
     change_.origin = origin;
-    while (!delta::tryCommit(base_, change_, draft().scratch())) {
+    while (!tryCommit(draft(), base_, change_)) {
         const qint64 taken = base_.version + 1;
         readBase();
         if (base_.version < taken) {
@@ -137,9 +147,7 @@ void TableTarget::commit() {
         planChange();
     }
     committed_ = base_.version + 1;
-    for (const delta::DataFile& file : change_.files) {
-        draft().keep(file.name);
-    }
+
     platform::storageOf(path).flush(delta::logFolder(path));
     if (!base_.exists()) {
         platform::storageOf(path).flush(QFileInfo(path).path());
@@ -149,6 +157,9 @@ void TableTarget::commit() {
 void TableTarget::keepUp() {
     try {
         if (committed_ > base_.version) {
+            if (draft().workFolder() != path) {
+                sweepDrafts(path, engine_); // A killed load may have been committing just this version.
+            }
             checkpointIfDue(base_, engine_, draft());
         }
         const qsizetype files = base_.files.size() - change_.removedFrom(base_).size() + std::ssize(change_.files);

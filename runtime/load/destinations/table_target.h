@@ -43,6 +43,9 @@ public:
     m::TableRef loadedRows() const;
     m::TableRef rowsAfter() const;
 
+    /// If set, `write` has it make the files in the table's folder, in the place of this machine's engine.
+    std::function<Files(const Fitted&, Draft&)> otherWriter;
+
     /// Several threads may be in these two at once.
     Files writeFiles(const Fitted& fitted, const std::optional<FastCopy>& fastCopy);
     Files moveIn(Files files);
@@ -53,6 +56,7 @@ public:
 
 private:
     Draft& draft();
+    Files published(Files files);
     delta::Snapshot snapshot() const;
     void readBase();
     QStringList loadedPaths() const;

@@ -6,6 +6,7 @@
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/tables/operations.h"
 
+#include "runtime/query/engine/remote_files.h"
 #include <QUuid>
 
 namespace millrace {
@@ -62,7 +63,9 @@ QStringList filesWithKeys(const delta::Snapshot& table, const QStringList& newFi
         touched << QDir::cleanPath(row[0]);
     }
     QStringList paths = table.order;
-    paths.removeIf([&](const QString& path) { return !touched.contains(QDir::cleanPath(table.locate(path))); });
+    paths.removeIf([&](const QString& path) {
+        return !touched.contains(QDir::cleanPath(engine::enginePath(table.locate(path))));
+    });
     return paths;
 }
 

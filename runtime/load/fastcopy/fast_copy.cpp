@@ -5,8 +5,7 @@
 #include "runtime/load/fastcopy/copy_check.h"
 #include "runtime/load/fastcopy/csv_pipelines.h"
 #include "runtime/load/fastcopy/footers.h"
-#include "runtime/platform/files.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/duckdb/parquet_scan.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/parallel.h"
@@ -42,7 +41,7 @@ QStringList checkedCopies(const Originals& originals, const QString& prefix, con
     m::runInEngineTurn(int(std::min(files.size(), mostThreads)), [&](const std::stop_token& stop) {
         for (qsizetype i = 0; !stop.stop_requested() && (i = next++) < files.size();) {
             m::checkCancelled();
-            platform::cloneFile(files[i], copies.at(i), m::checkCancelled);
+            platform::copyHere(files[i], copies.at(i), m::checkCancelled);
             parquet::checkPages(copies.at(i), files[i]);
         }
     });

@@ -31,7 +31,9 @@ m::TableRef Database::table(const QString& name) {
 
 m::TableRef Database::shortcut(const QString& name) {
     const Shortcut& found = shortcuts_.existing(name);
-    return read_[name] = read_[name] ? read_[name] : reader_.read(found.folder, shortcuts_.cacheOf(name));
+    const std::chrono::milliseconds maxAge(found.isAccelerated() ? found.policy.value().maxAge / (ticksPerSecond / 1000)
+                                                                 : 0);
+    return read_[name] = read_[name] ? read_[name] : reader_.read(found.folder, shortcuts_.cacheOf(name), maxAge);
 }
 
 const Lambda* Database::function(const QString& name) {

@@ -65,15 +65,16 @@ Session::Session(const QString& database)
 
 Answer Session::run(const QString& text, const std::stop_token& stop) {
     History history(QFileInfo(database_).absolutePath());
-    return recorded(text, history, stop);
+    return recorded(text, history, Clock::now(), stop);
 }
 
 void Session::run(const QString& script, const std::vector<Piece>& pieces, const std::stop_token& stop,
                   const std::function<void(Answer)>& take) {
     History history(QFileInfo(database_).absolutePath());
+    const Clock::time_point askedAt = Clock::now();
     for (const Piece& piece : pieces) {
         try {
-            take(recorded(piece.text, history, stop));
+            take(recorded(piece.text, history, askedAt, stop));
         } catch (const Failure& failure) {
             const auto* error = dynamic_cast<const QueryError*>(&failure);
             throw Failure(failure.toString(), locate(script, piece.begin + (error ? error->at : 0)));
@@ -81,7 +82,8 @@ void Session::run(const QString& script, const std::vector<Piece>& pieces, const
     }
 }
 
-Answer Session::recorded(const QString& text, History& history, const std::stop_token& stop) {
+Answer Session::recorded(const QString& text, History& history, Clock::time_point askedAt,
+                         const std::stop_token& stop) {
     constexpr qsizetype longestRecorded = 65'536;
     QueryRecord record{QFileInfo(database_).completeBaseName(), text.left(longestRecorded), presentMoment(), 0,
                        "Completed"};
@@ -95,7 +97,7 @@ Answer Session::recorded(const QString& text, History& history, const std::stop_
     std::exception_ptr failure;
     try {
         query = parse(text);
-        result = m::failOnError([&] { return answer(*query, history); });
+        result = m::failOnError([&] { return answer(*query, history, askedAt); });
     } catch (const std::exception& error) {
         failure = std::current_exception();
         record.state = stop.stop_requested() ? "Cancelled" : "Failed";
@@ -113,11 +115,11 @@ Answer Session::recorded(const QString& text, History& history, const std::stop_
     return result;
 }
 
-Answer Session::answer(const Query& query, History& history) {
+Answer Session::answer(const Query& query, History& history, Clock::time_point askedAt) {
     const Operator* render = renderOf(query);
     const bool draws = render && at(*query.block.result, [&] { return Chart::isAskedBy(*render); });
     const auto attempt = [&](bool usesCaches) {
-        reader_.begin(usesCaches);
+        reader_.begin(usesCaches, askedAt);
         Database database(database_, reader_, history);
         const m::TableRef table = planOf(query, database);
         Answer result{table->names()->list()};

@@ -36,8 +36,10 @@ public:
     QMap<QString, accelerate::Progress> progress(const Shortcuts& shortcuts, const std::stop_token& stop);
 
 private:
-    Answer recorded(const QString& text, History& history, const std::stop_token& stop);
-    Answer answer(const Query& query, History& history);
+    using Clock = accelerate::TableReader::Clock;
+
+    Answer recorded(const QString& text, History& history, Clock::time_point askedAt, const std::stop_token& stop);
+    Answer answer(const Query& query, History& history, Clock::time_point askedAt);
 
     QString database_;
     std::shared_ptr<Engine> engine_;

@@ -2,14 +2,22 @@
 
 #include "runtime/connectors/delta/log.h"
 #include "runtime/load/lineage/query_links.h"
-#include "runtime/platform/storage.h"
 
+#include "runtime/platform/remote_storage.h"
 #include <set>
 
 namespace millrace {
 namespace {
 
 using Kind = Lineage::Node::Kind;
+
+bool isInRemoteStore(const QString& path) {
+    try {
+        return platform::remoteStorageOf(path) != nullptr;
+    } catch (const Failure&) {
+        return true;
+    }
+}
 
 QDateTime lastChangeOf(const QString& path) {
     const platform::Storage& storage = platform::storageOf(path);
@@ -55,7 +63,9 @@ private:
             return found->second;
         }
         Lineage::Node& node = lineage_.nodes.emplace_back(Kind::Server, path, placeText(workspace_, path));
-        if (path.startsWith('/')) {
+        if (path.startsWith('/') && isInRemoteStore(path)) {
+            node.kind = path.contains("/Tables/") ? Kind::Table : Kind::File; // Drawing lineage asks no server.
+        } else if (path.startsWith('/')) {
             const QMap<qint64, QString> log = delta::LogListing::of(path).entries;
             node.kind = !log.isEmpty() || place.endsWith('/') || path.contains("/Tables/") ? Kind::Table
                         : QFileInfo(path).isDir()                                          ? Kind::Folder

@@ -1,6 +1,7 @@
 #include "runtime/load/preview/local_copy.h"
 
 #include "runtime/platform/files.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/binary.h"
@@ -30,7 +31,7 @@ QString extensionOf(const m::Value& content) {
 
 QString copy(const m::Value& content, const QString& path) {
     if (const QString file = content.binary().file(); !file.isEmpty()) {
-        platform::cloneFile(file, path, m::checkCancelled);
+        platform::copyHere(file, path, m::checkCancelled);
     } else {
         platform::createIfAbsent(path, content.binary().bytes(), path + ".draft");
     }

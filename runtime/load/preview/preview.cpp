@@ -17,6 +17,8 @@
 #include "runtime/values/context/warnings.h"
 
 #include "model/edits/step_edits.h"
+#include "runtime/load/cluster/cluster_writer.h"
+#include "runtime/load/cluster/placement.h"
 #include "runtime/load/preview/changes.h"
 #include "runtime/load/preview/kept_previews.h"
 
@@ -56,6 +58,12 @@ QString noteOn(const std::vector<const plan::Node*>& operations) {
     return notes.join(' ');
 }
 
+/// A merge runs as the join that expanding it gives.
+m::TableRef asItRuns(const m::Table& table) {
+    const m::TableRef merged = plan::flattenedJoin(table);
+    return merged ? merged : m::TableRef(&table);
+}
+
 StepExplanation explainStep(const Step& step, const m::Lazy& lazy) {
     if (const m::Error* error = lazy.error()) {
         return {step.name, Mode::Fails, error->toString()};
@@ -63,9 +71,8 @@ StepExplanation explainStep(const Step& step, const m::Lazy& lazy) {
     if (!lazy.get().is(m::Kind::Table)) {
         return {step.name, Mode::NotATable};
     }
-    // A merge runs as the join that expanding it gives.
-    const m::TableRef merged = plan::flattenedJoin(lazy.get().table());
-    const m::Table& table = merged ? *merged : lazy.get().table();
+    const m::TableRef running = asItRuns(lazy.get().table());
+    const m::Table& table = *running;
     const std::vector<const plan::Node*> operations = operationsOf(table, *step.value);
     const auto blocking = std::ranges::find_if_not(operations, &plan::Node::folds);
     const QString reason = blocking == operations.end() ? QString() : (*blocking)->whyNot;
@@ -221,14 +228,21 @@ QStringList Previewer::columnNames(const Dataflow& dataflow, const QString& quer
 }
 
 std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const QString& query,
-                                                const std::stop_token& stop) const {
+                                                const std::stop_token& stop, const QString& cluster) const {
     m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
     return m::failOnError([&] {
         std::vector<StepExplanation> explained;
+        const cluster::Placement placement(dataflow, dataflow.query(query), {.cluster = cluster});
         const std::vector<Step>& steps = dataflow.query(query).steps;
         const m::Value variables = evaluator.steps(query);
         for (const Step& step : steps) {
-            explained.push_back(explainStep(step, stepOf(evaluator, variables, query, step.name)));
+            const m::Lazy value = stepOf(evaluator, variables, query, step.name);
+            StepExplanation& own = explained.emplace_back(explainStep(step, value));
+            if (placement.runOn != RunOn::Machine && (own.mode == Mode::Folds || own.mode == Mode::RowWise)) {
+                own.whyNotOnCluster = placement.whyNot.isEmpty()
+                                          ? cluster::whyNotOnCluster(*asItRuns(value.get().table()))
+                                          : placement.whyNot;
+            }
         }
         markCauses(explained, evaluator, variables, query);
         if (dataflow.allowFastCopy() && std::ranges::count(explained, Mode::Fails, &StepExplanation::mode) == 0) {

@@ -129,6 +129,9 @@ struct StepExplanation {
     qint64 sourceBytes = 0;           ///< Of the CSV and Parquet files that it reads.
     QString note;                     ///< What is done so that work is not repeated, such as indexing another table.
     std::optional<qint64> serverRows; ///< Estimated, of the server's table that it reads.
+
+    /// For a table of a query that is to run on a cluster: why the cluster cannot make it, or empty text if it can.
+    std::optional<QString> whyNotOnCluster;
 };
 
 /// Evaluates queries for display, on an engine of its own. Its methods block, and any threads may call them at once.
@@ -157,8 +160,9 @@ public:
     QStringList columnNames(const Dataflow& dataflow, const QString& query, const QStringList& steps,
                             const std::stop_token& stop) const;
 
-    std::vector<StepExplanation> explain(const Dataflow& dataflow, const QString& query,
-                                         const std::stop_token& stop) const;
+    /// `cluster` is as `refresh --cluster` takes it.
+    std::vector<StepExplanation> explain(const Dataflow& dataflow, const QString& query, const std::stop_token& stop,
+                                         const QString& cluster = {}) const;
 
     /// Compares the first 100,000 rows of the step's input, or fewer of a wide table, with what the step makes of them.
     StepChanges changes(const QueryStep& subject, const std::stop_token& stop) const;

@@ -24,6 +24,9 @@
 #include "runtime/query/tables/lineage.h"
 #include "runtime/values/context/stamps.h"
 
+#include "runtime/load/cluster/cluster_writer.h"
+#include "runtime/load/cluster/placement.h"
+#include "runtime/query/spark/refusal.h"
 #include <QCryptographicHash>
 #include <QScopeGuard>
 
@@ -78,7 +81,17 @@ std::vector<Load> findLoads(const RunContext& run, int job, const Query& query) 
 
 class Evaluation {
 public:
-    Evaluation(const RunContext& run, int job, const Query& query) : run_(run), job_(job), query_(query) {}
+    /// With a `cluster`, that computes the rows, or else a spark::Refusal is thrown and nothing is committed.
+    Evaluation(const RunContext& run, int job, const Query& query, cluster::Session* cluster = nullptr)
+        : run_(run), job_(job), query_(query) {
+        if (cluster != nullptr) {
+            cluster_.emplace(
+                *cluster, [trace = run.journal.traceOf(job)] { return trace->nowMs(); },
+                [this](const ClusterWork& work) {
+                    run_.journal.detail(job_, [&](EvaluationDetails& details) { details.cluster = work; });
+                });
+        }
+    }
 
     void perform(std::vector<Load> found) {
         m::Host host = run_.host;
@@ -129,10 +142,13 @@ private:
             return;
         }
         LoadInput input{&value.table()};
-        input.fastCopy = fastcopy::applies(evaluator, run_.dataflow, query_);
+        input.fastCopy = !cluster_ && fastcopy::applies(evaluator, run_.dataflow, query_);
         host.readsInRanges = input.fastCopy;
-        run_.journal.usesEngine(job_, input.fastCopy ? EngineUsed::FastCopy : plan::engineUsed(*input.rows));
-        const std::optional<BlockingStep> blockingStep = findBlockingStep(evaluator, run_.dataflow, query_);
+        run_.journal.usesEngine(job_, cluster_         ? EngineUsed::Cluster
+                                      : input.fastCopy ? EngineUsed::FastCopy
+                                                       : plan::engineUsed(*input.rows));
+        const std::optional<BlockingStep> blockingStep =
+            cluster_ ? std::nullopt : findBlockingStep(evaluator, run_.dataflow, query_);
         run_.journal.detail(job_, [&](EvaluationDetails& details) {
             details.sourceBytes = input.rows->node().bulkBytes;
             details.blockingStep = blockingStep;
@@ -141,9 +157,9 @@ private:
         });
         const bool readsAgain =
             !loads.empty() && (loads.size() > 1 || query_.setsErrorsAside || hasUntypedColumns(*input.rows));
-        // Fast Copy loads a destination directly, unless another query reads this one.
-        const bool stages =
-            query_.staged && !value.isAnnotated() && (!input.fastCopy || loads.empty() || isRead(run_, job_));
+        // Fast Copy and a cluster load a destination directly, unless another query reads this one.
+        const bool stages = query_.staged && !value.isAnnotated() &&
+                            ((!input.fastCopy && !cluster_) || loads.empty() || isRead(run_, job_));
         input.originals = loads.empty() ? std::nullopt : fastcopy::Originals::of(*input.rows, host.engine);
         if (query_.staged && !stages) {
             run_.staging.discard(query_.name);
@@ -198,7 +214,7 @@ private:
     bool isHelper(const std::vector<Load>& loads) const {
         return std::ranges::all_of(query_.destinations, &Destination::isDefault) &&
                std::ranges::none_of(loads, [](const Load& each) {
-                   return platform::storageOf(each.target().path).exists(each.target().path);
+                   return platform::storageOf(each.target().path).describe(each.target().path).has_value();
                });
     }
 
@@ -206,7 +222,11 @@ private:
     void stage(LoadInput& input, m::Readings* readings) {
         run_.journal.phase(job_, "stage");
         const plan::Traced source = plan::setOriginAside(*input.rows, plan::Reach::RowLocalSteps);
-        copy_ = run_.staging.copy(job_, *source.table, input.fastCopy, run_.host.engine);
+        copy_ = cluster_ ? cluster_->stage(*source.table, run_.staging.copyFolder(job_))
+                         : run_.staging.copy(job_, *source.table, input.fastCopy, run_.host.engine);
+        if (!copy_ && cluster_) {
+            throw spark::Refusal("It has nested columns, which Spark cannot carry.");
+        }
         if (!copy_) {
             return;
         }
@@ -238,13 +258,16 @@ private:
         }
     }
 
-    void write(const LoadInput& input, std::vector<Load>& loads) const {
+    void write(const LoadInput& input, std::vector<Load>& loads) {
         if (loads.empty()) {
             return;
         }
         run_.journal.phase(job_, "write");
         for (Load& each : loads) {
             each.fit(input);
+            if (cluster_ && each.table() != nullptr) {
+                each.table()->otherWriter = std::bind_front(&cluster::ClusterWriter::write, &*cluster_);
+            }
         }
         for (Load& each : loads) {
             each.write();
@@ -278,6 +301,7 @@ private:
     const RunContext& run_;
     int job_;
     const Query& query_;
+    std::optional<cluster::ClusterWriter> cluster_;
     OpenedFiles opened_;
     bool readsSources_ = true; ///< Until its rows come from a copy.
     std::optional<plan::StagedTable> copy_;
@@ -285,19 +309,50 @@ private:
     Committed committed_;
 };
 
+/// False if the query is for this machine, by its settings or because the cluster cannot run it.
+bool evaluateOnCluster(const RunContext& run, int job, const Query& query, std::vector<Load>& loads) {
+    const cluster::Placement placement(run.dataflow, query, run.request);
+    if (placement.runOn == RunOn::Machine) {
+        return false;
+    }
+    spark::Refusal refusal(placement.whyNot);
+    if (placement.whyNot.isEmpty()) {
+        try {
+            Evaluation(run, job, query, &run.clusters->of(placement.cluster)).perform(std::exchange(loads, {}));
+            return true;
+        } catch (const spark::Refusal& thrown) {
+            refusal = thrown;
+        }
+        loads = findLoads(run, job, query);
+    }
+    const QString& step = refusal.location.step;
+    const QString reason =
+        (step.isEmpty() ? QString() : "The step \"" + step + "\" does not run there. ") + refusal.reason();
+    if (placement.runOn == RunOn::OnlyCluster) {
+        throw Failure("This query requires the cluster. " + reason, refusal.location);
+    }
+    run.journal.detail(job, [&](EvaluationDetails& details) { details.cluster.whyNot = reason; });
+    run.journal.warn(job, "It ran on this machine, and not on the cluster. " + reason);
+    run.journal.phase(job, "evaluate");
+    return false;
+}
+
 std::unique_ptr<PartitionedLoad> evaluateOnce(const RunContext& run, int job) {
     const Query& query = run.dataflow.query(run.jobs[job].query);
     std::vector<Load> loads = findLoads(run, job, query);
     if (loads.empty() && !query.destinations.empty() && !isRead(run, job)) {
         return nullptr;
     }
+    const bool isDone = evaluateOnCluster(run, job, query, loads);
     if (query.partitioning) {
         if (auto load = std::make_unique<PartitionedLoad>(run, job, std::move(loads)); load->divide()) {
             return load;
         }
         loads = findLoads(run, job, query);
     }
-    Evaluation(run, job, query).perform(std::move(loads));
+    if (!isDone) {
+        Evaluation(run, job, query).perform(std::move(loads));
+    }
     if (query.staged && run.staging.versionOf(query.name).isEmpty()) {
         run.writes.noteUnstored(job);
     }

@@ -13,6 +13,7 @@
 #include "runtime/platform/threads.h"
 #include "runtime/query/engine/engine.h"
 
+#include "runtime/load/cluster/session.h"
 #include <list>
 
 namespace millrace {
@@ -229,11 +230,11 @@ private:
                     all.emplace_back(part.error);
                     continue;
                 }
-                all.emplace_back(RunContext{*part.dataflow, *part.saved, jobs_, part.host, journal_, *part.staging,
-                                            order, failedLoads, part.request, run.id,
-                                            retries ? plan_.request.firstRun : run.id,
-                                            retries ? plan_.request.firstStartedAt : run.startedAt,
-                                            plan_.request.scratch ? part.staging->scratch() + "/store" : QString()});
+                all.emplace_back(RunContext{
+                    *part.dataflow, *part.saved, jobs_, part.host, journal_, *part.staging, order, failedLoads,
+                    part.request, run.id, retries ? plan_.request.firstRun : run.id,
+                    retries ? plan_.request.firstStartedAt : run.startedAt,
+                    plan_.request.scratch ? part.staging->scratch() + "/store" : QString(), clusters_.get()});
             }
         }
         return all;
@@ -261,6 +262,7 @@ private:
     std::unique_ptr<platform::FileLock> claim_;
     std::list<RunPart> parts_;
     std::shared_ptr<Engine> engine_;
+    std::unique_ptr<cluster::Sessions> clusters_ = std::make_unique<cluster::Sessions>();
     std::vector<Job> jobs_;
     std::vector<std::vector<Write>> writes_;
 };

@@ -23,6 +23,9 @@ struct RefreshOptions {
     bool downstream = false; ///< Also those that it feeds.
     QString environment;     ///< Gives values to the parameters that `parameters` leaves out.
 
+    QString cluster; ///< As RunRequest has these two.
+    bool requiresCluster = false;
+
     /// Called on the caller's thread, about ten times a second while the run goes.
     std::function<void(const RunRecord&)> onProgress;
 };

@@ -1,5 +1,6 @@
 #include "runtime/load/refresh/request.h"
 
+#include "model/connections/data_source.h"
 #include "model/dataflow/dataflow.h"
 #include "model/failure.h"
 #include "model/runs/retry.h"
@@ -8,6 +9,7 @@
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/load/history/history.h"
 #include "runtime/load/lineage/query_links.h"
+#include <QUrl>
 
 namespace millrace {
 namespace {
@@ -42,6 +44,8 @@ void resolveRetry(const QString& workspace, const RefreshOptions& options, Histo
     request->parameters = history.parametersForRetry(*earlier, given);
     plan.dataflow = earlier->dataflow;
     plan.request = *request;
+    plan.request.cluster = options.cluster.isEmpty() ? request->cluster : options.cluster;
+    plan.request.requiresCluster = request->requiresCluster || options.requiresCluster;
 }
 
 QStringList connectedTo(const QString& dataflow, const QString& workspace, const RefreshOptions& options) {
@@ -129,6 +133,9 @@ Environment checkedEnvironment(const QString& workspace, const QString& name) {
 }
 
 void resolveRequest(const QString& workspace, const RefreshOptions& options, History& history, RunRecord& plan) {
+    if (!options.cluster.isEmpty()) {
+        DataSource::web(QUrl(options.cluster));
+    }
     if (options.retry) {
         return resolveRetry(workspace, options, history, plan);
     }
@@ -139,7 +146,9 @@ void resolveRequest(const QString& workspace, const RefreshOptions& options, His
                     .full = options.full,
                     .scratch = options.scratch,
                     .changed = options.changed,
-                    .environment = options.environment};
+                    .environment = options.environment,
+                    .cluster = options.cluster,
+                    .requiresCluster = options.requiresCluster};
     if (plan.dataflow.isEmpty()) {
         plan.request.dataflows = dataflowsIn(workspace, options);
     } else if (options.upstream || options.downstream) {

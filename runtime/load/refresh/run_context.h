@@ -11,6 +11,10 @@ namespace m {
 class Evaluator;
 }
 
+namespace cluster {
+class Sessions;
+}
+
 class FailedLoads;
 class Journal;
 class Staging;
@@ -31,6 +35,7 @@ struct RunContext {
     qint64 firstRun = 0; ///< This one, or the one that it completes.
     QDateTime firstStartedAt;
     QString scratchStore; ///< If set, every load goes to a table or a file in here instead.
+    cluster::Sessions* clusters = nullptr;
 };
 
 /// The staged queries that a job finds stored, and so does not evaluate itself.

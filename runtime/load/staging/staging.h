@@ -24,6 +24,9 @@ public:
     std::optional<plan::StagedTable> copy(int job, const m::Table& table, bool fastCopy,
                                           const std::shared_ptr<Engine>& engine) const;
 
+    /// Where `copy` puts the files of a job.
+    QString copyFolder(int job) const { return scratch_ + "/" + QString::number(job); }
+
     /// Moves a copy that was made elsewhere to where `copy` puts the job's.
     plan::StagedTable adopt(int job, plan::StagedTable copy) const;
     void discardCopy(int job) const;
@@ -59,8 +62,6 @@ public:
     const QString& scratch() const { return scratch_; }
 
 private:
-    QString copyFolder(int job) const { return scratch_ + "/" + QString::number(job); }
-
     QString dataflowFolder_;
     QString folder_;
     QString scratch_;

@@ -242,6 +242,10 @@ m::Error decodeError(std::string_view bytes) {
     return from.isAtEnd() ? error : error.inFile(from.takeText());
 }
 
+Value decodeScalar(std::string_view bytes) {
+    return Decoder(bytes).takeScalar();
+}
+
 bool isNested(std::string_view encoded) {
     return Kind(encoded[0]) > Kind::Text;
 }

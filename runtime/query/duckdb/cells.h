@@ -32,6 +32,7 @@ QByteArray encode(const m::Error& error);
 /// After an encoded error, it names the file that the error comes from, unless the error names one itself.
 QByteArray fileEnding(const QString& file);
 m::Error decodeError(std::string_view bytes);
+m::Value decodeScalar(std::string_view bytes);
 
 /// The first byte of an encoded value is its kind.
 bool isNested(std::string_view encoded);

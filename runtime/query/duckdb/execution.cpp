@@ -81,7 +81,7 @@ std::int64_t countFolded(const m::Table& table) {
     const QString fault =
         relation.fault.isEmpty()
             ? "NULL::BLOB"
-            : QString("arg_min(%1, %2) FILTER (%1 IS NOT NULL)").arg(relation.fault, ordinal(relation));
+            : QString("arg_min(%1, %2) FILTER (%1 IS NOT NULL)").arg(relation.fault, query.ordinal(relation));
     query.start(query.complete(query.select(relation, {"count(*)", fault}, false)), table.node().bulkBytes);
     const engine::Batch batch = query.fetch();
     const qint64 count =

@@ -1,6 +1,6 @@
-#include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/kernels.h"
 #include "runtime/query/duckdb/query.h"
+#include "runtime/query/duckdb/sql_dialect.h"
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/plan/text_source.h"
@@ -19,7 +19,7 @@ bool isLogical(const ScalarPtr& scalar) {
     return scalar->proven == PhysicalType::Logical || scalar->proven == PhysicalType::Null;
 }
 
-bool isNative(const Scalar& scalar) {
+bool isNative(const Scalar& scalar, const SqlDialect& dialect) {
     const auto& operands = scalar.operands;
     const bool typed = scalar.proven != PhysicalType::Opaque;
     if (const auto* known = scalar.as<Scalar::Constant>()) {
@@ -37,12 +37,12 @@ bool isNative(const Scalar& scalar) {
     if (scalar.as<Scalar::Sequence>()) {
         const Scalar& last = *operands.back();
         const m::Value* known = knownValue(last);
-        return last.proven == PhysicalType::Null || (known && literal(*known, scalar.proven)) ||
-               (last.proven == scalar.proven && (typed || isNative(last))) ||
+        return last.proven == PhysicalType::Null || (known && dialect.literal(*known, scalar.proven)) ||
+               (last.proven == scalar.proven && (typed || isNative(last, dialect))) ||
                (last.proven.isNumber() && scalar.proven == PhysicalType::Double);
     }
     return scalar.as<Scalar::Cell>() || scalar.as<Scalar::Aggregate>() || (scalar.as<Scalar::Try>() && typed) ||
-           pattern(scalar);
+           dialect.pattern(scalar);
 }
 
 class ExpressionWriter {
@@ -55,7 +55,7 @@ public:
             return found->second;
         }
         const m::SiteScope site(scalar->site);
-        Fragment fragment = isNative(*scalar) ? native(*scalar) : kernel(scalar);
+        Fragment fragment = isNative(*scalar, dialect_) ? native(*scalar) : kernel(scalar);
         fragment.type = scalar->proven;
         fragment.errors.removeDuplicates();
         return known_[scalar.get()] = fragment;
@@ -63,15 +63,13 @@ public:
 
     /// SQL for the kernel's struct.
     QString writeList(const ScalarPtr& list) {
-        std::vector<CellPlace> inputs;
-        QStringList arguments;
-        const ScalarPtr body = extract(list, inputs, arguments);
-        return query_.keep(over_, query_.addKernel(makeListKernel(body, inputs, query_.context()),
-                                                   list->items.value_or(Proven()), arguments, true));
+        KernelCall call{.givesList = true, .result = list->items.value_or(Proven())};
+        call.body = extract(list, call.inputs, call.arguments);
+        return query_.kernel(over_, call);
     }
 
 private:
-    static QString raised(const m::Error& error) { return engine::quoteBytes(encode(error)); }
+    QString raised(const m::Error& error) const { return dialect_.bytes(encode(error)); }
 
     /// For an operand that the SQL names more than once.
     Fragment shared(const ScalarPtr& scalar) {
@@ -80,14 +78,14 @@ private:
     }
 
     /// For a constant, a null, or a number that becomes a double.
-    static Fragment retyped(const Scalar& scalar, Fragment fragment, Proven type) {
+    Fragment retyped(const Scalar& scalar, Fragment fragment, Proven type) const {
         if (fragment.type == type) {
             return fragment;
         }
         const m::Value* known = knownValue(scalar);
-        const QString value = fragment.type == PhysicalType::Null ? nullOf(type)
-                              : known                             ? literal(*known, type).value()
-                                                                  : asDouble(fragment.value, fragment.type);
+        const QString value = fragment.type == PhysicalType::Null ? dialect_.nullOf(type)
+                              : known                             ? dialect_.literal(*known, type).value()
+                                                                  : dialect_.asDouble(fragment.value, fragment.type);
         return {value, type, fragment.errors};
     }
 
@@ -105,8 +103,8 @@ private:
     Fragment native(const Scalar& scalar) {
         if (const auto* known = scalar.as<Scalar::Constant>()) {
             const m::Error* error = known->value.error();
-            return error ? Fragment{nullOf(scalar.proven), {}, {raised(*error)}}
-                         : Fragment{literal(known->value.get(), scalar.proven).value()};
+            return error ? Fragment{dialect_.nullOf(scalar.proven), {}, {raised(*error)}}
+                         : Fragment{dialect_.literal(known->value.get(), scalar.proven).value()};
         }
         if (const auto* read = scalar.as<Scalar::Cell>()) {
             return over_.columns[read->column];
@@ -139,14 +137,15 @@ private:
         if (const auto* sql = scalar.as<Scalar::Sql>()) {
             return engineOnly(scalar, *sql);
         }
-        return scalar.as<Scalar::Sequence>() ? sequence(scalar) : patterned(scalar, pattern(scalar).value());
+        return scalar.as<Scalar::Sequence>() ? sequence(scalar) : patterned(scalar, dialect_.pattern(scalar).value());
     }
 
     Fragment engineOnly(const Scalar& scalar, const Scalar::Sql& sql) {
         if (scalar.operands.empty() && sql.reads == Scalar::Sql::Reads::Cells) {
             return {sql.form};
         }
-        const QString form = QString(sql.form).replace("{order}", orderBy(over_)).replace("{ordinal}", ordinal(over_));
+        const QString form =
+            QString(sql.form).replace("{order}", orderBy(over_.order)).replace("{ordinal}", query_.ordinal(over_));
         const QString value = patterned(scalar, form).value;
         if (sql.reads != Scalar::Sql::Reads::Window) {
             return {value};
@@ -244,7 +243,7 @@ private:
             arguments << write(scalar).value;
             return cell(int(inputs.size()) - 1);
         }
-        if (isNative(*scalar)) {
+        if (isNative(*scalar, dialect_)) {
             const Fragment fragment = write(scalar);
             // An operand that a formula names twice is handed over once.
             const auto isIt = [&](const CellPlace& place) {
@@ -271,7 +270,8 @@ private:
 
     Fragment kernel(const ScalarPtr& scalar) {
         const auto* callee = scalar->as<Scalar::Call>();
-        if (callee && dynamic_cast<const Converter*>(&callee->function.function()) && isNative(*scalar->operands[0])) {
+        if (callee && dynamic_cast<const Converter*>(&callee->function.function()) &&
+            isNative(*scalar->operands[0], dialect_)) {
             const Fragment text = write(scalar->operands[0]);
             if (text.reader) {
                 const Fragment converted{query_.newName(), {}, text.errors + QStringList(query_.newName())};
@@ -280,15 +280,14 @@ private:
                 }
             }
         }
-        std::vector<CellPlace> inputs;
-        QStringList arguments;
-        const ScalarPtr body = extract(scalar, inputs, arguments);
-        const QString both =
-            query_.keep(over_, query_.addKernel(makeKernel(body, inputs, query_.context()), scalar->proven, arguments));
+        KernelCall call{.result = scalar->proven};
+        call.body = extract(scalar, call.inputs, call.arguments);
+        const QString both = query_.kernel(over_, call);
         return {both + ".v", {}, {both + ".e"}};
     }
 
     Query& query_;
+    const SqlDialect& dialect_ = query_.dialect();
     Relation& over_;
     std::map<const Scalar*, Fragment> known_;
 };

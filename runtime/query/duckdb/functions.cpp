@@ -3,7 +3,6 @@
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/engine/statement.h"
 #include "runtime/values/context/context.h"
-#include "runtime/values/list.h"
 #include "runtime/values/text/culture.h"
 #include "runtime/values/text/icu.h"
 
@@ -23,21 +22,6 @@ QString where(const QString& condition, const QString& sql) {
 /// M counts UTF-16 units, and changes case by culture.
 QString whereAscii(const QString& sql) {
     return where("strlen({0}) = length({0})", sql);
-}
-
-/// Empty unless that operand is a constant whole number from 0 to `most`.
-std::optional<std::int64_t> countAt(const Operands& operands, size_t position, std::int64_t most = 100'000) {
-    const m::Value* known = position < operands.size() ? knownValue(*operands[position]) : nullptr;
-    const std::optional<std::int64_t> count =
-        known && known->is(m::Kind::Number) ? known->number().toInteger() : std::nullopt;
-    return count >= 0 && count <= most ? count : std::nullopt;
-}
-
-/// Empty unless that operand is a constant text of whole characters.
-std::optional<QString> textAt(const Operands& operands, size_t position) {
-    const m::Value* known = position < operands.size() ? knownValue(*operands[position]) : nullptr;
-    return known && known->is(m::Kind::Text) && known->text().isValidUtf16() ? std::optional(known->text())
-                                                                             : std::nullopt;
 }
 
 Pattern ofText(m::SqlForm form, const Operands& operands) {
@@ -158,39 +142,11 @@ Pattern ofNumber(m::SqlForm form, const Operands& operands) {
     return type == Double && ofDoubles.contains(form) ? Pattern(ofDoubles[form]) : std::nullopt;
 }
 
-/// Of a short constant list, whose items are of the value's own type.
-Pattern membership(const Operands& operands) {
-    constexpr std::int64_t longest = 64;
-    const m::Value* list = operands.size() == 2 && operands[0]->items ? knownValue(*operands[0]) : nullptr;
-    const Proven type = operands.back()->proven;
-    if (list == nullptr || !list->list().isIndexed() || list->list().count() > longest ||
-        (type != Text && type != Integer && type != Date)) {
-        return std::nullopt;
-    }
-    QStringList items;
-    bool hasNull = false;
-    for (const m::Lazy& item : list->list().items()) {
-        const bool isAlike =
-            !item.error() &&
-            (item.get().isNull() || (type == Integer ? passesAsDouble(item.get()) : item.get().is(type.kind())));
-        const Pattern sql = isAlike ? literal(item.get(), type) : std::nullopt;
-        if (!sql || sql->contains('{')) {
-            return std::nullopt;
-        }
-        hasNull = hasNull || item.get().isNull();
-        items << (item.get().isNull() ? QStringList() : QStringList(*sql));
-    }
-    return items.isEmpty() ? std::nullopt
-                           : Pattern("coalesce({1} IN (" + items.join(", ") + "), " + (hasNull ? "true)" : "false)"));
-}
-
 } // namespace
 
 Pattern functionPattern(m::SqlForm form, const Operands& operands) {
     const Proven first = operands[0]->proven;
-    if (form == IsIn) {
-        return membership(operands);
-    }
+
     if (first == Duration && operands.size() == 1 && form == WholeDays) {
         return QString("({0} // %1)").arg(m::ticksPerDay);
     }

@@ -1,5 +1,5 @@
-#include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/relation_writer.h"
+#include "runtime/query/duckdb/sql_dialect.h"
 #include "runtime/query/evaluator/library.h"
 
 namespace millrace::plan {
@@ -18,21 +18,16 @@ void collectAggregates(const ScalarPtr& scalar, std::vector<ScalarPtr>& found) {
     }
 }
 
-/// 0 and -0 are one group, whose key is that of its first row.
-QString firstKey(const QString& key, const Relation& rows) {
-    return QString("coalesce(arg_min(%1, CASE WHEN %1 = 0 THEN %2 END), %1)").arg(key, ordinal(rows));
-}
-
-QString firstErrorIn(const QString& error, const Relation& rows) {
-    return "arg_min(" + error + ", " + ordinal(rows) + ") FILTER (" + error + " IS NOT NULL)";
-}
-
-QString withError(const Fragment& cell) {
-    return "{'v': " + cell.value +
-           ", 'e': " + (cell.errors.isEmpty() ? nullOf(PhysicalType::Binary) : firstError(cell.errors)) + "}";
-}
-
 } // namespace
+
+QString RelationWriter::firstErrorIn(const QString& error, const Relation& rows) const {
+    return dialect_.pickKnown(error, query_.ordinal(rows), false) + " FILTER (WHERE " + error + " IS NOT NULL)";
+}
+
+QString RelationWriter::withError(const Fragment& cell) const {
+    return dialect_.cell(cell.value,
+                         cell.errors.isEmpty() ? dialect_.nullOf(PhysicalType::Binary) : firstError(cell.errors));
+}
 
 /// The row-wise code finishes a median of exact numbers, since only it can give either form of number.
 Fragment RelationWriter::medianOf(Relation& groups, const Fragment& lower, const QString& upper) const {
@@ -51,17 +46,14 @@ Fragment RelationWriter::pickedCell(const Scalar& aggregate, Relation& rows, QSt
     Fragment result{{}, cell.type};
     if (which >= Aggregate::AtLeast) {
         const Fragment key = query_.expression(rows, aggregate.operands[1]);
-        auto place = sorted.order.begin();
-        for (const QString& part : sortKeys(key.value, key.type)) {
-            place = sorted.order.insert(place, {part, which == Aggregate::AtGreatest}) + 1;
-        }
+        const std::vector<Relation::Key> keys = dialect_.sortKeys(key.value, key.type, which == Aggregate::AtGreatest);
+        sorted.order.insert(sorted.order.begin(), keys.begin(), keys.end());
         if (!key.errors.isEmpty()) {
             result.errors << add(items, firstErrorIn(firstError(key.errors), rows));
         }
     }
     const auto picked = [&](const QString& column) {
-        return add(items, (which == Aggregate::Last ? "arg_max_null(" : "arg_min_null(") + column + ", " +
-                              ordinal(sorted) + ")");
+        return add(items, dialect_.pick(column, query_.ordinal(sorted), which == Aggregate::Last));
     };
     result.value = picked(cell.value);
     if (!cell.errors.isEmpty()) {
@@ -81,17 +73,16 @@ Fragment RelationWriter::aggregated(const Scalar& aggregate, Relation& rows, QSt
     std::ranges::transform(aggregate.operands, std::back_inserter(cells),
                            [&](const ScalarPtr& operand) { return query_.expression(rows, operand); });
     if (function == Aggregate::Items) {
-        return {add(items, "list(" + withError(cells[0]) + ' ' + orderBy(rows) + ")")};
+        return {add(items, dialect_.orderedList(withError(cells[0]), rows.order))};
     }
-    const Fragment of =
-        cells.size() == 1 ? cells[0] : Fragment{"row(" + valuesOf(cells).join(", ") + ")", {}, errorsOf(cells)};
+    const Fragment of = cells.size() == 1 ? cells[0] : Fragment{dialect_.row(valuesOf(cells)), {}, errorsOf(cells)};
     Fragment result{{}, aggregate.proven};
     if (function == Aggregate::Median && of.type != PhysicalType::Double) {
-        const auto [lower, upper] = middleValues(of.value);
+        const auto [lower, upper] = dialect_.middleValues(of.value);
         result = {add(items, lower), of.type};
         upperMiddle = add(items, upper);
     } else {
-        result.value = add(items, aggregateSql(function, of.value, of.type));
+        result.value = add(items, dialect_.aggregate(function, of.value, of.type));
     }
     if (const QString error = firstError(of.errors); !error.isEmpty()) {
         result.errors << add(items, firstErrorIn(error, rows));
@@ -122,18 +113,25 @@ Relation RelationWriter::operator()(const Group& group) const {
                                      : aggregated(*aggregate, rows, items, upperMiddles[aggregate.get()]);
     }
     const QStringList order =
-        group.sorted ? values : QStringList(add(items, by.isEmpty() ? "0" : "min(" + ordinal(rows) + ")"));
+        group.sorted ? values : QStringList(add(items, by.isEmpty() ? "0" : "min(" + query_.ordinal(rows) + ")"));
+    // 0 and -0 are one group, whose key is that of its first row.
+    const auto firstKey = [&](const QString& key) {
+        return "coalesce(" +
+               dialect_.pickKnown(key, "CASE WHEN " + key + " = 0 THEN " + query_.ordinal(rows) + " END", false) +
+               ", " + key + ")";
+    };
     std::vector<Fragment> firstKeys;
     for (const Fragment& key : keys) {
         const bool hasTwoZeros = key.type == PhysicalType::Double && !group.sorted;
-        firstKeys.push_back({hasTwoZeros ? add(items, firstKey(key.value, rows))
+        firstKeys.push_back({hasTwoZeros ? add(items, firstKey(key.value))
                              : key.type == PhysicalType::Opaque
-                                 ? add(items, "arg_min_null(" + key.value + ", " + ordinal(rows) + ")")
+                                 ? add(items, dialect_.pick(key.value, query_.ordinal(rows), false))
                                  : key.value,
                              key.type});
     }
 
-    const QString whole = group.totals ? "GROUP BY ()" : "GROUP BY () HAVING count(*) > 0";
+    const QString whole = QString(dialect_.abilities().groupsByNothing ? "GROUP BY ()" : "") +
+                          (group.totals ? "" : " HAVING count(*) > 0");
     Relation result{
         query_.define(query_.select(rows, items, false, by.isEmpty() ? whole : "GROUP BY " + by.join(", ")))};
     result.fault = rows.fault;
@@ -166,13 +164,13 @@ Relation RelationWriter::operator()(const EachGroup& each) const {
     std::vector<Relation::Key> order = faultsFirst(rows);
     if (order_ == Order::Kept) {
         // Not `min`, for which the engine would read its input twice. A feed can be read only once.
-        order.push_back(
-            {query_.keep(rows, "first_value(" + ordinal(rows) + ") OVER (" + partitionBy(rows) + orderBy(rows) + ")")});
+        order.push_back({query_.keep(rows, "first_value(" + query_.ordinal(rows) + ") OVER (" + partitionBy(rows) +
+                                               orderBy(rows.order) + ")")});
     }
     for (Fragment& key : keys) {
         const bool hasForms = key.type == PhysicalType::Double || key.type == PhysicalType::Opaque;
-        key = {hasForms ? query_.keep(rows,
-                                      "first_value(" + key.value + ") OVER (" + partitionBy(rows) + orderBy(rows) + ")")
+        key = {hasForms ? query_.keep(rows, "first_value(" + key.value + ") OVER (" + partitionBy(rows) +
+                                                orderBy(rows.order) + ")")
                         : key.value,
                key.type};
     }

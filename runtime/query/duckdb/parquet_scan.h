@@ -10,6 +10,8 @@ struct ParquetDecoding {
     QString values;
     QString errors;
     QString refusal; ///< If the column cannot be read at all, why.
+    QString name;
+    QString storedType; ///< As the engine spells it. Empty if the type alone does not tell how to read the column.
 };
 
 /// What the SQL calls a column that goes by position.

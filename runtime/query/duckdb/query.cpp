@@ -4,12 +4,15 @@
 #include "runtime/values/context/observer.h"
 #include "runtime/values/whole_text.h"
 
+#include "runtime/query/duckdb/dialect.h"
+#include "runtime/query/duckdb/kernels.h"
 #include <QRegularExpression>
 #include <QScopeGuard>
 
 namespace millrace::plan {
 
-Query::Query() : statement_(host_.engine, host_.stop) {}
+Query::Query(OtherEngine* other)
+    : other_(other), dialect_(other != nullptr ? other->dialect() : duckDb()), statement_(host_.engine, host_.stop) {}
 
 // Engine threads that wait for their turn have to be let go before the statement can end.
 Query::~Query() {
@@ -50,8 +53,8 @@ QString Query::from(Relation& relation) {
 
 QString Query::select(Relation& relation, const QStringList& items, bool ordered, const QString& clauses) {
     QStringList parts = {"SELECT " + items.join(", "), "FROM " + from(relation), clauses};
-    if (ordered && !relation.inOrder) {
-        parts << orderBy(relation);
+    if (ordered && !(relation.inOrder && dialect_.abilities().keepsOrder)) {
+        parts << orderBy(relation.order);
     }
     parts.removeAll(QString());
     return parts.join(' ');
@@ -59,7 +62,8 @@ QString Query::select(Relation& relation, const QStringList& items, bool ordered
 
 QString Query::define(const QString& select, bool computedOnce) {
     QString name = "t" + QString::number(tables_.size() + 1);
-    tables_ << name + (computedOnce ? " AS MATERIALIZED (" : " AS (") + select + ")";
+    tables_ << name + (computedOnce && dialect_.abilities().materializes ? " AS MATERIALIZED (" : " AS (") + select +
+                   ")";
     return name;
 }
 
@@ -77,6 +81,15 @@ QString Query::serverSql() const {
 
 QString Query::addKernel(engine::Kernel kernel, Proven result, const QStringList& arguments, bool givesList) {
     return statement_.add(trace_.timed(std::move(kernel)), result, arguments, givesList);
+}
+
+QString Query::kernel(Relation& over, const KernelCall& call) {
+    if (other_ != nullptr) {
+        return other_->kernel(*this, over, call);
+    }
+
+    return keep(over, addKernel((call.givesList ? makeListKernel : makeKernel)(call.body, call.inputs, context_),
+                                call.result, call.arguments, call.givesList));
 }
 
 QString Query::addFeed(const std::shared_ptr<engine::Feed>& feed) {
@@ -140,23 +153,9 @@ QString firstError(QStringList errors) {
     return errors.size() < 2 ? errors.value(0) : "coalesce(" + errors.join(", ") + ")";
 }
 
-QString orderBy(const Relation& relation) {
-    QStringList keys;
-    for (const auto& [column, descending] : relation.order) {
-        keys << column + (descending ? " DESC NULLS LAST" : " NULLS FIRST");
-    }
-    return "ORDER BY " + keys.join(", ");
-}
-
-QString ordinal(const Relation& relation) {
-    if (relation.order.size() == 1 && !relation.order[0].descending) {
-        return relation.order[0].column;
-    }
-    QStringList keys;
-    for (const auto& [column, descending] : relation.order) {
-        keys << column << (descending ? "'DESC NULLS LAST'" : "'ASC NULLS FIRST'");
-    }
-    return "create_sort_key(" + keys.join(", ") + ")";
+QString Query::ordinal(const Relation& relation) const {
+    const bool isOneKey = relation.order.size() == 1 && !relation.order[0].descending;
+    return isOneKey ? relation.order[0].column : dialect_.ordinal(relation.order);
 }
 
 QString partitionBy(const Relation& relation, const QStringList& keys) {
@@ -164,8 +163,9 @@ QString partitionBy(const Relation& relation, const QStringList& keys) {
     return all.isEmpty() ? QString() : "PARTITION BY " + all.join(", ") + ' ';
 }
 
-QString rowNumber(const Relation& relation) {
-    return "row_number() OVER (" + (relation.inOrder ? QString() : partitionBy(relation) + orderBy(relation)) + ")";
+QString Query::rowNumber(const Relation& relation) const {
+    const bool isInOrder = relation.inOrder && dialect_.abilities().keepsOrder;
+    return "row_number() OVER (" + (isInOrder ? QString() : partitionBy(relation) + orderBy(relation.order)) + ")";
 }
 
 } // namespace millrace::plan

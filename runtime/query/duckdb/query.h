@@ -3,6 +3,7 @@
 #include "runtime/query/duckdb/row_feed.h"
 #include "runtime/query/duckdb/statement_trace.h"
 
+#include "runtime/query/duckdb/sql_dialect.h"
 #include <map>
 
 namespace millrace::plan {
@@ -24,10 +25,7 @@ struct Fragment {
 /// A table expression of the statement being written. Columns only accumulate, under generated names, and the engine
 /// drops those that nothing reads.
 struct Relation {
-    struct Key {
-        QString column;
-        bool descending = false; ///< Nulls come first ascending and last descending.
-    };
+    using Key = OrderKey;
 
     QString name;
     std::vector<Fragment> columns;
@@ -49,13 +47,42 @@ struct Relation {
 /// Whether whoever reads a relation cares for the order of its rows. If not, its `order` may be any.
 enum class Order : std::uint8_t { Kept, Ignored };
 
+class Query;
+
+/// A part of a formula that the row-wise code computes. Its Cells are the `inputs`, which lie among the `arguments`.
+struct KernelCall {
+    ScalarPtr body;
+    std::vector<CellPlace> inputs;
+    QStringList arguments;
+    bool givesList = false;
+    Proven result; ///< Or that of the items.
+};
+
+/// An engine other than ours that a statement is written for. Each function throws if it cannot do its part.
+class OtherEngine {
+public:
+    virtual ~OtherEngine() = default;
+
+    virtual const SqlDialect& dialect() const = 0;
+
+    /// Empty for a table whose last operation is to be written as usual.
+    virtual std::optional<Relation> source(Query& query, const m::Table& table) = 0;
+
+    /// As Query::kernel.
+    virtual QString kernel(Query& query, Relation& over, const KernelCall& call) = 0;
+};
+
 /// One statement, from writing to reading. It belongs to the evaluation that is current when it is made.
 class Query {
 public:
-    Query();
+    /// For an `other` engine it is only written.
+    explicit Query(OtherEngine* other = nullptr);
     Query(const Query&) = delete;
     Query& operator=(const Query&) = delete;
     ~Query();
+
+    const SqlDialect& dialect() const { return dialect_; }
+    bool isForOwnEngine() const { return other_ == nullptr; }
 
     /// Folds as much of the plan as can be, and feeds the rest in. In relations.cpp.
     Relation relation(const m::Table& table, Demand demand = allRows, Order order = Order::Kept);
@@ -72,6 +99,15 @@ public:
 
     /// A column of structs: the items `v`, each a value `v` and an error `e`, and the error `e` of the list itself.
     QString listExpression(Relation& over, const ScalarPtr& list);
+
+    /// A column of structs of the value `v` and the error `e`. For a list, it is as `listExpression` has it.
+    QString kernel(Relation& over, const KernelCall& call);
+
+    /// SQL for one value that ascends in the relation's order.
+    QString ordinal(const Relation& relation) const;
+
+    /// SQL for the row's number from 1.
+    QString rowNumber(const Relation& relation) const;
 
     /// Makes SQL a column of the relation, and returns its name.
     QString keep(Relation& relation, const QString& sql);
@@ -117,6 +153,8 @@ private:
     template <typename Call>
     auto insideEngine(Call call);
 
+    OtherEngine* other_;
+    const SqlDialect& dialect_;
     m::Host& host_ = m::host();
     std::shared_ptr<StatementContext> context_ = std::make_shared<StatementContext>();
     std::vector<std::shared_ptr<RowFeed>> rowFeeds_;
@@ -134,15 +172,7 @@ private:
 /// SQL for the first of several errors, or empty if there are none.
 QString firstError(QStringList errors);
 
-QString orderBy(const Relation& relation);
-
-/// SQL for one value that ascends in the relation's order.
-QString ordinal(const Relation& relation);
-
 /// The start of a window's clauses, for the relation's groups and these keys. It may be empty.
 QString partitionBy(const Relation& relation, const QStringList& keys = {});
-
-/// SQL for the row's number from 1.
-QString rowNumber(const Relation& relation);
 
 } // namespace millrace::plan

@@ -63,11 +63,24 @@ private:
     std::vector<Relation::Key> faultsFirst(Relation& relation) const;
     void restrict(Relation& relation, const QString& clause) const;
 
+    /// Keeps the rows in which a window function passes a test, such as `= 1`, and with `keepsFaults` those that have a
+    /// fault.
+    void restrictByWindow(Relation& relation, const QString& window, const QString& test, bool keepsFaults) const;
+
+    /// Gives the relation a row for each position of these lists, and returns the names of their items.
+    QStringList spread(Relation& relation, const QStringList& lists) const;
+
+    std::vector<Relation::Key> keptSortKeys(Relation& relation, const Fragment& value, bool descending,
+                                            const QString& fault = {}) const;
+    QString firstErrorIn(const QString& error, const Relation& rows) const;
+    QString withError(const Fragment& cell) const;
+
     static std::vector<Fragment> chosen(const Relation& relation, const std::vector<int>& positions);
     static QStringList valuesOf(const std::vector<Fragment>& columns);
     static QStringList errorsOf(const std::vector<Fragment>& columns);
 
     Query& query_;
+    const SqlDialect& dialect_ = query_.dialect();
     const m::Table& table_;
     Demand demand_;
     Order order_;

@@ -1,6 +1,6 @@
 #include "runtime/query/duckdb/cells.h"
-#include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/relation_writer.h"
+#include "runtime/query/duckdb/sql_dialect.h"
 #include "runtime/query/duckdb/untyped_keys.h"
 #include "runtime/query/lookup/history.h"
 #include "runtime/query/plan/step_trace.h"
@@ -28,7 +28,8 @@ Relation RelationWriter::operator()(const Project& project) const {
     for (; foldsHere() && below->node().as<Project>(); below = below->node().inputs[0].get()) {
         steps.insert(steps.begin(), &below->node());
     }
-    if (foldsHere() && below->node().as<Append>() && smallTextPartsOf(below->schema(), below->node().inputs).empty()) {
+    if (query_.isForOwnEngine() && foldsHere() && below->node().as<Append>() &&
+        smallTextPartsOf(below->schema(), below->node().inputs).empty()) {
         query_.noteShared(below->node());
         return appended(*below, steps);
     }
@@ -55,12 +56,8 @@ Relation RelationWriter::operator()(const Sort& sort) const {
     // Row-wise, a sort raises the first error in the old order before it gives any row.
     std::vector<Relation::Key> order = faultsFirst(result);
     for (size_t i = 0; i < values.size(); ++i) {
-        const Fragment value = comparable(result, values[i]);
-        for (const QString& key : sortKeys(value.value, value.type)) {
-            const QString sound =
-                result.fault.isEmpty() ? key : "CASE WHEN " + result.fault + " IS NULL THEN " + key + " END";
-            order.push_back({query_.keep(result, sound), sort.keys[i].descending});
-        }
+        std::ranges::copy(keptSortKeys(result, comparable(result, values[i]), sort.keys[i].descending, result.fault),
+                          std::back_inserter(order));
     }
     result.order.insert(result.order.begin(), order.begin(), order.end());
     result.sortedKeys = order.size();
@@ -73,7 +70,7 @@ Relation RelationWriter::operator()(const Rank& rank) const {
     Relation ranked{.order = result.order, .groupKeys = result.groupKeys};
     ranked.order.resize(result.sortedKeys);
     const QString number =
-        (rank.dense ? "dense_rank() OVER (" : "rank() OVER (") + partitionBy(ranked) + orderBy(ranked) + ")";
+        (rank.dense ? "dense_rank() OVER (" : "rank() OVER (") + partitionBy(ranked) + orderBy(ranked.order) + ")";
     result.columns.push_back({query_.keep(result, number), PhysicalType::Integer});
     return result;
 }
@@ -81,24 +78,23 @@ Relation RelationWriter::operator()(const Rank& rank) const {
 Relation RelationWriter::operator()(const Slice& slice) const {
     Relation result = input();
     if (!result.groupKeys.isEmpty()) {
-        const QString number = rowNumber(result);
+        const QString number = query_.rowNumber(result);
         if (slice.take != allRows) {
-            restrict(result, "QUALIFY " + number + " <= " + QString::number(slice.skip + slice.take));
+            restrictByWindow(result, number, "<= " + QString::number(slice.skip + slice.take), false);
         }
         if (slice.skip > 0) {
-            restrict(result, "QUALIFY " + orFaulted(result, number + " > " + QString::number(slice.skip)));
+            restrictByWindow(result, number, "> " + QString::number(slice.skip), true);
         }
         return result;
     }
     const bool faultMayHide = !result.fault.isEmpty() && slice.skip > 0 && slice.take > 0;
     const std::int64_t offset = faultMayHide ? 0 : slice.skip;
-    const QString limit = slice.take == allRows ? "ALL" : QString::number(slice.skip - offset + slice.take);
+    const Demand take = slice.take == allRows ? allRows : slice.skip - offset + slice.take;
     if (slice.take != allRows || offset > 0) {
-        result.name = query_.define(query_.select(result, {"*"}, true) + " LIMIT " + limit + " OFFSET " +
-                                    QString::number(offset));
+        result.name = query_.define(query_.select(result, {"*"}, true) + ' ' + dialect_.limit(take, offset));
     }
     if (faultMayHide) {
-        restrict(result, "WHERE " + orFaulted(result, query_.keep(result, rowNumber(result)) + " > " +
+        restrict(result, "WHERE " + orFaulted(result, query_.keep(result, query_.rowNumber(result)) + " > " +
                                                           QString::number(slice.skip)));
     }
     return result;
@@ -113,7 +109,7 @@ Relation RelationWriter::operator()(const Distinct& distinct) const {
         by << asKey(comparable(result, key).value, key.type);
     }
     const QString partition = partitionBy(result, by);
-    restrict(result, "QUALIFY " + orFaulted(result, "row_number() OVER (" + partition + orderBy(result) + ") = 1"));
+    restrictByWindow(result, "row_number() OVER (" + partition + orderBy(result.order) + ")", "= 1", true);
     result.inOrder = false;
     return result;
 }
@@ -131,7 +127,7 @@ Relation RelationWriter::operator()(const Join& join) const {
         const Proven second = rightKeys[i].type;
         const bool inDoubles = first != second && matchAsDoubles(first, second);
         const auto side = [&](Relation& rows, const Fragment& key) {
-            return inDoubles ? asDouble(key.value, key.type) : comparable(rows, key, first != second).value;
+            return inDoubles ? dialect_.asDouble(key.value, key.type) : comparable(rows, key, first != second).value;
         };
         const QString leftKey = side(left, leftKeys[i]);
         conditions << leftKey + " IS NOT DISTINCT FROM " + side(right, rightKeys[i]);
@@ -139,7 +135,7 @@ Relation RelationWriter::operator()(const Join& join) const {
     const QString hasLeft = query_.keep(left, "true");
     const QString hasRight = query_.keep(right, "true");
     const bool rightFailsFirst = !right.fault.isEmpty() && !join.faultsInPlace;
-    const QString rightOrdinal = !rightFailsFirst ? "" : query_.keep(right, ordinal(right));
+    const QString rightOrdinal = !rightFailsFirst ? "" : query_.keep(right, query_.ordinal(right));
 
     // A faulted row is kept even where the kind of join would drop it.
     const bool outerLeft = join.keepsLoneLeft() || !left.fault.isEmpty();
@@ -170,7 +166,7 @@ Relation RelationWriter::operator()(const Join& join) const {
         result.order.push_back(
             {query_.keep(result, "CASE WHEN " + right.fault + " IS NOT NULL THEN " + rightOrdinal + " END")});
     }
-    result.order.push_back({hasLeft, true});
+    std::ranges::copy(keptSortKeys(result, {hasLeft, PhysicalType::Logical}, true), std::back_inserter(result.order));
     for (const Relation* side : {&left, &right}) {
         result.order.insert(result.order.end(), side->order.begin(), side->order.end());
         result.columns.insert(result.columns.end(), side->columns.begin(), side->columns.end());
@@ -179,23 +175,23 @@ Relation RelationWriter::operator()(const Join& join) const {
 }
 
 Relation RelationWriter::operator()(const Append& /*append*/) const {
-    std::vector<Part> parts = smallTextPartsOf(table_.schema(), table_.node().inputs);
+    std::vector<Part> parts =
+        query_.isForOwnEngine() ? smallTextPartsOf(table_.schema(), table_.node().inputs) : std::vector<Part>();
     return parts.empty() ? appended(table_, {}) : scanOf(std::move(parts));
 }
 
 Relation RelationWriter::operator()(const FillDown& fill) const {
     Relation result = input();
-    const QString above =
-        " IGNORE NULLS) OVER (" + partitionBy(result) + orderBy(result) + " ROWS UNBOUNDED PRECEDING)";
+    const QString above = " OVER (" + partitionBy(result) + orderBy(result.order) + " ROWS UNBOUNDED PRECEDING)";
     for (const int position : fill.columns) {
         Fragment& column = result.columns[position];
         if (column.errors.isEmpty()) {
-            column = {query_.keep(result, "last_value(" + column.value + above), column.type};
+            column = {query_.keep(result, dialect_.lastKnown(column.value) + above), column.type};
             continue;
         }
-        const QString cell = QString("CASE WHEN %1 IS NOT NULL OR %2 IS NOT NULL THEN {'v': %1, 'e': %2} END")
-                                 .arg(column.value, firstError(column.errors));
-        const QString last = query_.keep(result, "last_value(" + cell + above);
+        const QString cell = "CASE WHEN " + column.value + " IS NOT NULL OR " + firstError(column.errors) +
+                             " IS NOT NULL THEN " + withError(column) + " END";
+        const QString last = query_.keep(result, dialect_.lastKnown(cell) + above);
         column = {last + ".v", column.type, {last + ".e"}};
     }
     for (const int position : fill.columns) {
@@ -213,17 +209,16 @@ Relation RelationWriter::operator()(const Unpivot& unpivot) const {
     QStringList errors;
     for (const int position : unpivot.melted) {
         const Fragment melted = query_.expression(result, recast(cell(position, result.columns[position].type), type));
-        names << engine::quoteText((*table_.node().inputs[0]->names())[position]);
+        names << dialect_.text((*table_.node().inputs[0]->names())[position]);
         values << melted.value;
-        errors << (melted.errors.isEmpty() ? nullOf(PhysicalType::Binary) : firstError(melted.errors));
+        errors << (melted.errors.isEmpty() ? dialect_.nullOf(PhysicalType::Binary) : firstError(melted.errors));
     }
-    QStringList items = {"*"};
-    const auto unnested = [&](const QStringList& list) { return add(items, "unnest([" + list.join(", ") + "])"); };
+    const QStringList items = spread(result, {dialect_.list(names), dialect_.list(values), dialect_.list(errors),
+                                              dialect_.positionsOf(dialect_.list(names))});
     result.columns = chosen(result, unpivot.kept);
-    result.columns.push_back({unnested(names), PhysicalType::Text});
-    result.columns.push_back({unnested(values), type, {unnested(errors)}});
-    result.order.push_back({add(items, QString("unnest(range(%1))").arg(names.size()))});
-    result.name = query_.define(query_.select(result, items, false));
+    result.columns.push_back({items[0], PhysicalType::Text});
+    result.columns.push_back({items[1], type, {items[2]}});
+    result.order.push_back({items[3]});
     const Fragment& melted = result.columns.back();
     restrict(result,
              "WHERE " + orFaulted(result, melted.value + " IS NOT NULL OR " + melted.errors[0] + " IS NOT NULL"));
@@ -240,12 +235,12 @@ Relation RelationWriter::operator()(const Unnest& unnest) const {
         addFault(result, {list + ".e"});
         list += ".v";
     }
-    QStringList items = {"*"};
-    const QString item = add(items, "unnest(" + list + ")");
+    const QStringList items =
+        spread(result, order_ == Order::Kept ? QStringList{list, dialect_.positionsOf(list)} : QStringList(list));
+    const QString& item = items[0];
     if (order_ == Order::Kept) {
-        result.order.push_back({add(items, "unnest(range(len(" + list + ")))")});
+        result.order.push_back({items[1]});
     }
-    result.name = query_.define(query_.select(result, items, false));
     const Proven type = table_.column(table_.width() - 1).proven;
     result.columns.push_back(isPlain ? Fragment{item, type} : query_.keep(result, {item + ".v", type, {item + ".e"}}));
     return result;
@@ -254,9 +249,9 @@ Relation RelationWriter::operator()(const Unnest& unnest) const {
 Relation RelationWriter::operator()(const Index& index) const {
     Relation result = input();
     const Proven type = table_.column(table_.width() - 1).proven;
-    const QString number = query_.keep(result, rowNumber(result));
-    const QString value =
-        literal(index.first, type).value() + " + (" + number + " - 1) * " + literal(index.step, type).value();
+    const QString number = query_.keep(result, query_.rowNumber(result));
+    const QString value = dialect_.literal(index.first, type).value() + " + (" + number + " - 1) * " +
+                          dialect_.literal(index.step, type).value();
     result.columns.push_back({query_.keep(result, value), type});
     result.order = {{number}};
     return result;
@@ -290,7 +285,7 @@ Relation RelationWriter::appended(const m::Table& append, const std::vector<cons
         }
         part.columns = aligned;
         if (const QString file = fileOfPart(*inputs[i]); !file.isEmpty() && !part.fault.isEmpty()) {
-            part.fault = query_.keep(part, part.fault + " || " + engine::quoteBytes(fileEnding(file)));
+            part.fault = query_.keep(part, part.fault + " || " + dialect_.bytes(fileEnding(file)));
         }
         for (const Node* step : steps) {
             const m::StepScope running(stepFor(*step));
@@ -298,27 +293,44 @@ Relation RelationWriter::appended(const m::Table& append, const std::vector<cons
         }
     }
     std::vector<QStringList> items(parts.size());
-    const auto addColumn = [&](const std::function<QString(const Relation&)>& sql) {
+    const QString noError = dialect_.nullOf(PhysicalType::Binary);
+    const auto addColumn = [&](const std::function<QString(const Relation&)>& sql, const QString& otherwise) {
         const bool needed = std::ranges::any_of(parts, [&](const Relation& part) { return !sql(part).isEmpty(); });
         QString name = needed ? query_.newName() : QString();
         for (size_t i = 0; i < parts.size() && needed; ++i) {
             const QString own = sql(parts[i]);
-            items[i] << (own.isEmpty() ? nullOf(PhysicalType::Binary) : own) + " AS " + name;
+            items[i] << (own.isEmpty() ? otherwise : own) + " AS " + name;
         }
         return name;
     };
     Relation result;
     for (int column = 0; column < table_.width(); ++column) {
-        Fragment& joined =
-            result.columns.emplace_back(addColumn([&](const Relation& part) { return part.columns[column].value; }));
+        Fragment& joined = result.columns.emplace_back(
+            addColumn([&](const Relation& part) { return part.columns[column].value; }, {}));
         joined.type = table_.column(column).proven;
-        joined.errors << addColumn([&](const Relation& part) { return firstError(part.columns[column].errors); });
+        joined.errors << addColumn([&](const Relation& part) { return firstError(part.columns[column].errors); },
+                                   noError);
         joined.errors.removeAll(QString());
     }
-    result.fault = addColumn([](const Relation& part) { return part.fault; });
-    result.order = {
-        {addColumn([&](const Relation& part) { return QString::number(&part - parts.data()); })},
-        {addColumn([](const Relation& part) { return "create_sort_key(" + ordinal(part) + ", 'ASC NULLS FIRST')"; })}};
+    result.fault = addColumn([](const Relation& part) { return part.fault; }, noError);
+    result.order = {{addColumn([&](const Relation& part) { return QString::number(&part - parts.data()); }, {})}};
+    // Without one type for all ordinals, only the parts that count their rows as a scan does can share a column.
+    const auto shared = [this](const Relation& part) {
+        const QString uniform = dialect_.uniformOrdinal(query_.ordinal(part));
+        return uniform.isEmpty() && part.inOrder && part.order.size() == 1 ? part.order[0].column : uniform;
+    };
+    const auto addOrder = [&](const std::function<QString(const Relation&)>& sql) {
+        if (const QString name = addColumn(sql, "NULL"); !name.isEmpty()) {
+            result.order.push_back({name});
+        }
+    };
+    addOrder(shared);
+    for (const Relation& own : parts) {
+        if (shared(own).isEmpty()) {
+            addOrder([&](const Relation& part) { return &part == &own ? query_.ordinal(part) : QString(); });
+        }
+    }
+
     QStringList selects;
     for (size_t i = 0; i < parts.size(); ++i) {
         selects << query_.select(parts[i], items[i], false);
@@ -383,6 +395,32 @@ void RelationWriter::restrict(Relation& relation, const QString& clause) const {
     relation.name = query_.define(query_.select(relation, {"*"}, false, clause));
 }
 
+void RelationWriter::restrictByWindow(Relation& relation, const QString& window, const QString& test,
+                                      bool keepsFaults) const {
+    const bool qualifies = dialect_.abilities().qualifies;
+    const QString condition = (qualifies ? window : query_.keep(relation, window)) + ' ' + test;
+    restrict(relation,
+             (qualifies ? "QUALIFY " : "WHERE ") + (keepsFaults ? orFaulted(relation, condition) : condition));
+}
+
+QStringList RelationWriter::spread(Relation& relation, const QStringList& lists) const {
+    QStringList names;
+    std::generate_n(std::back_inserter(names), lists.size(), [this] { return query_.newName(); });
+    relation.name = query_.define(query_.select(relation, {"*", dialect_.unnested(lists, names)}, false));
+    return names;
+}
+
+/// They are null in a row that has a `fault`.
+std::vector<Relation::Key> RelationWriter::keptSortKeys(Relation& relation, const Fragment& value, bool descending,
+                                                        const QString& fault) const {
+    std::vector<Relation::Key> keys = dialect_.sortKeys(value.value, value.type, descending);
+    for (Relation::Key& key : keys) {
+        key.column = query_.keep(
+            relation, fault.isEmpty() ? key.column : "CASE WHEN " + fault + " IS NULL THEN " + key.column + " END");
+    }
+    return keys;
+}
+
 void Query::noteShared(const Node& node) {
     for (const TableRef& each : node.shared) {
         sharedNodes_.insert(&each->node());
@@ -395,8 +433,13 @@ bool Query::isShared(const m::Table& table) const {
 
 Relation Query::written(const m::Table& table, Demand demand, Order order) {
     const Node& node = table.node();
-    trace_.notePlan(table, demand);
     const RelationWriter writer(*this, table, demand, order);
+    if (other_ != nullptr) {
+        noteShared(node);
+        std::optional<Relation> read = other_->source(*this, table);
+        return read ? *std::move(read) : std::visit(writer, node.operation);
+    }
+    trace_.notePlan(table, demand);
     if (lookup::sharedRows(table) != nullptr) {
         return writer.feed();
     }

@@ -53,14 +53,14 @@ m::Value keyBytes(m::Arguments given) {
     return m::makeBinary(bytes);
 }
 
+const m::FunctionMaker keyBytesMaker("key bytes", [](m::Arguments /*with*/) {
+    return m::makePureFunction({{{"key"}}, {m::Kind::Binary, true}}, keyBytes);
+});
+
 } // namespace
 
 const m::Value& keyBytesFunction() {
-    static const m::Value function = [] {
-        m::Signature signature = m::Signature::of({"key"});
-        signature.result = {m::Kind::Binary, true};
-        return m::makePureFunction(signature, keyBytes);
-    }();
+    static const m::Value function = keyBytesMaker({});
     return function;
 }
 

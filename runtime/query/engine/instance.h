@@ -78,6 +78,7 @@ struct Engine::Instance {
     engine::Handle<duckdb_database, duckdb_close> database;
     std::mutex mutex;
     std::set<QString> kernelFunctions;
+    std::atomic<bool> readsPlaceholders = false;
 };
 
 } // namespace millrace

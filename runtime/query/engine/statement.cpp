@@ -4,6 +4,7 @@
 
 #include <QRegularExpression>
 
+#include "runtime/query/engine/remote_files.h"
 #include <thread>
 
 namespace millrace::engine {
@@ -37,7 +38,7 @@ struct Statement::State {
             throw Cancelled();
         }
         callbacks->rethrow();
-        throw Error(QString::fromUtf8(message).section("\n\nLINE ", 0, 0));
+        throw Error(withoutPlaceholders(QString::fromUtf8(message).section("\n\nLINE ", 0, 0)));
     }
 
     // Destroyed from the last.
@@ -45,6 +46,7 @@ struct Statement::State {
     std::stop_token stop;
     std::shared_ptr<Callbacks> callbacks = std::make_shared<Callbacks>();
     std::vector<std::shared_ptr<void>> extensions;
+    std::shared_ptr<void> readingPlaceholders;
     Connection connection;
     Handle<duckdb_prepared_statement, duckdb_destroy_prepare> prepared;
     Handle<duckdb_pending_result, duckdb_destroy_pending> pending;
@@ -86,6 +88,14 @@ void Statement::start(const QString& sql, bool profiled) {
     State& state = *state_;
     state.ended = false;
     state.engine->instance().connect(state.connection);
+    // A later statement may read them through a view.
+    if (std::atomic<bool>& reads = state.engine->instance().readsPlaceholders; reads || namesPlaceholder(sql)) {
+        if (!reads.exchange(true)) {
+            // So that it fetches a column's part of a row group in one request, and not page by page.
+            duckdb_query(state.connection, "SET GLOBAL prefetch_all_parquet_files = true", nullptr);
+        }
+        state.readingPlaceholders = readPlaceholdersUntil(state.stop);
+    }
     if (sql.size() > 10'000) {
         duckdb_query(state.connection, "SET max_expression_depth = 100000", nullptr);
     }
@@ -208,7 +218,7 @@ QString quoteFiles(const QStringList& files) {
     static const QRegularExpression special(R"(([*?\[]))");
     QStringList quoted;
     for (const QString& file : files) {
-        quoted << quoteText(QString(file).replace(special, "[\\1]"));
+        quoted << quoteText(enginePath(file).replace(special, "[\\1]"));
     }
     return "[" + quoted.join(", ") + "]";
 }

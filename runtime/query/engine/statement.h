@@ -100,7 +100,8 @@ QString quoteText(const QString& text);
 QString quoteBytes(const QByteArray& bytes);
 QString quoteName(const QString& name);
 
-/// A list of files for a reader, which would otherwise take their names as patterns.
+/// A list of files for a reader, which would otherwise take their names as patterns. Only a reader of Parquet can take
+/// remote ones.
 QString quoteFiles(const QStringList& files);
 
 } // namespace millrace::engine

@@ -52,6 +52,9 @@ Value Builtin::run(Arguments arguments) const {
             return std::move(*quicker);
         }
     }
+    if (signature_.result.primitive == Kind::Function && effects_ == Effects::None) {
+        return withRecipe(body_(arguments), {name_, {arguments.begin(), arguments.end()}});
+    }
     return body_(arguments);
 }
 

@@ -117,7 +117,7 @@ void forRanges(size_t count, const std::function<void(size_t first, size_t last)
 void runOnThreads(int threads, const std::function<void(const std::stop_token& stop)>& work) {
     std::stop_source stop;
     std::exception_ptr failure;
-    const auto member = [&, &owner = host(), site = currentSite, step = currentStep()] {
+    const auto member = [&, owner = currentContext, site = currentSite, step = currentStep()] {
         const ContextScope scope(owner);
         const SiteScope place(site);
         const StepScope running(step);

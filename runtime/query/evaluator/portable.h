@@ -34,6 +34,9 @@ public:
     /// Operands that are lazy or the evaluator's own may be passed only by a thread that has the evaluator.
     Value evaluate(std::span<const Lazy> operands) const;
 
+    QString text() const { return document_.textOf(expression_.span); }
+    const std::vector<Binding>& bindings() const { return bindings_; }
+
 private:
     class Worker;
     Worker& worker() const;

@@ -39,6 +39,15 @@ auto readMap(const engine::Vector& maps, size_t row, Read read) {
     return map;
 }
 
+/// The engine quotes the names of columns there.
+QHash<QString, QHash<QString, QString>> byBareNames(const QHash<QString, QHash<QString, QString>>& statistics) {
+    QHash<QString, QHash<QString, QString>> bare;
+    for (const auto [quoted, known] : statistics.asKeyValueRange()) {
+        bare.insert(quoted.mid(1, quoted.size() - 2).replace("\"\"", "\""), known);
+    }
+    return bare;
+}
+
 std::vector<ExportedFile> copy(Query& query, const QString& select, const QString& path, const QString& options,
                                qint64 bulkBytes, bool ordered = false) {
     query.start("COPY (" + query.complete(select) + ") TO " + engine::quoteText(path) +
@@ -52,6 +61,7 @@ std::vector<ExportedFile> copy(Query& query, const QString& select, const QStrin
             files.push_back({textAt(columns[0], row), columns[1].get<qint64>(row), columns[2].get<qint64>(row),
                              readMap(columns[4], row,
                                      [](const engine::Vector& inner, size_t i) { return readMap(inner, i, textAt); })});
+            files.back().statistics = byBareNames(files.back().statistics);
             rows += files.back().rows;
         }
     }
@@ -122,14 +132,7 @@ std::vector<ExportedFile> writeOnce(const m::Table& table, const std::vector<Sto
         for (int i = 0; i < table.width(); ++i) {
             items[i] += " AS " + engine::quoteName((*table.names())[i]);
         }
-        std::vector<ExportedFile> files =
-            copy(query, query.select(relation, items, ordered), path, options, table.node().bulkBytes, ordered);
-        for (ExportedFile& file : files) {
-            for (const QString& name : table.names()->list()) {
-                file.statistics.insert(name, file.statistics.take(engine::quoteName(name)));
-            }
-        }
-        return files;
+        return copy(query, query.select(relation, items, ordered), path, options, table.node().bulkBytes, ordered);
     } catch (const engine::Error& error) {
         if (error.message().contains(badRow)) {
             raiseFirstCellError(table);
@@ -142,25 +145,6 @@ std::vector<ExportedFile> write(const m::Table& table, const std::vector<StoredC
                                 const QString& options, bool ordered) {
     return writeWithFallback(table, withCheckedText,
                              [&](const m::Table& rows) { return writeOnce(rows, stored, path, options, ordered); });
-}
-
-/// Adds a file to a staged table, which reads only those of the columns beside its values that some file has filled.
-void addFile(StagedTable& staged, const ExportedFile& file, const std::vector<ParquetScan::Column>& layout) {
-    const auto isFilled = [&](std::optional<int> column) {
-        return column &&
-               file.statistics[engine::quoteName(columnAlias(*column))]["null_count"] != QString::number(file.rows);
-    };
-    for (size_t i = 0; i < layout.size(); ++i) {
-        if (isFilled(layout[i].errors)) {
-            staged.scan.columns[i].errors = layout[i].errors;
-        }
-        if (isFilled(layout[i].negativeZeros)) {
-            staged.scan.columns[i].negativeZeros = layout[i].negativeZeros;
-        }
-    }
-    staged.scan.files << file.path;
-    staged.rows += file.rows;
-    staged.bytes += file.bytes;
 }
 
 std::optional<std::map<int, StagedTable>> stageOnce(const m::Table& table, const QString& path, bool splits,
@@ -184,7 +168,7 @@ std::optional<std::map<int, StagedTable>> stageOnce(const m::Table& table, const
             items << sql + " AS " + columnAlias(int(items.size()));
             return int(items.size()) - 1;
         };
-        QString order = ordinal(relation);
+        QString order = query.ordinal(relation);
         for (const Fragment& column : std::span(relation.columns).first(blank.schema.size())) {
             ParquetScan::Column& stored = layout.emplace_back(store(column.value));
             blank.scan.columns.push_back(stored);
@@ -209,7 +193,7 @@ std::optional<std::map<int, StagedTable>> stageOnce(const m::Table& table, const
         std::map<int, StagedTable> parts;
         for (const ExportedFile& file :
              copy(query, query.select(relation, items, false), path, options, table.node().bulkBytes)) {
-            addFile(parts.try_emplace(splits ? partOf(file) : 0, blank).first->second, file, layout);
+            parts.try_emplace(splits ? partOf(file) : 0, blank).first->second.addFile(file, layout);
         }
         return parts;
     } catch (const engine::Error& error) {
@@ -286,6 +270,23 @@ void raiseFirstCellError(const m::Table& table) {
 
 bool hasPlainTypes(const m::Table& table) {
     return std::ranges::all_of(table.schema().columns, isPlain);
+}
+
+void StagedTable::addFile(const ExportedFile& file, const std::vector<ParquetScan::Column>& layout) {
+    const auto isFilled = [&](std::optional<int> column) {
+        return column && file.statistics[columnAlias(*column)]["null_count"] != QString::number(file.rows);
+    };
+    for (size_t i = 0; i < layout.size(); ++i) {
+        if (isFilled(layout[i].errors)) {
+            scan.columns[i].errors = layout[i].errors;
+        }
+        if (isFilled(layout[i].negativeZeros)) {
+            scan.columns[i].negativeZeros = layout[i].negativeZeros;
+        }
+    }
+    scan.files << file.path;
+    rows += file.rows;
+    bytes += file.bytes;
 }
 
 TableRef StagedTable::open() const {

@@ -57,6 +57,9 @@ struct StagedTable {
     m::Stamps otherReads; ///< What else was read to make them.
 
     TableRef open() const;
+
+    /// Of the columns that `layout` has beside the values, the table reads only those that some file has filled.
+    void addFile(const ExportedFile& file, const std::vector<ParquetScan::Column>& layout);
 };
 
 /// Empty if a file cannot hold all that the table does, as when it has nested values. A binary value may stand for a

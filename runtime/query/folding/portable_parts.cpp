@@ -114,7 +114,8 @@ ScalarPtr PortablePart::routine(Proven result) const {
     requirePure(true);
     const auto part = std::make_shared<const m::PortableExpression>(document_, expression_, bindings_);
     return makeScalar(
-        Scalar::Routine{[part](std::span<const m::Lazy> operands) { return part->evaluate(operands); }, result},
+        Scalar::Routine{
+            [part](std::span<const m::Lazy> operands) { return part->evaluate(operands); }, result, {}, part},
         operands_);
 }
 

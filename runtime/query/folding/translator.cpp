@@ -36,10 +36,22 @@ using m::Value;
 
 const QString nestedResult = "Its result is a nested value, such as a list, a record or a table.";
 
-Value itemAccess(bool optional) {
-    return m::makePureFunction(m::Signature::of({"target", "selector"}),
-                               [optional](m::Arguments given) { return m::accessItem(given[0], given[1], optional); });
-}
+const m::FunctionMaker itemAccess("item access", [](m::Arguments with) {
+    return m::makePureFunction(
+        m::Signature::of({"target", "selector"}),
+        [optional = with[0].logical()](m::Arguments given) { return m::accessItem(given[0], given[1], optional); });
+});
+
+const m::FunctionMaker typeTest("type test", [](m::Arguments with) {
+    const syntax::Assertion type{m::Kind(with[0].integer()), with[1].logical()};
+    return m::makePureFunction({{{"value"}}, {m::Kind::Logical}},
+                               [type](m::Arguments given) -> Value { return given[0].conformsTo(type); });
+});
+
+const m::FunctionMaker errorRaiser("error", [](m::Arguments /*with*/) {
+    return m::makePureFunction({{{"error"}}, {m::Kind::Null}},
+                               [](m::Arguments given) -> Value { throw m::Error::fromValue(given[0]); });
+});
 
 /// Runs M on symbols.
 class Translator {
@@ -341,10 +353,6 @@ private:
         return combine(std::move(what), symbols);
     }
 
-    static Scalar::Call pure(m::Signature signature, std::function<Value(m::Arguments)> body) {
-        return {m::makePureFunction(std::move(signature), std::move(body))};
-    }
-
     Symbol node(const syntax::Identifier& identifier, Environment& environment) {
         for (Environment* scope = &environment; scope->variables; scope = scope->parent) {
             for (Environment::Variable& variable : *scope->variables) {
@@ -436,7 +444,7 @@ private:
         if (std::optional<Symbol> found = lookups_.item(target, selector, access.optional)) {
             return *found;
         }
-        static const std::array<Value, 2> item = {itemAccess(false), itemAccess(true)};
+        static const std::array<Value, 2> item = {itemAccess({false}), itemAccess({true})};
         const ScalarPtr general = combine(Scalar::Call{item[access.optional]}, {asValue(target), selector});
         if (!general->as<Scalar::Call>() || !general->operands[0]->items || !general->operands[1]->proven.isNumber()) {
             return general;
@@ -480,10 +488,8 @@ private:
     }
 
     Symbol node(const syntax::Is& test, Environment& environment) {
-        m::Signature signature = m::Signature::of({"value"});
-        signature.result = {m::Kind::Logical};
-        const auto conforms = [type = test.type](m::Arguments given) -> Value { return given[0].conformsTo(type); };
-        return operation(pure(signature, conforms), {test.operand}, environment);
+        return operation(Scalar::Call{typeTest({std::int64_t(test.type.primitive), test.type.nullable})},
+                         {test.operand}, environment);
     }
 
     Symbol node(const syntax::As& assertion, Environment& environment) {
@@ -500,10 +506,7 @@ private:
     }
 
     Symbol node(const syntax::Raise& raise, Environment& environment) {
-        m::Signature signature = m::Signature::of({"error"});
-        signature.result = {m::Kind::Null};
-        const auto fail = [](m::Arguments given) -> Value { throw m::Error::fromValue(given[0]); };
-        return operation(pure(signature, fail), {raise.value}, environment);
+        return operation(Scalar::Call{errorRaiser({})}, {raise.value}, environment);
     }
 
     Symbol node(const syntax::Try& attempt, Environment& environment) {

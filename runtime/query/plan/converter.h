@@ -17,6 +17,7 @@ public:
     const m::Signature& signature() const override;
     bool isPure() const override { return true; }
     Proven result() const;
+    const QString& column() const { return column_; }
 
     /// Until then, a value that would be rounded must come through `call`.
     bool hasWarnedOfRounding() const { return hasWarned_; }

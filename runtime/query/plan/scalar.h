@@ -7,6 +7,10 @@
 #include <functional>
 #include <span>
 
+namespace millrace::m {
+class PortableExpression;
+}
+
 namespace millrace::plan {
 
 struct Scalar;
@@ -51,7 +55,9 @@ struct Scalar {
         std::function<m::Lazy(std::span<const m::Lazy>)> run;
         Proven result;
         std::optional<Proven> items;
+        std::shared_ptr<const m::PortableExpression> expression; ///< If all that it does is to evaluate that.
     };
+
     /// Occurs only in folded form. Its operands are Cells.
     enum class Aggregate : std::uint8_t {
         Count,

@@ -2,6 +2,7 @@
 
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/plan/scalar.h"
+#include <QJsonObject>
 
 namespace millrace::plan {
 
@@ -19,6 +20,13 @@ public:
     virtual ~TextSource() = default;
 
     virtual RowCursor open() const = 0;
+
+    /// The path of its file. Empty for any other text.
+    virtual QString file() const = 0;
+
+    /// How that file is read, for another process to read it alike.
+    virtual QJsonObject format() const = 0;
+
     virtual std::shared_ptr<TextFeed> feed(const std::function<QString()>& newName) const = 0;
 
     // A reader that does these itself stays parallel, and goes on converting the types of later steps.

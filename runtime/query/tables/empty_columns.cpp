@@ -16,10 +16,10 @@ TableRef checkedByReader(const m::Table& table, int column) {
     return table.withPlan(table.schema(), std::make_shared<const Node>(std::move(node)));
 }
 
-TableRef checkedByFilter(const m::Table& table, int column) {
+const m::FunctionMaker emptinessCheck("emptiness check", [](m::Arguments with) {
     m::Signature signature = m::Signature::of({"value"});
     signature.result = {m::Kind::Logical};
-    const auto check = [name = (*table.names())[column]](m::Arguments given) -> m::Value {
+    const auto check = [name = with[0].text()](m::Arguments given) -> m::Value {
         const m::Value& value = given[0];
         if (!value.isNull() && !(value.is(m::Kind::Text) && QStringView(value.text()).trimmed().isEmpty())) {
             throw m::dataFormatError("The column '" + name + "' holds " + m::toMText(value) +
@@ -27,7 +27,11 @@ TableRef checkedByFilter(const m::Table& table, int column) {
         }
         return true;
     };
-    return filter(table, call(m::makePureFunction(signature, check), {cell(column)}));
+    return m::makePureFunction(signature, check);
+});
+
+TableRef checkedByFilter(const m::Table& table, int column) {
+    return filter(table, call(emptinessCheck({(*table.names())[column]}), {cell(column)}));
 }
 
 } // namespace

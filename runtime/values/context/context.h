@@ -42,7 +42,10 @@ inline constinit thread_local Context* currentContext = nullptr;
 
 class ContextScope {
 public:
-    explicit ContextScope(Context& context) : saved_(std::exchange(currentContext, &context)) {}
+    explicit ContextScope(Context& context) : ContextScope(&context) {}
+
+    /// With null, what the thread does belongs to no evaluation, and is not stopped with one.
+    explicit ContextScope(Context* context) : saved_(std::exchange(currentContext, context)) {}
     ContextScope(const ContextScope&) = delete;
     ContextScope& operator=(const ContextScope&) = delete;
     ~ContextScope() { currentContext = saved_; }

@@ -15,7 +15,7 @@ void addEntries(QStringList& entries, const QString& folder, bool recursive) {
     const platform::Storage& storage = platform::storageOf(folder);
     for (const platform::Entry& entry : storage.list(folder).value_or(std::vector<platform::Entry>())) {
         const QString path = folder + '/' + entry.name;
-        entries << path + ' ' + storage.version(path);
+        entries << path + ' ' + (entry.version ? *entry.version : storage.version(path));
         if (recursive && entry.isFolder && !entry.isLink) {
             addEntries(entries, path, true);
         }

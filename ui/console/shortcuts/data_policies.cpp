@@ -4,6 +4,7 @@
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
+#include "ui/kit/dialogs/location_fields.h"
 #include <QCheckBox>
 #include <QLineEdit>
 #include <QMenu>
@@ -131,6 +132,15 @@ void fillShortcutMenu(QMenu& menu, QWidget* parent, ShortcutMonitor& monitor, co
                       const QString& name) {
     menu.addAction(icon({"sliders-horizontal"}), QObject::tr("Data policies…"), parent,
                    [=, &monitor] { showDataPolicies(parent, monitor, database, name); });
+    for (const DatabaseState known = monitor.states().value(database.folder);
+         const ShortcutState& state : known.shortcuts) {
+        if (state.shortcut.name == name && ObjectLocation::isAddress(state.shortcut.folder)) {
+            menu.addAction(icon({"plug"}), QObject::tr("Connect…"), parent, [=, &monitor] {
+                askToConnect(parent, QFileInfo(database.folder).path(), ObjectLocation::of(state.shortcut.folder), {},
+                             [&monitor] { monitor.look(); });
+            });
+        }
+    }
     menu.addAction(icon({"trash-2"}), QObject::tr("Delete…"), parent,
                    [=, &monitor] { askToDelete(parent, monitor, database.folder, name); });
 }

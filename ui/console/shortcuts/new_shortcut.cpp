@@ -1,10 +1,11 @@
 #include "ui/console/shortcuts/shortcut_dialogs.h"
-#include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/dialogs/checked_dialog.h"
 #include "ui/kit/dialogs/path_picker.h"
 #include "ui/kit/theme/item_glyph.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
+#include "ui/kit/dialogs/location_fields.h"
 #include <QCheckBox>
 #include <QLineEdit>
 
@@ -15,7 +16,10 @@ std::vector<Row> tablesOf(const QString& workspace, const QString& except) {
     std::vector<Row> rows;
     for (const Item& store : listItems(workspace)) {
         for (const auto& [schema, name, folder] :
-             store.folder == except ? std::vector<StoredTable>() : listTables(store.folder)) {
+             store.folder == except ? std::vector<StoredTable>() : listReadableIfReached(store.folder)) {
+            if (!folder.startsWith(store.folder + '/')) {
+                continue;
+            }
             rows.push_back({.key = QDir(workspace).relativeFilePath(folder),
                             .glyph = itemGlyph(store.kind),
                             .text = name,
@@ -25,11 +29,11 @@ std::vector<Row> tablesOf(const QString& workspace, const QString& except) {
     return rows;
 }
 
-class ShortcutDialog : public Dialog {
+class ShortcutDialog : public CheckedDialog {
 public:
     ShortcutDialog(QWidget* parent, ShortcutMonitor& monitor, const Item& database,
-                   std::function<void(const QString&)> done)
-        : Dialog(tr("New shortcut"), parent), monitor_(monitor), database_(database.folder), done_(std::move(done)) {
+                   const std::function<void(const QString&)>& done)
+        : CheckedDialog(tr("New shortcut"), parent), database_(database.folder) {
         const QString workspace = QFileInfo(database.folder).path();
         setDescription(
             tr("%1 will read the Delta table where it is, always at its newest version.").arg(database.name));
@@ -41,10 +45,12 @@ public:
         QBoxLayout* place = row(nullptr);
         place->addWidget(captioned(tr("Delta folder"), folder_), 1);
         place->addWidget(browse, 0, Qt::AlignBottom);
-        folder_->setPlaceholderText(tr("The folder that holds _delta_log"));
+        folder_->setPlaceholderText(tr("The folder that holds _delta_log, or an address such as s3://bucket/orders"));
         accelerate_->setChecked(true);
         body()->addWidget(listed, 1);
         body()->addLayout(place);
+        location_ = new LocationFields(workspace, folder_);
+        body()->addWidget(location_);
         body()->addWidget(captioned(tr("Name"), name_));
         body()->addWidget(accelerate_);
         body()->addWidget(wrappedLabel(
@@ -65,9 +71,15 @@ public:
                 name_->setText(QDir::cleanPath(folder).section('/', -1));
             }
         });
-        connect(&job_, &Job::failed, this, [this](const Failure& failure) {
-            okButton()->setEnabled(true);
-            showError(failure.toString());
+        beforeAccept([this] { return creation(); });
+        onAccept([this] {
+            if (!location_->isHidden()) {
+                location_->keep();
+            }
+        });
+        connect(this, &QDialog::accepted, parent, [this, &monitor, done] {
+            monitor.look();
+            done(name_->text().trimmed());
         });
         listing_.start([workspace, own = database.folder](const std::stop_token&) { return tablesOf(workspace, own); },
                        [this, listed](std::vector<Row> rows) {
@@ -80,33 +92,28 @@ public:
                        });
     }
 
+private:
     /// The table's log is read first, which may take a while.
-    void accept() override {
-        okButton()->setEnabled(false);
+    Work creation() const {
         const auto policy = accelerate_->isChecked() ? std::optional(kql::Policy::of(true)) : std::nullopt;
-        job_.start(
-            [database = database_, name = name_->text().trimmed(), folder = folder_->text().trimmed(),
-             policy](const std::stop_token&) {
-                Shortcuts(database).create(name, folder, false, policy);
-                return name;
-            },
-            [this](const QString& name) {
-                monitor_.look();
-                Dialog::accept();
-                done_(name);
-            });
+        const std::optional<ObjectLocation> location =
+            location_->isHidden() ? std::nullopt : std::optional(location_->prepare());
+        return [=, database = database_, name = name_->text().trimmed(),
+                folder = folder_->text().trimmed()](const std::stop_token& stop) {
+            if (location) {
+                objects::checkReachable(*location, stop);
+            }
+            Shortcuts(database).create(name, location ? location->toString() : folder, false, policy);
+        };
     }
 
-private:
-    ShortcutMonitor& monitor_;
     QString database_;
-    std::function<void(const QString&)> done_;
+    LocationFields* location_ = nullptr;
     RowList* tables_ = new RowList(tr("Tables of this workspace"));
     QLineEdit* folder_ = new QLineEdit;
     QLineEdit* name_ = new QLineEdit;
     QCheckBox* accelerate_ = new QCheckBox(tr("Accelerate"));
     Job listing_;
-    Job job_;
 };
 
 } // namespace

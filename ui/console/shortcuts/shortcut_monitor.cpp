@@ -8,6 +8,10 @@
 #include <QDeadlineTimer>
 #include <QProcess>
 
+#include "model/connections/object_location.h"
+#include "runtime/connectors/connections/approvals.h"
+#include "runtime/connectors/connections/credentials.h"
+#include "runtime/platform/remote_storage.h"
 #include <map>
 
 namespace millrace::ui {
@@ -87,13 +91,19 @@ private:
         kql::Session session;
         QStringList filledFor;
         QDeadlineTimer rest;
+        std::vector<StoredTable> tables;
+        QDeadlineTimer listingExpiry;
     };
 
     void lookAt(const QString& folder, DatabaseState& state, const std::stop_token& stop) {
-        std::ranges::transform(listTables(folder), std::back_inserter(state.tables), &StoredTable::name);
+        WatchedDatabase& known = databases_.try_emplace(folder, folder).first->second;
+        if (known.listingExpiry.hasExpired()) {
+            known.tables = listTables(folder);
+            known.listingExpiry.setRemainingTime(platform::remoteStorageOf(folder + "/Tables") != nullptr ? 30s : 0s);
+        }
+        std::ranges::transform(known.tables, std::back_inserter(state.tables), &StoredTable::name);
         state.functions = kql::StoredFunctions(folder).all().keys();
         const Shortcuts shortcuts(folder);
-        WatchedDatabase& known = databases_.try_emplace(folder, folder).first->second;
         const QMap<QString, accelerate::Progress> progress = known.session.progress(shortcuts, stop);
         QStringList wanted;
         for (const Shortcut& shortcut : shortcuts.all()) {
@@ -101,6 +111,13 @@ private:
             if (each.wantsFilling) {
                 wanted << QString("%1 %2 %3").arg(each.updatedAt).arg(each.pendingBytes).arg(shortcut.name);
             }
+        }
+        // The fill is another process, which reads all shortcuts and asks for no approval.
+        if (std::ranges::any_of(shortcuts.all(), [](const Shortcut& shortcut) {
+                return shortcut.isAccelerated() && ObjectLocation::isAddress(shortcut.folder) &&
+                       !connections::isApprovedAnywhere(ObjectLocation::of(shortcut.folder).source());
+            })) {
+            return;
         }
         // A fill that has changed nothing, as when it was killed, is not started again at once.
         if (!wanted.isEmpty() && (wanted != known.filledFor || known.rest.hasExpired()) &&
@@ -115,6 +132,7 @@ private:
         QProcess process;
         process.setProgram(program_);
         process.setArguments({"accelerate", folder});
+        process.setProcessEnvironment(connections::environmentWithHeld());
         process.setStandardInputFile(QProcess::nullDevice());
         process.setStandardOutputFile(QProcess::nullDevice());
         process.setStandardErrorFile(QProcess::nullDevice());

@@ -19,13 +19,19 @@ using Method = Credential::Method;
 
 CredentialForm::CredentialForm(DataSource::Kind kind, std::function<DataSource()> source,
                                QBoxLayout::Direction direction)
-    : source_(std::move(source)), method_(new QComboBox), user_(new QLineEdit), secret_(new QLineEdit),
-      saves_(new QCheckBox(tr("Save in the system keychain"))), encryption_(new QComboBox),
+    : isForS3_(kind == DataSource::Kind::S3), source_(std::move(source)), method_(new QComboBox), user_(new QLineEdit),
+      secret_(new QLineEdit), saves_(new QCheckBox(tr("Save in the system keychain"))), encryption_(new QComboBox),
       app_(new OAuthAppForm(direction)), signIn_(signInButtons()) {
     // In the order of the methods.
-    const QStringList names{tr("Anonymous"),    tr("Name and password"), tr("Bearer token"),
-                            tr("API key"),      tr("Account key"),       tr("SAS token"),
-                            tr("Work account"), tr("Service principal"), tr("Service principal with a certificate")};
+    const QStringList names{tr("Anonymous"),
+                            isForS3_ ? tr("Access key") : tr("Name and password"),
+                            tr("Bearer token"),
+                            tr("API key"),
+                            tr("Account key"),
+                            tr("SAS token"),
+                            tr("Work account"),
+                            tr("Service principal"),
+                            tr("Service principal with a certificate")};
     method_->addItem(tr("Saved credential, if any"));
     for (const Method method : methodsFor(kind)) {
         method_->addItem(names.at(int(method)), int(method));
@@ -40,7 +46,7 @@ CredentialForm::CredentialForm(DataSource::Kind kind, std::function<DataSource()
                                "By default, only a server on this computer is reached without encryption."));
 
     QBoxLayout* secrets = row(nullptr);
-    secrets->addWidget(captioned(tr("User name"), user_), 100);
+    secrets->addWidget(captioned(isForS3_ ? tr("Access key id") : tr("User name"), user_), 100);
     secrets->addWidget(captioned(tr("Secret"), secret_), 100);
     secrets->addStretch();
     QBoxLayout* fields = row(nullptr);
@@ -127,7 +133,7 @@ std::optional<Credential> CredentialForm::typed() const {
 void CredentialForm::follow() {
     const Credential chosen{method()};
     const bool isAccount = chosen.method == Method::Account;
-    const QMap<Method, QString> captions{{Method::Password, tr("Password")},
+    const QMap<Method, QString> captions{{Method::Password, isForS3_ ? tr("Secret access key") : tr("Password")},
                                          {Method::ClientSecret, tr("Client secret")},
                                          {Method::Certificate, tr("PEM file with the certificate and its key")}};
     user_->parentWidget()->setVisible(chosen.method == Method::Password);

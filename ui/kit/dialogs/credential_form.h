@@ -41,6 +41,7 @@ private:
     void follow();
     void applyEncryption() const;
 
+    bool isForS3_;
     std::function<DataSource()> source_;
     QComboBox* method_;
     QLineEdit* user_;

@@ -16,6 +16,8 @@ Glyph engineGlyph(EngineUsed engine) {
         return {"zap", Tone::Accent};
     case EngineUsed::Mixed:
         return {"blend", Tone::Warning};
+    case EngineUsed::Cluster:
+        return {"network", Tone::Accent};
     case EngineUsed::RowWise:
         break;
     }

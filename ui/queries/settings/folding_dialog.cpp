@@ -55,6 +55,16 @@ Badge fastCopyBadge(const StepExplanation& explanation) {
     return {};
 }
 
+Badge clusterBadge(const StepExplanation& explanation) {
+    if (!explanation.whyNotOnCluster) {
+        return {};
+    }
+    return explanation.whyNotOnCluster->isEmpty()
+               ? Badge{{"network", Tone::Accent}, Dialog::tr("The cluster can run it up to this step.")}
+               : Badge{{"laptop", Tone::Warning},
+                       Dialog::tr("The cluster cannot run it. %1").arg(*explanation.whyNotOnCluster)};
+}
+
 void openFoldingDialog(const StepExplanation& explanation, QAction* remedy, QWidget* parent) {
     auto* dialog = new Dialog(Dialog::tr("How this step runs"), parent);
     dialog->setDescription(explanation.step);
@@ -65,8 +75,10 @@ void openFoldingDialog(const StepExplanation& explanation, QAction* remedy, QWid
         dialog->body()->addWidget(wrappedLabel(
             Dialog::tr("It runs row by row, with the same result. The steps after it can still fold."), "muted"));
     }
-    if (const Badge light = fastCopyBadge(explanation); !light.meaning.isEmpty()) {
-        dialog->body()->addLayout(verdictRow(light));
+    for (const Badge& light : {clusterBadge(explanation), fastCopyBadge(explanation)}) {
+        if (!light.meaning.isEmpty()) {
+            dialog->body()->addLayout(verdictRow(light));
+        }
     }
     if (remedy != nullptr) {
         auto* button = new QPushButton(remedy->icon(), ' ' + remedy->text());

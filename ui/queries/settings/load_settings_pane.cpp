@@ -10,6 +10,7 @@
 #include "ui/kit/widgets/layouts.h"
 #include "ui/queries/settings/step_list.h"
 
+#include "ui/kit/widgets/run_on_box.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QPushButton>
@@ -34,7 +35,8 @@ LoadSettingsPane::LoadSettingsPane(EditingSession& session, StepList& steps)
       stagingEffect_(wrappedLabel({}, "note")), required_(new QCheckBox(tr("Require fast copy"))),
       fastCopyEffect_(wrappedLabel({}, "note")),
       split_(new QPushButton(icon({"scissors"}), ' ' + tr("Split at that step"))), requestsRow_(new QWidget),
-      requests_(new QSpinBox), destinations_(new RowList(tr("Data destination"))),
+      requests_(new QSpinBox), runOnRow_(new QWidget), runOn_(new RunOnBox),
+      destinations_(new RowList(tr("Data destination"))),
       addDestination_(new QPushButton(icon({"plus"}), ' ' + tr("Add destination"))),
       partitions_(new RowList(tr("Partitioning"))), checks_(new RowList(tr("Checks and time limit"))) {
     staging_->setToolTip(tr("Keep this query's rows during a refresh, so that the queries that use it "
@@ -67,6 +69,12 @@ LoadSettingsPane::LoadSettingsPane(EditingSession& session, StepList& steps)
     requesting->addWidget(plainLabel(requests_->accessibleName()), 1);
     requesting->addWidget(requests_);
     switches->addWidget(requestsRow_);
+    runOn_->setAccessibleName(tr("Run on"));
+    QBoxLayout* placing = row(runOnRow_);
+    placing->setContentsMargins(0, gap, gap, 0);
+    placing->addWidget(plainLabel(runOn_->accessibleName()), 1);
+    placing->addWidget(runOn_);
+    switches->addWidget(runOnRow_);
     QBoxLayout* adding = row(nullptr);
     adding->setContentsMargins(2 * gap, 0, 2 * gap, 0);
     adding->addWidget(addDestination_);
@@ -100,6 +108,15 @@ LoadSettingsPane::LoadSettingsPane(EditingSession& session, StepList& steps)
             },
             document_.selection());
     });
+    connect(runOn_, &QComboBox::activated, this, [this] {
+        document_.tryEdit(
+            tr("Change where it runs"),
+            [&](const Dataflow& dataflow) {
+                return dataflow.withSettings(
+                    dataflow.settings().withRunOn(document_.selection().query, runOn_->runOn()));
+            },
+            document_.selection());
+    });
     connect(split_, &QPushButton::clicked, &steps_, &StepList::splitForFastCopy);
     const QAction* wizard = session.actions[Command::SetDestination];
     connect(destinations_, &RowList::chosen, wizard, &QAction::trigger);
@@ -124,6 +141,8 @@ void LoadSettingsPane::showQuery() {
         const QSignalBlocker quiet(requests_);
         requests_->setValue(query->requestsAtOnce);
         requestsRow_->setVisible(query->requestsAtOnce > 1 || usesWeb(document_.dataflow(), *query));
+        runOn_->setRunOn(query->runOn);
+        runOnRow_->setVisible(query->runOn || !document_.dataflow().settings().cluster().url.isEmpty());
         showDestinations(*query);
         showPartitions(*query);
         showChecks(*query);
@@ -155,6 +174,9 @@ QString LoadSettingsPane::fastCopyEffect(const Query& query) const {
         return (isSource ? blocker->fastCopy.reason : tr("“%1” blocks it.").arg(blocker->step)) + fails;
     }
     const std::vector<StepExplanation>& steps = steps_.explanations();
+    if (!steps.empty() && steps.back().whyNotOnCluster == QString()) {
+        return tr("The cluster runs it.");
+    }
     if (steps.empty() || steps.back().fastCopy.light != fastcopy::Verdict::Light::Green) {
         return tr("A bulk path for big sources.");
     }

@@ -12,6 +12,7 @@ class QSpinBox;
 namespace millrace::ui {
 
 class RowList;
+class RunOnBox;
 class StepList;
 
 /// The settings that decide how the selected query refreshes, each with its effect in words.
@@ -36,6 +37,8 @@ private:
     QPushButton* split_;
     QWidget* requestsRow_;
     QSpinBox* requests_;
+    QWidget* runOnRow_;
+    RunOnBox* runOn_;
     RowList* destinations_;
     QPushButton* addDestination_;
     RowList* partitions_;

@@ -269,7 +269,10 @@ Row StepList::rowOf(const Step& step, bool withIndicators) const {
     }
     const StepExplanation* explanation = explanationOf(step.name);
     entry.badges.push_back(explanation != nullptr ? foldingBadge(*explanation) : Badge());
-    if (document_.dataflow().allowFastCopy()) {
+    if (std::ranges::any_of(explanations_,
+                            [](const StepExplanation& each) { return each.whyNotOnCluster.has_value(); })) {
+        entry.badges.push_back(explanation != nullptr ? clusterBadge(*explanation) : Badge());
+    } else if (document_.dataflow().allowFastCopy()) {
         entry.badges.push_back(explanation != nullptr ? fastCopyBadge(*explanation) : Badge());
     }
     return entry;

@@ -37,7 +37,7 @@ public:
             }
             const QString classes = lane.nested ? "nested" : lane.isDataflow ? "dataflow" : "";
             html += details.isEmpty()
-                        ? row("div", lane.label, classes, bars(lane))
+                        ? row("div", lane.label, classes, lane.detail ? detail(*lane.detail) : bars(lane))
                         : "<details>" + row("summary", lane.label, classes, bars(lane)) + details + "</details>\n";
         }
         return html + "</div></div>\n";
@@ -83,7 +83,13 @@ private:
 
     QString detail(const Detail& shown) const {
         const Segment& segment = shown.segment;
-        return (segment.endMs > segment.startMs
+        QString marks;
+        for (const Mark& mark : shown.marks) {
+            marks +=
+                box(mark.failed ? "work failed" : "work", mark.startMs, mark.endMs, mark.hover, stripes(segment, 1));
+        }
+        return (!marks.isEmpty() ? marks
+                : segment.endMs > segment.startMs
                     ? box("work", segment.startMs, segment.endMs, shown.hover, stripes(segment, shown.fill))
                     : QString()) +
                caption(segment.endMs, shown.caption);

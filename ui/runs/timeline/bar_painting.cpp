@@ -117,6 +117,24 @@ QRectF between(const QRectF& lane, double left, double right) {
     return {left, lane.top(), right - left, lane.height()};
 }
 
+void paintMarks(QPainter& painter, const CoordinateFrame& frame, const QRectF& area, const Detail& detail) {
+    const double height = area.height() / detail.markRows;
+    for (const Mark& mark : detail.marks) {
+        if (mark.endMs < frame.fromMs || mark.startMs > frame.toMs) {
+            continue;
+        }
+        const double left = edgeAt(frame, mark.startMs);
+        const QRectF box(left, area.top() + (mark.row * height), std::max(1.0, edgeAt(frame, mark.endMs) - left - 1),
+                         height > 3 && detail.markRows > 1 ? height - 1 : height);
+        painter.fillRect(box,
+                         color(workTone(detail.segment.activity, mark.failed ? Status::Failed : Status::Succeeded)));
+        if (box.height() >= captionHeight && painter.fontMetrics().horizontalAdvance(mark.name) + gap < box.width()) {
+            painter.setPen(color(Tone::OnAccent));
+            painter.drawText(box.adjusted(gap / 2.0, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine, mark.name);
+        }
+    }
+}
+
 struct LegendItem {
     QString text;
     int width = 0;
@@ -261,6 +279,10 @@ double paintDetail(QPainter& painter, const CoordinateFrame& frame, const QRectF
     }
     const double right = std::max(left + 1, edgeAt(frame, segment.endMs));
     QRectF area = band(between(lane, left, right), std::min(12.0, lane.height() * 0.7));
+    if (!detail.marks.empty()) {
+        paintMarks(painter, frame, band(lane, std::min(16.0, lane.height() * 0.8)), detail);
+        return right;
+    }
     painter.fillRect(area, color(Tone::Hover));
     area.setTop(area.bottom() - std::max(1.0, area.height() * detail.fill));
     paintShares(painter, area, segment, Status::Succeeded);

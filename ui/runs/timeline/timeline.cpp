@@ -3,6 +3,7 @@
 #include "model/runs/workspace_runs.h"
 #include "model/wording.h"
 
+#include "ui/runs/timeline/cluster_lanes.h"
 #include <algorithm>
 #include <cmath>
 
@@ -151,6 +152,9 @@ std::vector<Lane> lanesOf(const QString& query, const Timeline& timeline) {
             (lanes[partition ? partitions[*partition] : 0].*list).push_back(evaluation);
         }
     }
+    if (!lanes.front().bars.empty()) {
+        std::ranges::move(clusterLanes(*timeline.analysis, lanes.front().bars.front()), std::back_inserter(lanes));
+    }
     for (const Lane& lane : lanes) {
         if (lane.nested && !lane.bars.empty() && timeline.bars[lane.bars.front()].durationMs) {
             const Bar& bar = timeline.bars[lane.bars.front()];
@@ -289,6 +293,8 @@ TimelinePtr layOut(AnalysisPtr analysis, Grouping grouping, AnalysisPtr earlier)
     } else {
         timeline.lanes = lanesByQuery(timeline);
     }
+    timeline.hasOpenLanes =
+        std::ranges::any_of(timeline.lanes, [](const Lane& lane) { return lane.detail.has_value(); });
     indexLanes(timeline);
     for (const Bar& bar : timeline.bars) {
         for (const Segment& segment : bar.segments) {

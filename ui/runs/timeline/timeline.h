@@ -65,7 +65,17 @@ struct Bar {
     double startMs() const { return endMs - durationMs.value_or(0); }
 };
 
-/// A step, a source or a request of a bar that has been opened.
+/// A stage or a task of a cluster. Those that overlap in time have different rows of their lane.
+struct Mark {
+    double startMs = 0;
+    double endMs = 0;
+    QString name;
+    QString hover;
+    bool failed = false;
+    int row = 0;
+};
+
+/// A step, a source or a request of a bar that has been opened, or a cluster's stages, or one of its workers.
 struct Detail {
     int evaluation = 0;
     QString query; ///< These two are set for a step.
@@ -74,6 +84,8 @@ struct Detail {
     double fill = 1; ///< The share of the segment's time that was its own.
     QString caption;
     QString hover;
+    std::vector<Mark> marks; ///< If it has any, they are shown in the place of the segment.
+    int markRows = 1;
 };
 
 /// A row of the chart. Its bars are positions in the timeline's lists, and follow each other in time.

@@ -6,6 +6,7 @@
 #include "ui/runs/timeline/run_wording.h"
 #include "ui/runs/timeline/timeline_plot.h"
 
+#include "ui/runs/timeline/cluster_lanes.h"
 #include <QBoxLayout>
 #include <QScrollBar>
 #include <QToolTip>
@@ -159,7 +160,10 @@ QPoint TimelineView::positionOf(int evaluation, double ms) const {
 
 QString TimelineView::hoverTextAt(const QPoint& position) const {
     if (const Lane* lane = laneAt(*timeline(), frame(), position); lane != nullptr && lane->detail) {
-        return lane->detail->hover;
+        const double ms = frame().msAt(position.x());
+        const double lanes = (position.y() - frame().area.top()) / frame().laneHeight;
+        const Mark* mark = markAt(*lane->detail, ms, frame().msAt(position.x() + 3) - ms, lanes - std::floor(lanes));
+        return mark != nullptr ? mark->hover : lane->detail->hover;
     }
     const int evaluation = barAt(*timeline(), frame(), position);
     if (evaluation < 0) {

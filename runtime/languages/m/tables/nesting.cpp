@@ -68,6 +68,24 @@ private:
     std::atomic<bool> hasWarned_ = false;
 };
 
+Value pieceReader(const Spread& spread, int column, bool isText, const std::shared_ptr<ExtraPieces>& extra) {
+    const Signature signature{{{"parts"}}, isText ? syntax::Assertion{Kind::Text, true} : syntax::Assertion()};
+    const auto read = [spread, column, extra](Arguments whole) -> Value {
+        if (extra) {
+            extra->check(whole[0].list());
+        }
+        return spread.part(whole[0].list(), column).get();
+    };
+    const bool scalars = spread.filler.isScalar() && spread.extra != Spread::Extra::List;
+    return scalars ? makePureFunction(signature, read) : makeFunction(signature, read);
+}
+
+const FunctionMaker pieceReaderMaker("piece of a split", [](Arguments with) {
+    const Spread spread{int(with[0].integer()), with[1], Spread::Extra(with[2].integer())};
+    return pieceReader(spread, int(with[3].integer()), with[4].logical(),
+                       with[5].isNull() ? nullptr : std::make_shared<ExtraPieces>(with[5].text(), spread));
+});
+
 Value splitColumn(Arguments given) {
     const Table& table = given[0].table();
     const int position = table.position(given[1].text());
@@ -75,7 +93,6 @@ Value splitColumn(Arguments given) {
     const QStringList names = splitNames(table, position, splitter, given[3]);
     const Spread spread{int(names.size()), given[4], Spread::extraOf(given[5], Spread::Extra::Ignore)};
     const bool texts = plan::splitsIntoTexts(splitter) && spread.filler.conformsTo({Kind::Text, true});
-    const bool scalars = spread.filler.isScalar() && spread.extra != Spread::Extra::List;
     // Whoever says what is to become of them needs no warning.
     const auto extra = given[5].isNull() || spread.extra == Spread::Extra::Error
                            ? std::make_shared<ExtraPieces>(given[1].text(), spread)
@@ -84,17 +101,13 @@ Value splitColumn(Arguments given) {
     const auto partsOf = [&](const plan::ScalarPtr& list) {
         std::vector<Output> parts;
         for (int column = 0; column < spread.width; ++column) {
-            const bool isRest = spread.extra == Spread::Extra::List && column == spread.width - 1;
-            Signature signature = Signature::of({"parts"});
-            signature.result = texts && !isRest ? syntax::Assertion{Kind::Text, true} : syntax::Assertion();
-            const auto read = [spread, column, extra](Arguments whole) -> Value {
-                if (extra) {
-                    extra->check(whole[0].list());
-                }
-                return spread.part(whole[0].list(), column).get();
-            };
-            const Value reader = scalars ? makePureFunction(signature, read) : makeFunction(signature, read);
-            parts.push_back({names[column], primitiveType(signature.result), plan::call(reader, {list})});
+            const bool isText = texts && (spread.extra != Spread::Extra::List || column < spread.width - 1);
+            const Value reader = withRecipe(pieceReader(spread, column, isText, extra),
+                                            {pieceReaderMaker.name(),
+                                             {std::int64_t(spread.width), spread.filler, std::int64_t(spread.extra),
+                                              std::int64_t(column), isText, extra ? given[1] : Value()}});
+            parts.push_back(
+                {names[column], primitiveType(reader.function().signature().result), plan::call(reader, {list})});
         }
         return parts;
     };

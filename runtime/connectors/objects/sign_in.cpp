@@ -1,0 +1,75 @@
+#include "runtime/connectors/objects/sign_in.h"
+
+#include "runtime/connectors/connections/approvals.h"
+#include "runtime/connectors/connections/credentials.h"
+#include "runtime/connectors/connections/encryption.h"
+
+#include <QRegularExpression>
+#include <QUrl>
+
+#include <atomic>
+
+namespace millrace::objects {
+namespace {
+
+using Method = Credential::Method;
+
+std::atomic<bool> approvalsAreRequired = false;
+
+SignIn fromAwsVariables() {
+    const QString keyId = qEnvironmentVariable("AWS_ACCESS_KEY_ID").trimmed();
+    return keyId.isEmpty() ? SignIn()
+                           : SignIn{{Method::Password, keyId, qEnvironmentVariable("AWS_SECRET_ACCESS_KEY").trimmed()},
+                                    qEnvironmentVariable("AWS_SESSION_TOKEN").trimmed()};
+}
+
+/// Whoever gets a token can use it, so it goes only to Microsoft, to this machine, or where the variables point.
+bool mayGetTokens(const ObjectLocation& location, const AzureVariables& variables) {
+    static const QRegularExpression microsoft(
+        R"(\.(core\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|fabric\.microsoft\.com)\z)");
+    const QString host = QUrl(location.endpoint).host();
+    return host.contains(microsoft) || connections::isLoopback(host) || host == QUrl(variables.endpoint).host();
+}
+
+Credential fromAzureVariables(const ObjectLocation& location) {
+    const AzureVariables variables = AzureVariables::read();
+    const bool isTheirs = variables.account.isEmpty() || variables.account == location.account;
+    if (!mayGetTokens(location, variables)) {
+        return {};
+    }
+    if (isTheirs && !variables.key.isEmpty()) {
+        return {.method = Method::AccountKey, .secret = variables.key};
+    }
+    if (isTheirs && !variables.sas.isEmpty()) {
+        return {.method = Method::Sas, .secret = variables.sas};
+    }
+    if (!variables.token.isEmpty()) {
+        return {.method = Method::Token, .secret = variables.token};
+    }
+    const QString secret = qEnvironmentVariable("AZURE_CLIENT_SECRET");
+    return secret.isEmpty()
+               ? Credential()
+               : Credential{.method = Method::ClientSecret,
+                            .secret = secret,
+                            .app = {qEnvironmentVariable("AZURE_CLIENT_ID"), qEnvironmentVariable("AZURE_TENANT_ID")}};
+}
+
+} // namespace
+
+SignIn SignIn::to(const ObjectLocation& location) {
+    const DataSource source = location.source();
+    if (approvalsAreRequired && !connections::isApprovedAnywhere(source)) {
+        throw Failure("This workspace wants to connect to " + source.name + '.')
+            .withMissingAccess({MissingAccess::Kind::Connection, source.name});
+    }
+    if (const Credential own = connections::credentialFor(source); own.method != Method::Anonymous) {
+        return {own};
+    }
+    return location.service == ObjectLocation::Service::S3 ? fromAwsVariables() : SignIn{fromAzureVariables(location)};
+}
+
+void requireApprovals(bool required) {
+    approvalsAreRequired = required;
+}
+
+} // namespace millrace::objects

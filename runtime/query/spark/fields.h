@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/query/duckdb/cells.h"
+
+/// How cells cross between Spark and Millrace: as fields of a line of text, which SQL makes and takes apart.
+///
+/// Null is an empty field. A logical or a number is as Spark writes it, and a date is its day from 1970. Text and bytes
+/// are an `x` and their hexadecimal digits. A list has `;` between its items, and `:` between a value and its error.
+namespace millrace::spark {
+
+inline constexpr char fieldSeparator = ',';
+inline constexpr char rowSeparator = '|';
+
+/// SQL for the field of a value, or of a list of cells.
+QString fieldSql(const QString& value, m::Proven type, bool isList = false);
+
+/// The reverse. `field` is named more than once.
+QString valueSql(const QString& field, m::Proven type, bool isList = false);
+
+/// The field of a cell's value and that of its error, with the separator between them. A value that the type cannot
+/// hold is an error. Throws a Refusal for a nested one, and for text with half a surrogate pair.
+QByteArray fieldsOf(const m::Lazy& cell, m::Proven type, char separator = fieldSeparator);
+
+/// The same for a cell that holds a list. Null and an empty list become a list of one null, and so does an error.
+QByteArray fieldsOfList(const m::Lazy& list, m::Proven items);
+
+QByteArray fieldOf(const m::Error& error);
+
+/// A cell among the fields of a line.
+m::Lazy cellIn(const QByteArrayList& fields, const plan::CellPlace& place);
+
+} // namespace millrace::spark

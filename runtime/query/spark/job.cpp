@@ -1,0 +1,303 @@
+#include "runtime/query/spark/job.h"
+
+#include "runtime/platform/remote_storage.h"
+#include "runtime/query/duckdb/parquet_scan.h"
+#include "runtime/query/duckdb/parts.h"
+#include "runtime/query/plan/text_source.h"
+#include "runtime/query/spark/dialect.h"
+#include "runtime/query/spark/fields.h"
+#include "runtime/query/spark/formula_writer.h"
+#include "runtime/query/spark/refusal.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+namespace millrace::spark {
+namespace {
+
+using m::PhysicalType;
+using plan::columnAlias;
+using plan::Relation;
+
+[[noreturn]] void refuse(const QString& reason) {
+    throw Refusal(reason, m::currentSite.locate());
+}
+
+const plan::TextSource* textOf(const plan::Part& part) {
+    const auto* scan = part.source->node().as<plan::TextScan>();
+    return scan != nullptr ? scan->source.get() : nullptr;
+}
+
+/// Those of a table that workers can make a file at a time. Otherwise none.
+std::vector<plan::Part> textPartsOf(const m::Table& table) {
+    const auto fits = [](const plan::ScalarPtr& own, const m::Column& column) {
+        return own->proven == column.proven || own->proven == PhysicalType::Null;
+    };
+    const auto isText = [&](const plan::Part& part) {
+        return textOf(part) != nullptr && std::ranges::equal(part.columns, table.schema().columns, fits);
+    };
+    std::vector<plan::Part> parts = plan::partsOf(table);
+    return std::ranges::all_of(parts, isText) ? parts : std::vector<plan::Part>();
+}
+
+/// SQL for a file's position, by its name. It halves the names, since Spark would search a map from its start.
+QString positionSql(std::span<const std::pair<QString, int>> byName) {
+    const size_t half = byName.size() / 2;
+    return half == 0 ? QString::number(byName[0].second)
+                     : "IF(file_name < " + dialect().text(byName[half].first) + ", " + positionSql(byName.first(half)) +
+                           ", " + positionSql(byName.subspan(half)) + ')';
+}
+
+QString positionSql(const QStringList& files) {
+    // Spark escapes any other character, and not in each version alike.
+    static const QRegularExpression plain(R"(\A[A-Za-z0-9._=-]+\z)");
+    std::map<QString, int> positions;
+    for (const QString& file : files) {
+        const QString name = file.section('/', -1);
+        if (!name.contains(plain) || !positions.try_emplace(name, int(positions.size())).second) {
+            refuse("Spark cannot keep the order of files with such names as '" + name + "'.");
+        }
+    }
+    return positionSql(std::vector<std::pair<QString, int>>(positions.begin(), positions.end()));
+}
+
+} // namespace
+
+QString addressOf(const QString& path) {
+    const platform::RemoteStorage* remote = platform::remoteStorageOf(path);
+    return remote == nullptr ? "file://" + QFileInfo(path).absoluteFilePath()
+                             : remote->addressOf(path).replace(QRegularExpression("^s3:"), "s3a:");
+}
+
+const plan::SqlDialect& Job::dialect() const {
+    return spark::dialect();
+}
+
+QJsonObject Job::toJson(const QString& select) const {
+    return {{"sql", query_.complete(select)},  {"views", views_},        {"kernels", kernels_}, {"expects", expected_},
+            {"caseSensitive", hasNamesAlike_}, {"textBytes", textBytes_}};
+}
+
+std::optional<Relation> Job::source(plan::Query& /*query*/, const m::Table& table) {
+    const plan::Node& node = table.node();
+    if (const auto* scan = node.as<plan::ParquetScan>()) {
+        return isSent(table, scan->files) || (scan->isBuffer && node.bulkBytes <= mostSentBytes / 10)
+                   ? sent(table)
+                   : parquet(table, *scan);
+    }
+    if (const std::vector<plan::Part> parts = textPartsOf(table); !parts.empty()) {
+        QStringList files;
+        std::ranges::transform(parts, std::back_inserter(files),
+                               [](const plan::Part& part) { return textOf(part)->file(); });
+        return files.contains(QString()) || isSent(table, files) ? sent(table) : text(table, parts);
+    }
+    if (node.readsServer || node.as<plan::ServerScan>()) {
+        refuse("The cluster reads files and Delta tables, and no database.");
+    }
+    if (node.as<plan::EngineScan>()) {
+        refuse("The cluster does not read a Delta table that has partition columns, deletion vectors, mapped or nested "
+               "columns, or a cache.");
+    }
+    if (node.inputs.empty()) {
+        return sent(table);
+    }
+    if (!node.folds()) {
+        refuse(node.whyNot);
+    }
+    if (node.as<plan::Index>() && table.column(table.width() - 1).proven.physical == PhysicalType::Decimal) {
+        refuse("Spark would round an index of decimals.");
+    }
+    return std::nullopt;
+}
+
+bool Job::isSent(const m::Table& table, const QStringList& files) const {
+    const bool isHere =
+        std::ranges::any_of(files, [](const QString& file) { return platform::remoteStorageOf(file) == nullptr; });
+    if (mode_ == Mode::SendsSmallFiles && isHere && table.node().bulkBytes > mostSentBytes) {
+        refuse("The cluster does not see '" + files[0] + "'. Put it in a folder or a store that both reach.");
+    }
+    return mode_ == Mode::SendsSmallFiles && isHere;
+}
+
+/// A file of this machine must be the same one there, as far as its size and its date tell.
+QString Job::expected(const QString& file, bool isChecked) {
+    const bool isHere = platform::remoteStorageOf(file) == nullptr;
+    QString address = addressOf(file);
+    if (mode_ != Mode::Explains && (isHere || isChecked)) {
+        expected_ << QJsonObject{
+            {"address", address},
+            {"size", platform::sizeOf(file)},
+            {"modified", isHere ? QJsonValue(QFileInfo(file).lastModified().toSecsSinceEpoch()) : QJsonValue()}};
+    }
+    return address;
+}
+
+QString Job::addView(QJsonObject view) {
+    QString name = "source" + QString::number(views_.size() + 1);
+    view["name"] = name;
+    views_ << view;
+    return name;
+}
+
+QString Job::add(QStringList& items, const QString& sql) {
+    QString name = query_.newName();
+    items << sql + " AS " + name;
+    return name;
+}
+
+/// Each line has the error that reading its row raises, and then each cell's value and error.
+Relation Job::sent(const m::Table& table) {
+    if (table.node().isUnbounded || table.node().bulkBytes > mostSentBytes) {
+        refuse("The cluster reads CSV and Parquet files and Delta tables. Other rows are sent to it, up to 4 MB.");
+    }
+    QByteArray lines;
+    std::vector<bool> hasErrors(table.width());
+    bool hasFault = false;
+    try {
+        m::Row row;
+        for (const m::RowCursor next = mode_ == Mode::Explains ? nullptr : table.open(); next && next(row);) {
+            lines += rowSeparator;
+            for (int i = 0; i < table.width(); ++i) {
+                const QByteArray fields = fieldsOf(row[i], table.column(i).proven);
+                hasErrors[i] = hasErrors[i] || !fields.endsWith(fieldSeparator);
+                lines += fieldSeparator + fields;
+            }
+            if (lines.size() > 3 * mostSentBytes) {
+                refuse(
+                    "Its rows are more than the 4 MB that can be sent to the cluster. Load them into a table first.");
+            }
+        }
+    } catch (const m::Error& error) {
+        lines += rowSeparator + fieldOf(error) + QByteArray(2 * qsizetype(table.width()), fieldSeparator);
+        hasFault = true;
+    }
+
+    QStringList items;
+    const auto field = [&](int position, m::Proven type) {
+        return add(items, valueSql("fields[" + QString::number(position) + ']', type));
+    };
+    Relation rows{.fault = hasFault ? field(0, PhysicalType::Binary) : QString(),
+                  .order = {{add(items, "CAST(place AS BIGINT)")}},
+                  .inOrder = true};
+    for (int i = 0; i < table.width(); ++i) {
+        const m::Proven type = table.column(i).proven;
+        rows.columns.push_back({field((2 * i) + 1, type), type,
+                                hasErrors[i] ? QStringList(field((2 * i) + 2, PhysicalType::Binary)) : QStringList()});
+    }
+    const QString view = addView({{"kind", "lines"}, {"lines", QString::fromLatin1(lines)}});
+    rows.name = query_.define("SELECT " + items.join(", ") + " FROM (SELECT place, split(line, ',') AS fields FROM " +
+                              view + " WHERE place > 0)");
+    return rows;
+}
+
+Relation Job::parquet(const m::Table& table, const plan::ParquetScan& scan) {
+    QStringList items;
+    QJsonArray stored;
+    QSet<QString> names;
+    Relation rows{.inOrder = !scan.order};
+    for (int i = 0; i < table.width(); ++i) {
+        const plan::ParquetScan::Column& column = scan.columns[i];
+        const m::Proven type = table.column(i).proven;
+        if (!column.decoding) {
+            rows.columns.push_back(
+                {add(items, plan::valuesSql(column)), type,
+                 column.errors ? QStringList(add(items, columnAlias(*column.errors))) : QStringList()});
+            continue;
+        }
+        const plan::ParquetDecoding& decoding = *column.decoding;
+        if (storedType(decoding.storedType).isEmpty() || column.decodingMayFail) {
+            refuse("Spark does not read the Parquet column '" + decoding.name + "' as Millrace does.");
+        }
+        hasNamesAlike_ = hasNamesAlike_ || names.contains(decoding.name.toCaseFolded());
+        names << decoding.name.toCaseFolded();
+        rows.columns.push_back(
+            {add(items, fromStored(columnAlias(int(stored.size())), decoding.storedType, type)), type});
+        stored << QJsonArray{decoding.name, storedType(decoding.storedType)};
+    }
+    if (!scan.order && scan.files.size() > 1) {
+        rows.order.push_back({add(items, positionSql(scan.files))});
+    }
+    rows.order.push_back({add(items, scan.order ? columnAlias(*scan.order) : "row_index")});
+
+    QJsonArray files;
+    for (const QString& file : scan.files) {
+        files << expected(file, files.isEmpty());
+    }
+    rows.name = query_.define("SELECT " + items.join(", ") + " FROM " +
+                              addView({{"kind", "parquet"}, {"files", files}, {"columns", stored}}));
+    return rows;
+}
+
+/// Millrace reads each file on a worker, since Spark's own reader differs from M's in quotes, empty fields and errors.
+Relation Job::text(const m::Table& table, const std::vector<plan::Part>& parts) {
+    QJsonArray tasks;
+    for (const plan::Part& part : parts) {
+        const QString file = textOf(part)->file();
+        const platform::RemoteStorage* remote = platform::remoteStorageOf(file);
+        FormulaWriter formulas;
+        QJsonArray columns;
+        std::ranges::transform(part.columns, std::back_inserter(columns),
+                               [&](const plan::ScalarPtr& column) { return formulas.write(*column); });
+        expected(file, tasks.isEmpty());
+        tasks << QJsonObject{{"file", remote != nullptr ? remote->ownAddressOf(file) : file},
+                             {"format", textOf(part)->format()},
+                             {"columns", columns}};
+    }
+    textBytes_ += table.node().bulkBytes;
+
+    QStringList items;
+    QJsonArray layout;
+    const auto taken = [&](int column, const char* part, m::Proven type) {
+        layout << QJsonArray{column, part, typeName(type)};
+        return columnAlias(int(layout.size()) - 1);
+    };
+    Relation rows{.inOrder = true};
+    for (int i = 0; i < table.width(); ++i) {
+        const m::Proven type = table.column(i).proven;
+        const bool mayFail = std::ranges::any_of(
+            parts, [i](const plan::Part& part) { return part.columns[i]->as<plan::Scalar::Call>() != nullptr; });
+        QString value = taken(i, "values", type);
+        if (type == PhysicalType::Double) {
+            value = QString("IF(%1, -abs(%2), %2)").arg(taken(i, "negativeZeros", PhysicalType::Logical), value);
+        }
+        rows.columns.push_back(
+            {add(items, value), type,
+             mayFail ? QStringList(add(items, taken(i, "errors", PhysicalType::Binary))) : QStringList()});
+    }
+    if (parts.size() > 1) {
+        rows.order.push_back({add(items, "file_index")});
+    }
+    rows.order.push_back({add(items, "row_index")});
+    rows.name = query_.define("SELECT " + items.join(", ") + " FROM " +
+                              addView({{"kind", "text"}, {"files", tasks}, {"columns", layout}}));
+    return rows;
+}
+
+/// A function of Spark hands a line for each row to Millrace, and gets one back.
+QString Job::kernel(plan::Query& query, Relation& over, const plan::KernelCall& call) {
+    FormulaWriter formulas;
+    QJsonArray inputs;
+    QStringList fields(call.arguments.size());
+    for (const plan::CellPlace& place : call.inputs) {
+        inputs << QJsonArray{spark::toJson(place.type), place.value, place.error, place.isList};
+        fields[place.value] = fieldSql(call.arguments[place.value], place.type, place.isList);
+        if (place.error >= 0) {
+            fields[place.error] = fieldSql(call.arguments[place.error], PhysicalType::Binary);
+        }
+    }
+    const QJsonObject body = formulas.write(*call.body);
+    const QString name = "millrace" + QString::number(kernels_.size() + 1);
+    kernels_[name] = QJsonObject{{"formula", body},
+                                 {"functions", formulas.functions()},
+                                 {"inputs", inputs},
+                                 {"result", spark::toJson(call.result)},
+                                 {"givesList", call.givesList}};
+
+    const QString line =
+        query.keep(over, name + (fields.isEmpty() ? "('')" : "(concat_ws(',', " + fields.join(", ") + "))"));
+    return query.keep(over,
+                      dialect().cell(valueSql("substring_index(" + line + ", ',', 1)", call.result, call.givesList),
+                                     valueSql("substring_index(" + line + ", ',', -1)", PhysicalType::Binary)));
+}
+
+} // namespace millrace::spark

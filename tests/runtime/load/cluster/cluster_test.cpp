@@ -1,0 +1,333 @@
+#include "model/m/parser.h"
+#include "runtime/load/cluster/cluster_writer.h"
+#include "runtime/load/dataflows/samples.h"
+#include "runtime/load/history/history.h"
+#include "runtime/query/spark/refusal.h"
+#include "tests/runtime/support/evaluation.h"
+#include "tests/runtime/support/loading.h"
+#include "tests/runtime/support/random_chain.h"
+#include "tests/support/program.h"
+#include "tests/support/spark_cluster.h"
+#include "tests/support/suite.h"
+#include "tests/support/web_server.h"
+
+#include <QTest>
+
+namespace millrace::test {
+
+/// On a real Spark with two workers.
+class ClusterTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase();
+    void randomChainsGiveTheRowsOfNoFold();
+    void flightsRefreshesThere();
+    void messyCsvMeansWhatItDoesHere();
+    void formulasRunOnTheWorkers();
+    void anErrorCellNamesItsFirstRowAndLoadsNothing();
+    void whatTheClusterCannotRunRunsHereAndSaysWhy();
+    void aClusterThatDoesNotAnswerFailsTheQuery();
+    void cancelStopsTheJob();
+    void aLostWorkerIsSurvived();
+    void aLostDriverLeavesTheTableAsItWas();
+
+private:
+    RunRecord there(const TestWorkspace& workspace, const QString& settings = {}, RefreshOptions options = {},
+                    const std::stop_token& stop = {}) const;
+    RunRecord interrupted(const TestWorkspace& workspace, const std::function<void()>& interrupt,
+                          const std::stop_token& stop = {}) const;
+    void compareWithNoFold(const TestWorkspace& workspace, const QString& settings = {}) const;
+    SparkCluster& spark() { return spark_.value(); }
+
+    std::optional<SparkCluster> spark_;
+};
+
+namespace {
+
+QString program() {
+    return QCoreApplication::applicationDirPath() + "/millrace";
+}
+
+/// The rows of a staged copy that the cluster has made, or the error that making it raises.
+QStringList stagedBy(cluster::Session& session, const syntax::DocumentPtr& document) {
+    const QTemporaryDir folder;
+    m::Evaluator evaluator(document, testHost(m::Folding::Always));
+    try {
+        cluster::ClusterWriter writer(session, [] { return 0.0; }, [](const ClusterWork&) {});
+        const plan::StagedTable staged = writer.stage(evaluator.member("Result").table(), folder.path()).value();
+        m::Evaluator reader(document, testHost(m::Folding::Always));
+        reader.substitute("Result", staged.open());
+        return exactRows(reader, "Result");
+    } catch (const m::Error& error) {
+        return {"!" + error.toString()};
+    }
+}
+
+/// Four files, each of which keeps a worker busy for a few seconds.
+QString slowRows(const TestWorkspace& workspace) {
+    for (int file = 0; file < 4; ++file) {
+        QByteArray text;
+        for (int row = 0; row < 100; ++row) {
+            text += QByteArray::number((100 * file) + row) + '\n';
+        }
+        workspace.write(QString("slow/%1.csv").arg(file), text);
+    }
+    return R"(let Read = Table.TransformColumns(Folder.Files("slow")[[Content]], {"Content", Csv.Document}),
+        Rows = Table.ExpandTableColumn(Read, "Content", {"Column1"})
+        in Table.AddColumn(Rows, "n", each List.Accumulate({1..200000}, Number.From([Column1]), (sum, i) => sum + 1), type number))";
+}
+
+QStringList filesOf(const TestWorkspace& workspace) {
+    return QDir(tableFolder(workspace)).entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot);
+}
+
+} // namespace
+
+void ClusterTest::initTestCase() {
+    if (!SparkCluster::isInstalled()) {
+        QSKIP("Spark is not installed. It needs micromamba or conda.");
+    }
+    spark_.emplace();
+}
+
+RunRecord ClusterTest::there(const TestWorkspace& workspace, const QString& settings, RefreshOptions options,
+                             const std::stop_token& stop) const {
+    configure(workspace, "'cluster': {'program': '" + program() + "'}" + (settings.isEmpty() ? "" : ", " + settings));
+    options.cluster = spark_.value().url();
+    return refresh(workspace.path("Test.Dataflow"), options, stop);
+}
+
+/// Once a task is seen to run.
+RunRecord ClusterTest::interrupted(const TestWorkspace& workspace, const std::function<void()>& interrupt,
+                                   const std::stop_token& stop) const {
+    load(workspace, R"(#table({"before"}, {{1}}))");
+    workspace.dataflow("[Load] shared T = " + slowRows(workspace) + ';');
+    bool isDone = false;
+    const auto watch = [&](const RunRecord& run) {
+        const auto runs = [](const ClusterWork::Task& task) { return !task.endMs; };
+        if (!isDone && !run.evaluations.empty() &&
+            std::ranges::count_if(run.evaluations[0].details.cluster.tasks, runs) == 2) {
+            isDone = true;
+            interrupt();
+        }
+    };
+    return there(workspace, {}, {.onProgress = watch}, stop);
+}
+
+void ClusterTest::compareWithNoFold(const TestWorkspace& workspace, const QString& settings) const {
+    const RunRecord run = there(workspace, settings, {.requiresCluster = true});
+    QCOMPARE(errorsOf(run), "");
+    QCOMPARE(evaluationOf(run, "T").engine, EngineUsed::Cluster);
+    const auto tables = [&] { return stored(workspace, "T", true) + stored(workspace, "T_errors", true); };
+    const QString made = tables();
+    const RunRecord here = refresh(workspace.path("Test.Dataflow"), {.fold = false}, {});
+    QCOMPARE(made, tables());
+    QCOMPARE(warningsOf(run), warningsOf(here));
+    QVERIFY(evaluationOf(run, "T").rowsWritten > 0);
+    QCOMPARE(evaluationOf(run, "T").rowsWritten, evaluationOf(here, "T").rowsWritten);
+}
+
+/// MILLRACE_SEEDS runs more of them, and MILLRACE_SEED is the first.
+void ClusterTest::randomChainsGiveTheRowsOfNoFold() {
+    const int first = qEnvironmentVariableIntValue("MILLRACE_SEED");
+    const int seeds = qEnvironmentVariableIsSet("MILLRACE_SEEDS") ? qEnvironmentVariableIntValue("MILLRACE_SEEDS") : 25;
+    cluster::Session session({spark().url(), program()});
+    int differences = 0;
+    QStringList refusals;
+    for (int seed = first; seed < first + seeds; ++seed) {
+        const auto [source, steps] = randomChain(seed);
+        const auto document = syntax::parse("section S; Source = " + source + "; Result = " + steps + ";", "chain.pq");
+        QStringList expected;
+        {
+            m::Evaluator rowWise(document, testHost(m::Folding::Never));
+            expected = exactRows(rowWise, "Result");
+        }
+        // A table is staged whole or not at all.
+        expected = expected.value(expected.size() - 1).startsWith('!') ? QStringList(expected.back()) : expected;
+        QStringList actual;
+        try {
+            actual = stagedBy(session, document);
+        } catch (const spark::Refusal& refusal) {
+            refusals << QString::number(seed) + ": " + refusal.reason();
+            continue;
+        } catch (const Failure& failure) {
+            actual << "!!" + failure.toString();
+        }
+        if (const auto [wanted, given] = std::ranges::mismatch(expected, actual); actual != expected) {
+            ++differences;
+            qWarning().noquote() << "seed" << seed << steps
+                                 << "\nrow-wise:" << expected.value(wanted - expected.begin())
+                                 << "\non Spark:" << actual.value(given - actual.begin());
+        }
+    }
+    qInfo().noquote() << refusals.size() << "of" << seeds << "run here:\n" << refusals.join('\n');
+    QCOMPARE(differences, 0);
+    QCOMPARE(refusals.filter("Spark does not take"), {});
+    QVERIFY(refusals.size() <= seeds * 2 / 5);
+}
+
+void ClusterTest::flightsRefreshesThere() {
+    const TestWorkspace workspace;
+    writeSamples(workspace.path());
+    const auto digest = [&] {
+        return runMillrace({"sql", workspace.path("Lake.Lakehouse"), "--format", "csv", "-e",
+                            "SELECT count(*), sum(hash(t)) FROM late_flights t UNION ALL SELECT count(*), "
+                            "sum(hash(state, month, flights, round(mean_delay, 9))) FROM DelayByState ORDER BY 1"})
+            .output;
+    };
+    const Finished done =
+        runMillrace({"refresh", workspace.path("Flights.Dataflow"), "--cluster", spark().url(), "--json"});
+    QVERIFY2(done.status == 0, qPrintable(done.errors));
+    const QString made = digest();
+    QCOMPARE(runMillrace({"refresh", workspace.path("Flights.Dataflow")}).status, 0);
+    QCOMPARE(made, digest());
+    QCOMPARE(made.count('\n'), 3);
+
+    QSet<QString> workers;
+    for (const QJsonValue evaluation : done.json()["evaluations"].toArray()) {
+        QCOMPARE(evaluation["engine"], "cluster");
+        QVERIFY(!evaluation["cluster"]["tasks"].toArray().isEmpty());
+    }
+    for (const RunPtr run = History(workspace.path()).existingRun(1);
+         const EvaluationRecord& evaluation : run->evaluations) {
+        for (const ClusterWork::Task& task : evaluation.details.cluster.tasks) {
+            workers << task.worker;
+            QVERIFY(task.startMs >= evaluation.startMs && task.endMs && task.endMs <= evaluation.endMs);
+        }
+    }
+    QCOMPARE(workers.size(), 2);
+}
+
+void ClusterTest::messyCsvMeansWhatItDoesHere() {
+    const TestWorkspace workspace;
+    workspace.write("in/a [1].csv", "\xEF\xBB\xBFid;amount;note;at\r\n1;1,5;\"two\r\nlines; "
+                                    "\"\"quoted\"\"\";31.01.2024 10:00\r\n2;-0;;\r\n3;n/a;back\\slash;01.02.2024\r\n");
+    workspace.write("in/_b.csv", "id;amount;note;at\n4,4;1.000,25; é😀 ;29.02.2024 23:59:59\n5\n");
+    workspace.dataflow(R"([Load] shared T = let
+        Read = Table.TransformColumns(Folder.Files("in")[[Name], [Content]], {"Content", each Table.PromoteHeaders(Csv.Document(_, [Delimiter = ";", QuoteStyle = QuoteStyle.Csv]))}),
+        Rows = Table.ExpandTableColumn(Read, "Content", {"id", "amount", "note", "at"}),
+        Typed = Table.TransformColumnTypes(Rows, {{"id", Int64.Type}, {"amount", type number}, {"at", type datetime}}, "de-DE"),
+        Filled = Table.FillDown(Table.AddIndexColumn(Typed, "place", 1, 1, Int64.Type), {"at"})
+        in Table.AddColumn(Table.AddColumn(Filled, "clock", each Time.From([at]), type time), "inverse", each 1 / [amount], type number);)");
+    compareWithNoFold(workspace, "'queries': {'T': {'errorRows': 'setAside'}}");
+    QVERIFY(stored(workspace, "T_errors").contains("n/a"));
+}
+
+void ClusterTest::formulasRunOnTheWorkers() {
+    const TestWorkspace workspace;
+    QCOMPARE(
+        errorsOf(refresh(
+            workspace.dataflow(
+                R"([Load] shared Stored = #table(type table [n = Int64.Type, #"it's `${x}` \" = text, cost = Currency.Type, day = date],
+        {{1, "a-b-c", 1.5, #date(1, 1, 1)}, {5, " x - ü ", null, #date(2024, 2, 29)}, {3, null, 2.25, null}});)"),
+            {}, {})),
+        "");
+    workspace.dataflow(R"(shared Factorial = (n) => if n <= 1 then 1 else n * Factorial(n - 1);
+        shared Names = [one = "I", many = {"V", "X"}];
+        [Load] shared T = let
+        Split = Table.SplitColumn(Lake("Stored"), "it's `${x}` \", Splitter.SplitTextByDelimiter("-"), {"a b", "'; --"}),
+        Own = Table.AddColumn(Split, "own", each Factorial([n]) + List.Sum(List.Transform({1..[n]}, (i) => i * i)), Int32.Type),
+        Named = Table.AddColumn(Own, "named", each if [n] = 1 then Names[one] else Text.Combine(List.Transform(Names[many], (t) => t & Text.Proper(Text.Trim([a b] ?? "${env:HOME}\")))), type text),
+        Listed = Table.ExpandListColumn(Table.AddColumn(Named, "each", each {1..[n]}), "each")
+        in Table.Group(Listed, {"a b", "'; --", "own", "named", "day"}, {{"all", each Text.Combine(List.Transform([each], Text.From), "+"), type text}, {"cost", each List.Sum([cost]), Currency.Type}});)");
+    compareWithNoFold(workspace);
+}
+
+void ClusterTest::anErrorCellNamesItsFirstRowAndLoadsNothing() {
+    const TestWorkspace workspace;
+    load(workspace, R"(#table({"before"}, {{1}}))");
+    const QStringList files = filesOf(workspace);
+    workspace.write("a.csv", "1\n2\nthree\nfour\n");
+    workspace.dataflow(R"([Load] shared T = let
+        Typed = Table.TransformColumnTypes(Csv.Document(File.Contents("a.csv")), {"Column1", Int64.Type})
+        in Typed;)");
+    const QString errors = errorsOf(there(workspace));
+    QVERIFY2(errors.contains("Row 3 has an error in the column 'Column1'"), qPrintable(errors));
+    QCOMPARE(errors, errorsOf(refresh(workspace.path("Test.Dataflow"), {.fold = false}, {})));
+    QCOMPARE(filesOf(workspace), files);
+}
+
+void ClusterTest::whatTheClusterCannotRunRunsHereAndSaysWhy() {
+    const TestWorkspace workspace;
+    workspace.write("a.csv", "1,2\n3,4\n");
+    const QString dataflow = workspace.dataflow(R"([Load] shared T = let Source = Csv.Document(File.Contents("a.csv")),
+        Chance = Table.AddColumn(Source, "late", each Function.InvokeAfter(() => "x", #duration(0, 0, 0, 0)), type text) in Chance;
+        [Load] shared Pinned = #table({"a"}, {{1}});)");
+    const QString pinned = "'queries': {'Pinned': {'runOn': 'machine'}}";
+    const RunRecord run = there(workspace, pinned);
+    QCOMPARE(errorsOf(run), "");
+    QCOMPARE(evaluationOf(run, "T").rowsWritten, 2);
+    QVERIFY(evaluationOf(run, "T").engine != EngineUsed::Cluster &&
+            evaluationOf(run, "Pinned").engine != EngineUsed::Cluster);
+    const QString why = evaluationOf(run, "T").details.cluster.whyNot;
+    QVERIFY2(why.contains("\"Chance\"") && why.contains("Function.InvokeAfter"), qPrintable(why));
+    QCOMPARE(warningsOf(run).size(), 1);
+
+    const RunRecord required = there(workspace, pinned, {.requiresCluster = true});
+    QCOMPARE(statusesOf(required), "Pinned succeeded, T failed");
+    QVERIFY(errorsOf(required).contains("This query requires the cluster. " + why));
+
+    const QString explained = runMillrace({"explain", dataflow, "T", "--cluster", spark().url()}).output;
+    QVERIFY2(
+        explained.contains(QRegularExpression("Source .*cluster: yes\n *Chance .*cluster: no.*Function.InvokeAfter")),
+        qPrintable(explained));
+
+    workspace.dataflow(R"([Load] shared T = Csv.Document(File.Contents("a.csv"));)");
+    configure(workspace, "'runOn': 'cluster', 'cluster': {'url': '" + spark().url() + "', 'program': '/no/millrace'}");
+    QVERIFY(evaluationOf(refresh(dataflow, {}, {}), "T")
+                .details.cluster.whyNot.contains("The workers cannot run Millrace at '/no/millrace'"));
+    QVERIFY(cluster::Session({spark().url(), program()}).describe({}).endsWith("Its workers can run Millrace."));
+}
+
+void ClusterTest::aClusterThatDoesNotAnswerFailsTheQuery() {
+    const TestWorkspace workspace;
+    const QString dataflow = workspace.dataflow(R"([Load] shared T = #table({"a"}, {{1}});)");
+    QVERIFY(errorsOf(refresh(dataflow, {.cluster = "http://127.0.0.1:" + QString::number(freePort())}, {}))
+                .contains("does not answer"));
+    const WebServer guarded([](const Asked& asked) {
+        return asked.headers["authorization"] == "Bearer right"
+                   ? Answer{R"({"id": "a-1", "state": "dead", "log": ["No room."]})"}
+                   : Answer{.status = 401};
+    });
+    QVERIFY(errorsOf(refresh(dataflow, {.cluster = guarded.url()}, {})).contains("Could not sign in"));
+    const GivenCredential token(guarded.url(), "'token': 'right'");
+    QVERIFY(errorsOf(refresh(dataflow, {.cluster = guarded.url("/v1/sessions")}, {}))
+                .contains("could not start a session. No room."));
+    QCOMPARE(guarded.asked().back().method + ' ' + guarded.asked().back().target, "DELETE /v1/sessions/a-1");
+    QVERIFY(!QFile::exists(tableFolder(workspace)));
+}
+
+void ClusterTest::cancelStopsTheJob() {
+    const TestWorkspace workspace;
+    std::stop_source stop;
+    QCOMPARE(interrupted(workspace, [&] { stop.request_stop(); }, stop.get_token()).status, Status::Cancelled);
+    QCOMPARE(spark().python("print(sc.statusTracker().getActiveJobsIds())"), "[]");
+    QVERIFY(stored(workspace, "T").contains("before"));
+    QCOMPARE(filesOf(workspace).size(), 2);
+}
+
+void ClusterTest::aLostWorkerIsSurvived() {
+    const TestWorkspace workspace;
+    const RunRecord run = interrupted(workspace, [this] { spark().kill("worker-1"); });
+    QCOMPARE(errorsOf(run), "");
+    QVERIFY(std::ranges::any_of(run.evaluations[0].details.cluster.tasks, &ClusterWork::Task::failed));
+    QCOMPARE(runMillrace({"sql", workspace.path("Lake.Lakehouse"), "-e",
+                          "SELECT count(*) AS a, count(DISTINCT n) AS b FROM T", "--format", "csv"})
+                 .output.simplified(),
+             "a,b 400,400");
+}
+
+void ClusterTest::aLostDriverLeavesTheTableAsItWas() {
+    const TestWorkspace workspace;
+    const RunRecord run = interrupted(workspace, [this] { spark().kill("driver"); });
+    QVERIFY2(errorsOf(run).contains("cluster at " + spark().url()), qPrintable(errorsOf(run)));
+    QVERIFY(stored(workspace, "T").contains("before"));
+    QCOMPARE(filesOf(workspace).size(), 2);
+}
+
+const bool clusterRegistered = registerSuite<ClusterTest>();
+
+} // namespace millrace::test
+
+#include "cluster_test.moc"
