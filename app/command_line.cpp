@@ -14,6 +14,7 @@
 #include "runtime/connectors/objects/finder.h"
 #include "runtime/connectors/objects/sign_in.h"
 #include "runtime/load/cluster/worker.h"
+#include "runtime/platform/process.h"
 #include <iostream>
 #include <thread>
 
@@ -386,6 +387,7 @@ int runGuarded(const std::function<int()>& command) {
 
 int runCommandLine(int argc, char** argv, const GuiHooks& gui) {
     platform::useLargeStacks();
+    platform::useBundledPlugins();
     objects::installStorage();
     CommandLine line(gui);
     if (const std::optional<int> status = line.parse(argc, argv)) {

@@ -14,6 +14,11 @@
 namespace millrace::platform {
 namespace {
 
+/// The tarball's launcher runs the loader as a program, and gives its own path as the first argument.
+bool isBundled() {
+    return getauxval(AT_BASE) == 0;
+}
+
 QByteArray contentsOf(const QString& path) {
     QFile file(path);
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
@@ -39,9 +44,13 @@ std::optional<QString> processIdentity(qint64 process) {
 }
 
 QString programPath() {
-    // The launcher runs the loader as a program, and gives its own path as the first argument.
-    return getauxval(AT_BASE) == 0 ? QFile::decodeName(program_invocation_name)
-                                   : QCoreApplication::applicationFilePath();
+    return isBundled() ? QFile::decodeName(program_invocation_name) : QCoreApplication::applicationFilePath();
+}
+
+void useBundledPlugins() {
+    if (isBundled()) {
+        QCoreApplication::setLibraryPaths({programPath().section('/', 0, -3) + "/lib/millrace/plugins"});
+    }
 }
 
 void requestCancel(qint64 process) {

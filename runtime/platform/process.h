@@ -12,6 +12,9 @@ std::optional<QString> processIdentity(qint64 process);
 /// The file that starts this program. In the tarball, that is its launcher.
 QString programPath();
 
+/// In the tarball, Qt's plug-ins are then found even before there is an application object, which reads qt.conf.
+void useBundledPlugins();
+
 /// Asks a refresh in another process to cancel.
 void requestCancel(qint64 process);
 

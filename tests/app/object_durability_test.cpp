@@ -64,7 +64,7 @@ void ObjectDurabilityTest::addServices() const {
     QTest::addColumn<QString>("container");
     QTest::addColumn<QString>("endpoint");
     QTest::newRow("MinIO") << "s3://lake" << minio_.value().url();
-    QTest::newRow("Azurite") << "az://lake" << azurite_.value().url();
+    QTest::newRow("Azurite") << "abfss://lake@millrace.dfs.core.windows.net" << azurite_.value().url();
 }
 
 void ObjectDurabilityTest::deltaRsAndMillraceReadEachOther() {
@@ -106,7 +106,7 @@ void ObjectDurabilityTest::appendsFromFourProcessesAllLand() {
 
 void ObjectDurabilityTest::killsAndDroppedConnectionsLeaveOneWholeVersion() {
     using Fault = FaultyProxy::Fault;
-    constexpr int kills = 100;
+    constexpr int runs = 100;
     const TestWorkspace workspace;
     const TestWorkspace reader;
     FaultyProxy proxy(minio_.value().port());
@@ -114,20 +114,23 @@ void ObjectDurabilityTest::killsAndDroppedConnectionsLeaveOneWholeVersion() {
     placeStore(reader, "s3://lake/killed", minio_.value().url());
     const QString dataflow = numberedLoads(workspace, true);
     QCOMPARE(runMillrace({"refresh", dataflow}).status, 0);
-    const int requestsOfALoad = proxy.requests;
 
     // Each run loses connections here and there, and is killed at one of its requests, which may or may not arrive.
     QRandomGenerator random(23);
     QString before = wholeLoad(0);
     int committed = 0;
-    for (int run = 1; run <= kills; ++run) {
+    for (int run = 1; run <= runs; ++run) {
         QProcess process;
         std::atomic<qint64> victim = 0;
-        proxy.setRule([&, left = 1 + random.bounded(2 * requestsOfALoad)](const QByteArray&) mutable {
-            if (--left == 0 && victim > 0) {
+        // Most are killed from their first data file on, where the commit is near.
+        proxy.setRule([&, counts = run % 4 == 0,
+                       left = 1 + random.bounded(run % 4 == 0 ? 15 : 4)](const QByteArray& head) mutable {
+            counts = counts || (head.startsWith("PUT") && head.contains("/part-"));
+            const bool kills = counts && --left == 0 && victim > 0;
+            if (kills) {
                 ::kill(pid_t(victim), SIGKILL);
             }
-            return random.bounded(left == 0 ? 2 : 15) > 0 ? Fault::None : Fault(1 + random.bounded(3));
+            return random.bounded(kills ? 2 : 15) > 0 ? Fault::None : Fault(1 + random.bounded(3));
         });
         startMillrace(process, {"refresh", dataflow, "--set", "Run=" + QString::number(run)});
         victim = process.processId();

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
         {"databases", databases},       {"formats", formats},
         {"accelerating", accelerating}, {"advising", advising},
         {"checking", checking},         {"drawing", drawing},
+        {"objects", objects},           {"cluster", cluster},
         {"estimating", estimating},     {"examples", [] { reportScenario("examples", {}); }}};
     const QStringList chosen = argc > 1 ? QCoreApplication::arguments().mid(1) : groups.keys();
     if (!std::ranges::all_of(chosen, [&](const QString& name) { return groups.contains(name); })) {

@@ -78,5 +78,7 @@ void recording();
 void partitioning();
 void databases();
 void formats();
+void objects();
+void cluster();
 
 } // namespace millrace::bench

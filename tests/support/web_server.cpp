@@ -54,7 +54,7 @@ WebServer::WebServer(std::function<Answer(const Asked&)> answer) : state_(new St
     const auto serve = [this](const httplib::Request& request, httplib::Response& response) {
         state_->serve(request, response);
     };
-    state_->server.Get(".*", serve).Post(".*", serve).set_keep_alive_max_count(1);
+    state_->server.Get(".*", serve).Post(".*", serve).Put(".*", serve).Delete(".*", serve).set_keep_alive_max_count(1);
     state_->port = state_->server.bind_to_any_port("127.0.0.1");
     state_->thread = std::thread([this] { state_->server.listen_after_bind(); });
     while (!state_->server.is_running()) {

@@ -203,7 +203,7 @@ bool StepList::showsIndicators() const {
     const Query* query = document_.selectedQuery();
     const qint64 least = std::min(bigBytes, document_.dataflow().fastCopyThresholdMb() * qint64(1'000'000));
     const auto isBig = [least](const StepExplanation& step) {
-        return (step.sourceBytes > 0 && step.sourceBytes >= least) || step.serverRows;
+        return (step.sourceBytes > 0 && step.sourceBytes >= least) || step.serverRows || step.whyNotOnCluster;
     };
     if (query == nullptr || statuses_.previewErrorOf(query->name) ||
         std::ranges::count(explanations_, StepExplanation::Mode::Fails, &StepExplanation::mode) > 0) {

@@ -187,7 +187,8 @@ void ObjectStoresTest::aStoreWorksAsAFolderDoes() {
             R"(Table.ExpandTableColumn(Table.TransformColumns(Folder.Files("in")[[Content]], {"Content", Csv.Document}), "Content", {"Column1", "Column2"}))"));
         seen << sql(workspace, "SELECT count(*) FROM T, T_errors");
 
-        const QString files = R"(Lakehouse.Contents(){0}[Data]{[lakehouseId = "Lake"]}[Data]{[Id = "Files"]}[Data])";
+        const QString files =
+            R"(Lakehouse.Contents(){0}[Data]{[lakehouseId = "Lake"]}[Data]{[Id = "Files", ItemKind = "Folder"]}[Data])";
         const QString file = files + R"({[Name = "out"]}[Content]{[Name = "a b.csv"]}[Content])";
         const QString members =
             R"([DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true], Settings = [Kind = "Manual", UpdateMethod = [Kind = "Replace"], TypeSettings = [Kind = "File"]]]}] shared F = #table({"a"}, {{1}}); shared To = )" +
@@ -381,7 +382,7 @@ void ObjectStoresTest::aBrokenNetworkIsNoMissingTable() {
         return head.contains(".parquet") && head.contains("bytes=4-") ? (stop.request_stop(), Fault::Silent)
                                                                       : Fault::None;
     });
-    QCOMPARE(refresh(dataflow, {}, stop.get_token()).status, Status::Cancelled);
+    QCOMPARE(toString(refresh(dataflow, {}, stop.get_token()).status), "cancelled");
     lake.proxy.setRule({});
 
     const QString file = minio().keys(lake.prefix + "/Tables/T/part-").value(0);

@@ -11,6 +11,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/web_server.h"
 
+#include <QJsonArray>
 #include <QTest>
 
 namespace millrace::test {
@@ -118,7 +119,7 @@ RunRecord ClusterTest::interrupted(const TestWorkspace& workspace, const std::fu
 void ClusterTest::compareWithNoFold(const TestWorkspace& workspace, const QString& settings) const {
     const RunRecord run = there(workspace, settings, {.requiresCluster = true});
     QCOMPARE(errorsOf(run), "");
-    QCOMPARE(evaluationOf(run, "T").engine, EngineUsed::Cluster);
+    QVERIFY(evaluationOf(run, "T").engine == EngineUsed::Cluster);
     const auto tables = [&] { return stored(workspace, "T", true) + stored(workspace, "T_errors", true); };
     const QString made = tables();
     const RunRecord here = refresh(workspace.path("Test.Dataflow"), {.fold = false}, {});
@@ -216,13 +217,11 @@ void ClusterTest::messyCsvMeansWhatItDoesHere() {
 
 void ClusterTest::formulasRunOnTheWorkers() {
     const TestWorkspace workspace;
-    QCOMPARE(
-        errorsOf(refresh(
-            workspace.dataflow(
-                R"([Load] shared Stored = #table(type table [n = Int64.Type, #"it's `${x}` \" = text, cost = Currency.Type, day = date],
-        {{1, "a-b-c", 1.5, #date(1, 1, 1)}, {5, " x - ü ", null, #date(2024, 2, 29)}, {3, null, 2.25, null}});)"),
-            {}, {})),
-        "");
+    const QString first = workspace.dataflow(R"([Load] shared Stored =
+        #table(type table [n = Int64.Type, #"it's `${x}` \" = text, cost = Currency.Type, day = date],
+        {{1, "a-b-c", 1.5, #date(1, 1, 1)}, {5, " x - ü ", null, #date(2024, 2, 29)}, {3, null, 2.25, null}});)");
+    const RunRecord stored = refresh(first, {}, {});
+    QCOMPARE(errorsOf(stored), "");
     workspace.dataflow(R"(shared Factorial = (n) => if n <= 1 then 1 else n * Factorial(n - 1);
         shared Names = [one = "I", many = {"V", "X"}];
         [Load] shared T = let
@@ -301,7 +300,8 @@ void ClusterTest::aClusterThatDoesNotAnswerFailsTheQuery() {
 void ClusterTest::cancelStopsTheJob() {
     const TestWorkspace workspace;
     std::stop_source stop;
-    QCOMPARE(interrupted(workspace, [&] { stop.request_stop(); }, stop.get_token()).status, Status::Cancelled);
+    const RunRecord run = interrupted(workspace, [&] { stop.request_stop(); }, stop.get_token());
+    QCOMPARE(toString(run.status), "cancelled");
     QCOMPARE(spark().python("print(sc.statusTracker().getActiveJobsIds())"), "[]");
     QVERIFY(stored(workspace, "T").contains("before"));
     QCOMPARE(filesOf(workspace).size(), 2);
