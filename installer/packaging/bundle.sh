@@ -29,9 +29,6 @@ take locale /usr/lib/locale/C.utf8
 take fonts /usr/share/fonts/opentype/inter/Inter-{Regular,Italic,Medium,SemiBold,Bold}.otf
 take fonts /usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-{Regular,Italic,Bold}.ttf
 cp "$(dirname "${BASH_SOURCE[0]}")/fonts.conf" "$libraries"
-# Qt looks beside the loader, or without /proc beside the launcher.
-printf '[Paths]\nPrefix = ../lib/millrace\nPlugins = plugins\n' >"$folder/bin/qt.conf"
-printf '[Paths]\nPrefix = .\nPlugins = plugins\n' >"$libraries/qt.conf"
 
 mapfile -t needed < <(LD_LIBRARY_PATH=$libraries ldd "$libraries/millrace" "$libraries"/{plugins/*,mariadb}/*.so |
     grep -oE '\s/(usr/)?lib(64)?/\S+' | tr -d ' \t' | sort -u)

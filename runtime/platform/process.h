@@ -12,7 +12,7 @@ std::optional<QString> processIdentity(qint64 process);
 /// The file that starts this program. In the tarball, that is its launcher.
 QString programPath();
 
-/// In the tarball, Qt's plug-ins are then found even before there is an application object, which reads qt.conf.
+/// Shows Qt where the tarball has its plug-ins. Qt forgets that when an application object ends.
 void useBundledPlugins();
 
 /// Asks a refresh in another process to cancel.

@@ -21,6 +21,7 @@ void drawOffScreen(const std::function<void()>& draw) {
     QByteArray name = "millrace";
     std::array<char*, 2> arguments{name.data()};
     int count = 1;
+    platform::useBundledPlugins();
     const QApplication application(count, arguments.data());
     applyTheme(Theme::Light);
     draw();

@@ -233,6 +233,9 @@ std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const 
     return m::failOnError([&] {
         std::vector<StepExplanation> explained;
         const cluster::Placement placement(dataflow, dataflow.query(query), {.cluster = cluster});
+        if (placement.runOn != RunOn::Machine && placement.whyNot.isEmpty()) {
+            evaluator.host().folding = m::Folding::Always;
+        }
         const std::vector<Step>& steps = dataflow.query(query).steps;
         const m::Value variables = evaluator.steps(query);
         for (const Step& step : steps) {

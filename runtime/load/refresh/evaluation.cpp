@@ -104,6 +104,7 @@ public:
         host.readings =
             query_.staged && std::ranges::any_of(run_.dataflow.queries(), isPartitioned) ? &readings : nullptr;
         host.consulted = &consulted_;
+        host.folding = cluster_ ? m::Folding::Always : host.folding;
         m::Evaluator evaluator(run_.dataflow.document(), host);
         // They will hold values of the evaluator, so they must go before it does.
         std::vector<Load> loads = std::move(found);

@@ -85,7 +85,7 @@ QString Query::addKernel(engine::Kernel kernel, Proven result, const QStringList
 
 QString Query::kernel(Relation& over, const KernelCall& call) {
     if (other_ != nullptr) {
-        return other_->kernel(*this, over, call);
+        return other_->kernel(over, call);
     }
 
     return keep(over, addKernel((call.givesList ? makeListKernel : makeKernel)(call.body, call.inputs, context_),

@@ -47,8 +47,6 @@ struct Relation {
 /// Whether whoever reads a relation cares for the order of its rows. If not, its `order` may be any.
 enum class Order : std::uint8_t { Kept, Ignored };
 
-class Query;
-
 /// A part of a formula that the row-wise code computes. Its Cells are the `inputs`, which lie among the `arguments`.
 struct KernelCall {
     ScalarPtr body;
@@ -66,10 +64,10 @@ public:
     virtual const SqlDialect& dialect() const = 0;
 
     /// Empty for a table whose last operation is to be written as usual.
-    virtual std::optional<Relation> source(Query& query, const m::Table& table) = 0;
+    virtual std::optional<Relation> source(const m::Table& table, Order order) = 0;
 
     /// As Query::kernel.
-    virtual QString kernel(Query& query, Relation& over, const KernelCall& call) = 0;
+    virtual QString kernel(Relation& over, const KernelCall& call) = 0;
 };
 
 /// One statement, from writing to reading. It belongs to the evaluation that is current when it is made.

@@ -436,7 +436,7 @@ Relation Query::written(const m::Table& table, Demand demand, Order order) {
     const RelationWriter writer(*this, table, demand, order);
     if (other_ != nullptr) {
         noteShared(node);
-        std::optional<Relation> read = other_->source(*this, table);
+        std::optional<Relation> read = other_->source(table, order);
         return read ? *std::move(read) : std::visit(writer, node.operation);
     }
     trace_.notePlan(table, demand);

@@ -5,7 +5,9 @@
 #include "runtime/query/duckdb/cells.h"
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/plan/converter.h"
+#include "runtime/query/plan/field_of.h"
 #include "runtime/query/spark/formula_writer.h"
+#include "runtime/query/tables/rows.h"
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"
 #include "runtime/values/text/culture.h"
@@ -99,6 +101,17 @@ std::vector<m::Lazy> FormulaReader::cells(const QJsonValue& json) {
     return all;
 }
 
+m::Value FormulaReader::table(const QJsonValue& json) {
+    std::vector<m::Column> columns;
+    std::ranges::transform(cells(json[1]), std::back_inserter(columns),
+                           [](const m::Lazy& type) { return m::Column{type.get()}; });
+    std::vector<m::Row> rows;
+    for (const QJsonValue row : json[2].toArray()) {
+        rows.push_back(cells(row));
+    }
+    return plan::makeTable(m::Schema(namesIn(json[0])->list(), columns), std::move(rows));
+}
+
 m::Lazy FormulaReader::cell(const QJsonValue& json) {
     return json["is"] == "error" ? m::Lazy::failed(plan::decodeError(bytesIn(json["with"]))) : m::Lazy(value(json));
 }
@@ -127,6 +140,8 @@ m::Value FormulaReader::value(const QJsonValue& json) {
              return m::make<plan::Converter>(m::Target(with[0].toInt()), text::Culture::named(with[1].toString()),
                                              with[2].toString(), with[3].toBool());
          }},
+        {"field", [&] { return m::make<plan::FieldOf>(with[0].toString(), plan::FieldOf::Form(with[1].toInt())); }},
+        {"table", [&] { return table(with); }},
         {"closure", written},
         {"recipe", made},
         {"library", [&] { return library[with.toString()]; }}};

@@ -20,6 +20,7 @@ private:
     plan::Scalar::Routine routine(const QJsonValue& json);
     m::Lazy cell(const QJsonValue& json);
     m::Value value(const QJsonValue& json);
+    m::Value table(const QJsonValue& json);
     std::vector<m::Lazy> cells(const QJsonValue& json);
     m::Value evaluate(const QJsonValue& json);
     m::Site siteAt(const QJsonValue& json);

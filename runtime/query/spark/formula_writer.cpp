@@ -6,7 +6,10 @@
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/evaluator/portable.h"
 #include "runtime/query/plan/converter.h"
+#include "runtime/query/plan/field_of.h"
+#include "runtime/query/plan/nodes.h"
 #include "runtime/query/spark/refusal.h"
+#include "runtime/values/binary.h"
 #include "runtime/values/list.h"
 #include "runtime/values/m_text.h"
 #include "runtime/values/record.h"
@@ -116,15 +119,21 @@ QJsonArray FormulaWriter::cells(std::span<const m::Lazy> lazies) {
 
 QJsonObject FormulaWriter::cell(const m::Lazy& lazy) {
     const m::Error* error = lazy.error();
-    return error != nullptr ? kind("error", hexOf(plan::encode(*error))) : value(lazy.get());
+    try {
+        return error != nullptr ? kind("error", hexOf(plan::encode(*error))) : value(lazy.get());
+    } catch (const m::Error& raised) {
+        refuse("A list or a table that it names cannot be read whole. " + raised.toString());
+    }
 }
 
 QJsonObject FormulaWriter::value(const m::Value& value) {
     constexpr qint64 mostValues = 100'000;
     constexpr int deepest = 100;
     const QScopedValueRollback deeper(depth_, depth_ + 1);
-    if (++values_ > mostValues || depth_ > deepest) {
-        refuse("It names more than 100,000 values, which would go to the workers with each batch of rows.");
+    constexpr qint64 bytesOfAValue = 40;
+    values_ += 1 + (value.is(m::Kind::Binary) ? value.binary().size() / bytesOfAValue : 0);
+    if (values_ > mostValues || depth_ > deepest) {
+        refuse("It names a list or a table of more than 100,000 values. A merge would run on the cluster.");
     }
     QJsonObject json;
     if (value.isScalar() || value.is(m::Kind::Binary)) {
@@ -144,12 +153,27 @@ QJsonObject FormulaWriter::value(const m::Value& value) {
     } else if (value.is(m::Kind::Function)) {
         json = function(value);
     } else {
-        refuse("It reads another table for each row. A merge would run on the cluster.");
+        json = table(value.table());
     }
     if (value.isAnnotated() && value.metadata().record().names()->size() > 0) {
         json["meta"] = this->value(value.metadata());
     }
     return json;
+}
+
+QJsonObject FormulaWriter::table(const m::Table& table) {
+    if (table.node().readsServer) {
+        refuse("It reads a database's table for each row.");
+    }
+    QJsonArray types;
+    std::ranges::transform(table.schema().columns, std::back_inserter(types),
+                           [this](const m::Column& column) { return value(column.type); });
+    QJsonArray rows;
+    m::Row row;
+    for (const m::RowCursor next = table.open(); next(row);) {
+        rows << cells(row);
+    }
+    return kind("table", QJsonArray{QJsonArray::fromStringList(table.names()->list()), types, rows});
 }
 
 QJsonObject FormulaWriter::function(const m::Value& value) {
@@ -158,6 +182,9 @@ QJsonObject FormulaWriter::function(const m::Value& value) {
         return kind("converter", QJsonArray{int(converter->target), converter->culture.name(), converter->column(),
                                             converter->isLossless});
     }
+    if (const auto* field = dynamic_cast<const plan::FieldOf*>(&callee)) {
+        return kind("field", QJsonArray{field->fieldName, int(field->form)});
+    }
     if (const auto* written = dynamic_cast<const m::Closure*>(&callee)) {
         return closure(*written);
     }
@@ -165,7 +192,9 @@ QJsonObject FormulaWriter::function(const m::Value& value) {
         return kind("recipe", QJsonArray{recipe->maker, cells(std::vector<m::Lazy>(recipe->arguments.begin(),
                                                                                    recipe->arguments.end()))});
     }
-    if (!callee.isPure() || m::host().library->find(callee.name()) == nullptr) {
+    // These are not for just any thread, but what they give depends on their arguments alone.
+    static const QStringList repeatable{"Function.Invoke", "Function.InvokeAfter", "Csv.Document", "Excel.Workbook"};
+    if (!(callee.isPure() || repeatable.contains(callee.name())) || m::host().library->find(callee.name()) == nullptr) {
         refuse((callee.name().isEmpty() ? "It calls a function that" : callee.name()) + " runs only on this machine.");
     }
     return kind("library", callee.name());

@@ -25,6 +25,7 @@ private:
     QJsonObject routine(const plan::Scalar::Routine& routine);
     QJsonObject cell(const m::Lazy& lazy);
     QJsonObject value(const m::Value& value);
+    QJsonObject table(const m::Table& table);
     QJsonObject function(const m::Value& value);
     QJsonObject closure(const m::Closure& closure);
     QJsonArray cells(std::span<const m::Lazy> lazies);

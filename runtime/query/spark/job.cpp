@@ -9,6 +9,7 @@
 #include "runtime/query/spark/formula_writer.h"
 #include "runtime/query/spark/refusal.h"
 
+#include "runtime/query/spark/row_steps.h"
 #include <QFileInfo>
 #include <QRegularExpression>
 
@@ -78,7 +79,7 @@ QJsonObject Job::toJson(const QString& select) const {
             {"caseSensitive", hasNamesAlike_}, {"textBytes", textBytes_}};
 }
 
-std::optional<Relation> Job::source(plan::Query& /*query*/, const m::Table& table) {
+std::optional<Relation> Job::source(const m::Table& table, plan::Order order) {
     const plan::Node& node = table.node();
     if (const auto* scan = node.as<plan::ParquetScan>()) {
         return isSent(table, scan->files) || (scan->isBuffer && node.bulkBytes <= mostSentBytes / 10)
@@ -100,6 +101,9 @@ std::optional<Relation> Job::source(plan::Query& /*query*/, const m::Table& tabl
     }
     if (node.inputs.empty()) {
         return sent(table);
+    }
+    if (const m::TableRef folding = withFormulasForWorkers(table)) {
+        return query_.relation(*rewritten_.emplace_back(folding), m::allRows, order);
     }
     if (!node.folds()) {
         refuse(node.whyNot);
@@ -162,7 +166,7 @@ Relation Job::sent(const m::Table& table) {
                 hasErrors[i] = hasErrors[i] || !fields.endsWith(fieldSeparator);
                 lines += fieldSeparator + fields;
             }
-            if (lines.size() > 3 * mostSentBytes) {
+            if (sentBytes_ + lines.size() > 3 * mostSentBytes) {
                 refuse(
                     "Its rows are more than the 4 MB that can be sent to the cluster. Load them into a table first.");
             }
@@ -171,6 +175,8 @@ Relation Job::sent(const m::Table& table) {
         lines += rowSeparator + fieldOf(error) + QByteArray(2 * qsizetype(table.width()), fieldSeparator);
         hasFault = true;
     }
+
+    sentBytes_ += lines.size();
 
     QStringList items;
     const auto field = [&](int position, m::Proven type) {
@@ -274,7 +280,7 @@ Relation Job::text(const m::Table& table, const std::vector<plan::Part>& parts) 
 }
 
 /// A function of Spark hands a line for each row to Millrace, and gets one back.
-QString Job::kernel(plan::Query& query, Relation& over, const plan::KernelCall& call) {
+QString Job::kernel(Relation& over, const plan::KernelCall& call) {
     FormulaWriter formulas;
     QJsonArray inputs;
     QStringList fields(call.arguments.size());
@@ -294,10 +300,10 @@ QString Job::kernel(plan::Query& query, Relation& over, const plan::KernelCall& 
                                  {"givesList", call.givesList}};
 
     const QString line =
-        query.keep(over, name + (fields.isEmpty() ? "('')" : "(concat_ws(',', " + fields.join(", ") + "))"));
-    return query.keep(over,
-                      dialect().cell(valueSql("substring_index(" + line + ", ',', 1)", call.result, call.givesList),
-                                     valueSql("substring_index(" + line + ", ',', -1)", PhysicalType::Binary)));
+        query_.keep(over, name + (fields.isEmpty() ? "('')" : "(concat_ws(',', " + fields.join(", ") + "))"));
+    return query_.keep(over,
+                       dialect().cell(valueSql("substring_index(" + line + ", ',', 1)", call.result, call.givesList),
+                                      valueSql("substring_index(" + line + ", ',', -1)", PhysicalType::Binary)));
 }
 
 } // namespace millrace::spark

@@ -32,8 +32,8 @@ public:
     QJsonObject toJson(const QString& select) const;
 
     const plan::SqlDialect& dialect() const override;
-    std::optional<plan::Relation> source(plan::Query& query, const m::Table& table) override;
-    QString kernel(plan::Query& query, plan::Relation& over, const plan::KernelCall& call) override;
+    std::optional<plan::Relation> source(const m::Table& table, plan::Order order) override;
+    QString kernel(plan::Relation& over, const plan::KernelCall& call) override;
 
 private:
     plan::Relation sent(const m::Table& table);
@@ -45,12 +45,14 @@ private:
     QString add(QStringList& items, const QString& sql);
 
     Mode mode_;
+    std::vector<m::TableRef> rewritten_; ///< The query knows their nodes by address.
     plan::Query query_{this};
     QJsonArray views_;
     QJsonArray expected_;
     QJsonObject kernels_;
     bool hasNamesAlike_ = false; ///< Columns of a file differ only by case.
     qint64 textBytes_ = 0;
+    qint64 sentBytes_ = 0;
 };
 
 /// A file or a folder as Spark names it.

@@ -35,7 +35,8 @@ bool paysToFold(const Node& node, Demand demand) {
     }
     if (!node.folds() || m::host().folding != m::Folding::Auto) {
         // Even a test would wait too long for a statement for each row.
-        return node.folds() && m::host().folding == m::Folding::Always && !m::currentStep().isInCall();
+        return node.folds() && m::host().folding == m::Folding::Always && !m::currentStep().isInCall() &&
+               (node.bulkBytes < leastBytes || !streamsFew(node, demand));
     }
     // The first rows of a stream come sooner one by one, and only the cells that are read get computed.
     return node.bulkBytes >= leastBytes && !node.inputs.empty() && !streamsFew(node, demand);

@@ -95,7 +95,7 @@ void ElsewhereTest::optionsChooseTheClusterAndStepsSayWhatItRuns() {
     const TestWorkspace workspace;
     workspace.write("a.csv", "1\n");
     TestWindow window(workspace.dataflow(R"([Load] shared T = let Source = Csv.Document(File.Contents("a.csv")),
-        Late = Table.AddColumn(Source, "b", each Function.InvokeAfter(() => 1, #duration(0, 0, 0, 0))) in Late;
+        Late = Table.AddColumn(Source, "b", each Text.NewGuid()) in Late;
         shared Small = #table({"a"}, {{1}});)"));
     window.click("Options");
     window.pick("Run on", "A Spark cluster");
@@ -116,7 +116,7 @@ void ElsewhereTest::optionsChooseTheClusterAndStepsSayWhatItRuns() {
     QCOMPARE(dataflowIn(window).query("Small").runOn, RunOn::Machine);
 
     clickBadge(window, 1, "laptop");
-    expectLabel(window, "The cluster cannot run it. Function.InvokeAfter");
+    expectLabel(window, "The cluster cannot run it. Text.NewGuid");
     window.click("Close");
     window.pick("Run on", "Require cluster");
     QCOMPARE(dataflowIn(window).query("T").runOn, RunOn::OnlyCluster);

@@ -26,6 +26,7 @@ private slots:
     void flightsRefreshesThere();
     void messyCsvMeansWhatItDoesHere();
     void formulasRunOnTheWorkers();
+    void rowStepsThatDoNotFoldRunOnTheWorkers();
     void anErrorCellNamesItsFirstRowAndLoadsNothing();
     void whatTheClusterCannotRunRunsHereAndSaysWhy();
     void aClusterThatDoesNotAnswerFailsTheQuery();
@@ -65,7 +66,7 @@ QStringList stagedBy(cluster::Session& session, const syntax::DocumentPtr& docum
     }
 }
 
-/// Four files, each of which keeps a worker busy for a few seconds.
+/// Four files, each of which keeps a worker busy for a second.
 QString slowRows(const TestWorkspace& workspace) {
     for (int file = 0; file < 4; ++file) {
         QByteArray text;
@@ -76,7 +77,7 @@ QString slowRows(const TestWorkspace& workspace) {
     }
     return R"(let Read = Table.TransformColumns(Folder.Files("slow")[[Content]], {"Content", Csv.Document}),
         Rows = Table.ExpandTableColumn(Read, "Content", {"Column1"})
-        in Table.AddColumn(Rows, "n", each List.Accumulate({1..200000}, Number.From([Column1]), (sum, i) => sum + 1), type number))";
+        in Table.AddColumn(Rows, "n", each Function.InvokeAfter(() => Number.From([Column1]), #duration(0, 0, 0, 0.01)), type number))";
 }
 
 QStringList filesOf(const TestWorkspace& workspace) {
@@ -165,7 +166,7 @@ void ClusterTest::randomChainsGiveTheRowsOfNoFold() {
     qInfo().noquote() << refusals.size() << "of" << seeds << "run here:\n" << refusals.join('\n');
     QCOMPARE(differences, 0);
     QCOMPARE(refusals.filter("Spark does not take"), {});
-    QVERIFY(refusals.size() <= seeds * 2 / 5);
+    QVERIFY(refusals.size() <= 1 + (seeds / 4));
 }
 
 void ClusterTest::flightsRefreshesThere() {
@@ -226,10 +227,25 @@ void ClusterTest::formulasRunOnTheWorkers() {
         shared Names = [one = "I", many = {"V", "X"}];
         [Load] shared T = let
         Split = Table.SplitColumn(Lake("Stored"), "it's `${x}` \", Splitter.SplitTextByDelimiter("-"), {"a b", "'; --"}),
-        Own = Table.AddColumn(Split, "own", each Factorial([n]) + List.Sum(List.Transform({1..[n]}, (i) => i * i)), Int32.Type),
-        Named = Table.AddColumn(Own, "named", each if [n] = 1 then Names[one] else Text.Combine(List.Transform(Names[many], (t) => t & Text.Proper(Text.Trim([a b] ?? "${env:HOME}\")))), type text),
-        Listed = Table.ExpandListColumn(Table.AddColumn(Named, "each", each {1..[n]}), "each")
-        in Table.Group(Listed, {"a b", "'; --", "own", "named", "day"}, {{"all", each Text.Combine(List.Transform([each], Text.From), "+"), type text}, {"cost", each List.Sum([cost]), Currency.Type}});)");
+        Listed = Table.ExpandListColumn(Table.TransformColumns(Table.DuplicateColumn(Split, "'; --", "each"), {"each", Splitter.SplitTextByDelimiter(" ")}), "each"),
+        Own = Table.AddColumn(Listed, "own", each Factorial([n]) + List.Sum(List.Transform({1..[n]}, (i) => i * i)), Int32.Type),
+        Named = Table.AddColumn(Own, "named", each if [n] = 1 then Names[one] else Text.Combine(List.Transform(Names[many], (t) => t & Text.Proper(Text.Trim([a b] ?? "${env:HOME}\")))), type text)
+        in Table.Group(Named, {"a b", "'; --", "own", "named", "day"}, {{"all", each Text.Combine([each], "+"), type text}, {"cost", each List.Sum([cost]), Currency.Type}});)");
+    compareWithNoFold(workspace);
+}
+
+void ClusterTest::rowStepsThatDoNotFoldRunOnTheWorkers() {
+    const TestWorkspace workspace;
+    workspace.write("a.csv", "1|{'a': 1, 'b': ['x', 'y']}\n2|{'a': 'two'}\n3|not JSON\n4|{'b': []}\n");
+    workspace.dataflow(R"(shared Rates = #table({"id", "rate"}, {{"1", 0.5}, {"2", 2}, {"4", null}});
+        [Load] shared T = let
+        Source = Csv.Document(File.Contents("a.csv"), [Delimiter = "|"]),
+        Parsed = Table.AddColumn(Source, "json", each Json.Document(Text.Replace([Column2], "'", Character.FromNumber(34)))),
+        Sound = Table.SelectRows(Parsed, each not (try [json])[HasError] and Record.FieldCount(_) = 3),
+        Counted = Table.AddColumn(Sound, "items", each List.Count([json][b]? ?? {}), Int64.Type),
+        Expanded = Table.TransformColumnTypes(Table.ExpandRecordColumn(Counted, "json", {"a"}), {"a", type text}),
+        Known = Table.AddColumn(Expanded, "known", each List.Contains({1.5, 2}, [items]))
+        in Table.AddColumn(Known, "rate", each Rates{[id = [Column1]]}[rate], type number);)");
     compareWithNoFold(workspace);
 }
 
@@ -251,7 +267,7 @@ void ClusterTest::whatTheClusterCannotRunRunsHereAndSaysWhy() {
     const TestWorkspace workspace;
     workspace.write("a.csv", "1,2\n3,4\n");
     const QString dataflow = workspace.dataflow(R"([Load] shared T = let Source = Csv.Document(File.Contents("a.csv")),
-        Chance = Table.AddColumn(Source, "late", each Function.InvokeAfter(() => "x", #duration(0, 0, 0, 0)), type text) in Chance;
+        Chance = Table.AddColumn(Source, "late", each Text.NewGuid(), type text) in Chance;
         [Load] shared Pinned = #table({"a"}, {{1}});)");
     const QString pinned = "'queries': {'Pinned': {'runOn': 'machine'}}";
     const RunRecord run = there(workspace, pinned);
@@ -260,7 +276,7 @@ void ClusterTest::whatTheClusterCannotRunRunsHereAndSaysWhy() {
     QVERIFY(evaluationOf(run, "T").engine != EngineUsed::Cluster &&
             evaluationOf(run, "Pinned").engine != EngineUsed::Cluster);
     const QString why = evaluationOf(run, "T").details.cluster.whyNot;
-    QVERIFY2(why.contains("\"Chance\"") && why.contains("Function.InvokeAfter"), qPrintable(why));
+    QVERIFY2(why.contains("\"Chance\"") && why.contains("Text.NewGuid"), qPrintable(why));
     QCOMPARE(warningsOf(run).size(), 1);
 
     const RunRecord required = there(workspace, pinned, {.requiresCluster = true});
@@ -268,9 +284,8 @@ void ClusterTest::whatTheClusterCannotRunRunsHereAndSaysWhy() {
     QVERIFY(errorsOf(required).contains("This query requires the cluster. " + why));
 
     const QString explained = runMillrace({"explain", dataflow, "T", "--cluster", spark().url()}).output;
-    QVERIFY2(
-        explained.contains(QRegularExpression("Source .*cluster: yes\n *Chance .*cluster: no.*Function.InvokeAfter")),
-        qPrintable(explained));
+    QVERIFY2(explained.contains(QRegularExpression("Source .*cluster: yes\n *Chance .*cluster: no.*Text.NewGuid")),
+             qPrintable(explained));
 
     workspace.dataflow(R"([Load] shared T = Csv.Document(File.Contents("a.csv"));)");
     configure(workspace, "'runOn': 'cluster', 'cluster': {'url': '" + spark().url() + "', 'program': '/no/millrace'}");
