@@ -63,7 +63,12 @@ class Session:
                 printed.write("" if value is None else repr(value))
             output: Json = {"status": "ok", "data": {"text/plain": printed.getvalue().rstrip()}}
         except Exception as error:
-            output = {"status": "error", "ename": type(error).__name__, "evalue": str(error), "traceback": traceback.format_exception(error)}
+            output = {
+                "status": "error",
+                "ename": type(error).__name__,
+                "evalue": str(error),
+                "traceback": traceback.format_exception(error),
+            }
         statement.update(output=output, state="available")
 
 

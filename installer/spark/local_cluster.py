@@ -20,7 +20,9 @@ import pyspark  # type: ignore[import-not-found]
 FOLDER = Path(sys.argv[1]).resolve()
 WORKERS = 2
 # They only keep books, so they need to start quickly and not to run fast.
-DAEMON_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.master.rest.enabled=false -Dspark.ui.killEnabled=false"
+DAEMON_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.master.rest.enabled=false -Dspark.ui.killEnabled=false"
+)
 
 
 def free_port() -> str:
@@ -54,7 +56,9 @@ def launch(name: str, command: list[str]) -> subprocess.Popen[bytes]:
         "PYSPARK_PYTHON": sys.executable,
     }
     with (FOLDER / f"{name}.log").open("ab") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log, cwd=FOLDER, env=os.environ | variables, process_group=0)
+        process = subprocess.Popen(
+            command, stdout=log, stderr=log, cwd=FOLDER, env=os.environ | variables, process_group=0
+        )
     (FOLDER / f"{name}.pid").write_text(str(process.pid))
     return process
 

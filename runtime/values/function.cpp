@@ -84,7 +84,8 @@ Value withRecipe(const Value& function, Recipe recipe) {
     const auto* native = function.is(Kind::Function) && !function.isAnnotated()
                              ? dynamic_cast<const NativeFunction*>(&function.function())
                              : nullptr;
-    return native != nullptr && native->isPure() ? native->with(std::move(recipe)) : function;
+    return native != nullptr && native->isPure() && native->recipe() == nullptr ? native->with(std::move(recipe))
+                                                                                : function;
 }
 
 FunctionMaker::FunctionMaker(const char* name, Make make) noexcept

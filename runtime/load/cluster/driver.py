@@ -68,7 +68,9 @@ def ask_worker(request: Json, rows: str, warnings: Any) -> tuple[Json, str]:
     if process is None or process.poll() is not None:
         try:
             environment = {**os.environ, "TZ": settings["zone"]}
-            process = subprocess.Popen([program, "worker"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            process = subprocess.Popen(
+                [program, "worker"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            )
         except OSError as error:
             raise refusal(f"The workers cannot run Millrace at '{program}': {error.strerror}.") from None
     assert process.stdin and process.stdout
@@ -96,7 +98,14 @@ def read_text(view: Json, settings: Json, batches: Iterator[Any], warnings: Any)
     import pyarrow as pa  # type: ignore[import-untyped]
     import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-    plain = {"BOOLEAN": pa.bool_(), "BIGINT": pa.int64(), "DOUBLE": pa.float64(), "DATE": pa.date32(), "STRING": pa.string(), "BINARY": pa.binary()}
+    plain = {
+        "BOOLEAN": pa.bool_(),
+        "BIGINT": pa.int64(),
+        "DOUBLE": pa.float64(),
+        "DATE": pa.date32(),
+        "STRING": pa.string(),
+        "BINARY": pa.binary(),
+    }
 
     def column(batch: Any, position: Any, name: str) -> Any:
         kind = plain[name] if name in plain else pa.decimal128(38, int(name[len("DECIMAL(38,") : -1]))
@@ -105,7 +114,9 @@ def read_text(view: Json, settings: Json, batches: Iterator[Any], warnings: Any)
 
     names = [f"p{i}" for i in range(len(view["columns"]))] + ["file_index", "row_index"]
     for index in (index for batch in batches for index in batch.column(0).to_pylist()):
-        with tempfile.TemporaryDirectory(prefix="millrace-", dir=os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None) as folder:
+        with tempfile.TemporaryDirectory(
+            prefix="millrace-", dir=os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None
+        ) as folder:
             copy, _ = ask_worker({**view["files"][index], "folder": folder, "worker": settings}, "", warnings)
             for batch in (batch for path in copy["files"] for batch in pq.ParquetFile(path).iter_batches(32768)):
                 columns = [column(batch, copy["columns"][i][part], kind) for i, part, kind in view["columns"]]
@@ -129,7 +140,11 @@ def outcome_of(error: Exception) -> Json:
         return {"refusal": "Spark does not take the job: " + text.splitlines()[0][:300]}
     if "MILLRACE-BAD-ROW" in text:
         return {"badRow": True}
-    causes = [line.strip() for line in text.splitlines() if re.match(r"(: |Caused by: |\[)?[\w.]*(Exception|Error|\w\])", line)]
+    causes = [
+        line.strip()
+        for line in text.splitlines()
+        if re.match(r"(: |Caused by: |\[)?[\w.]*(Exception|Error|\w\])", line)
+    ]
     return {"failure": (causes[-1] if causes else text.strip().split("\n")[0]).removeprefix("Caused by: ")[:600]}
 
 
@@ -165,14 +180,21 @@ class Job:
             try:
                 system, path = self.path(address)
                 status = system.getFileStatus(path)
-                if each.get("size") in (None, status.getLen()) and each.get("modified") in (None, status.getModificationTime() // 1000):
+                if each.get("size") in (None, status.getLen()) and each.get("modified") in (
+                    None,
+                    status.getModificationTime() // 1000,
+                ):
                     continue
                 why = " It has another file there."
             except Exception as error:
                 why = "" if "FileNotFound" in str(error) else " " + outcome_of(error).get("failure", "")
             if each in output:
                 is_staged = "/.millrace/staging/" in address
-                place = "this machine's staging folder. Turn staging off, and give each column a type" if is_staged else f"'{self.spec['output']['folder']}'"
+                place = (
+                    "this machine's staging folder. Turn staging off, and give each column a type"
+                    if is_staged
+                    else f"'{self.spec['output']['folder']}'"
+                )
                 return {"refusal": f"The cluster does not see {place}.{why}"}
             return {"unseen": address, "refusal": f"The cluster does not see '{address}'.{why}"}
         return {}
@@ -195,10 +217,15 @@ class Job:
             lines = functions.split(functions.lit(view["lines"]), r"\|")
             return session.range(0, 1, 1, 1).select(functions.posexplode(lines).alias("place", "line"))
         count, settings, warnings = len(view["files"]), self.spec["worker"], self.warnings
-        columns = [f"p{i} {kind}" for i, (_, _, kind) in enumerate(view["columns"])] + ["file_index BIGINT", "row_index BIGINT"]
+        columns = [f"p{i} {kind}" for i, (_, _, kind) in enumerate(view["columns"])] + [
+            "file_index BIGINT",
+            "row_index BIGINT",
+        ]
         # A task for each file, unless they are so small that starting one would take longer.
         tasks = min(count, max(self.context.defaultParallelism, self.spec["textBytes"] // (3 * SMALL_BYTES)))
-        return session.range(0, count, 1, tasks).mapInArrow(lambda batches: read_text(view, settings, batches, warnings), ", ".join(columns))
+        return session.range(0, count, 1, tasks).mapInArrow(
+            lambda batches: read_text(view, settings, batches, warnings), ", ".join(columns)
+        )
 
     def rows(self) -> Any:
         session = self.spark.newSession()
@@ -283,7 +310,9 @@ class Job:
         with contextlib.suppress(OSError, ValueError):
             for number in sorted(numbers - self.ended_stages):
                 attempts = self.monitor(f"stages/{number}?details=false")
-                found += [self.stage(each) for each in attempts if "submissionTime" in each and each["status"] != "SKIPPED"]
+                found += [
+                    self.stage(each) for each in attempts if "submissionTime" in each and each["status"] != "SKIPPED"
+                ]
                 if all(each["status"] in ("COMPLETE", "SKIPPED") and each["numActiveTasks"] == 0 for each in attempts):
                     self.ended_stages.add(number)
         return found
@@ -324,7 +353,11 @@ class Job:
                 self.move_files()
             except Exception as error:
                 self.outcome = outcome_of(error)
-        return {"stages": self.stages(has_ended), "outcome": self.outcome if has_ended else {}, "nowMs": time.time() * 1000}
+        return {
+            "stages": self.stages(has_ended),
+            "outcome": self.outcome if has_ended else {},
+            "nowMs": time.time() * 1000,
+        }
 
 
 def quoted(name: str) -> str:

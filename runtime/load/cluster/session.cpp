@@ -23,7 +23,7 @@ namespace {
 
 /// The text of driver.py.
 const char* const driverScript =
-#include "driver_script.inc"
+#include <driver_script.inc>
     ;
 
 /// The stages and the tasks of one job. The driver tells only of those that have changed, and by its own clock.

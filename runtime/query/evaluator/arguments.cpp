@@ -71,8 +71,9 @@ int codePageOf(const Value& encoding) {
 }
 
 const Value& splitByNothing() {
-    static const Value whole =
-        makePureFunction(Signature::of({"line"}), [](Arguments a) { return makeList(std::vector<Lazy>{a[0]}); });
+    static const Value whole = withRecipe(
+        makePureFunction(Signature::of({"line"}), [](Arguments a) { return makeList(std::vector<Lazy>{a[0]}); }),
+        {"Splitter.SplitByNothing", {}});
     return whole;
 }
 

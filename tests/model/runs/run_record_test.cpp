@@ -63,7 +63,7 @@ private slots:
                        "'engine': 'folded', 'slot': 0, 'readyMs': 1.5, 'startMs': 2, 'endMs': null,"
                        "'phases': [{'name': 'write', 'startMs': 3, 'endMs': null}],"
                        "'rowsWritten': 5000000000, 'rowsSetAside': 0, 'bytesWritten': 0, 'cpuMs': 0, 'warnings': [], "
-                       "'filesSetAside': [], 'checks': [], 'emptied': [], 'reason': null, "
+                       "'filesSetAside': [], 'checks': [], 'emptied': [], 'reason': null, 'cluster': null, "
                        "'spentMs': null, 'steps': [], 'sources': [], 'error': null}]}")
                 .replace('\'', '"');
         QCOMPARE(QJsonDocument(toJson(run)).toJson(), QJsonDocument::fromJson(expected).toJson());
