@@ -174,8 +174,8 @@ void ClusterTest::flightsRefreshesThere() {
     writeSamples(workspace.path());
     const auto digest = [&] {
         return runMillrace({"sql", workspace.path("Lake.Lakehouse"), "--format", "csv", "-e",
-                            "SELECT count(*), sum(hash(t)) FROM late_flights t UNION ALL SELECT count(*), "
-                            "sum(hash(state, month, flights, round(mean_delay, 9))) FROM DelayByState ORDER BY 1"})
+                            ("SELECT count(*), sum(hash(t)) FROM late_flights t UNION ALL SELECT count(*), "
+                             "sum(hash(state, month, flights, round(mean_delay, 9))) FROM DelayByState ORDER BY 1")})
             .output;
     };
     const Finished done =

@@ -36,7 +36,7 @@ void KqlCommandsTest::shortcutsAreCreatedAlteredAndDropped() {
     QVERIFY(db.ask(".create-or-alter external table own kind=delta ('Db.KQLDatabase/Tables/Own')")
                 .contains("already exists"));
     QVERIFY(db.ask(".create external table X kind=delta ('Lake.Lakehouse')").contains("no Delta table"));
-    QVERIFY(db.ask(".create external table X kind=delta ('abfss://a@b/c')").contains("not to a server"));
+    QVERIFY(db.ask(".create external table X kind=delta ('ftp://b/c')").contains("knows no storage"));
     QVERIFY(
         db.ask(".create external table ['../X'] kind=delta ('Db.KQLDatabase/Tables/Own')").contains("A name cannot"));
     db.ask(".create-or-alter external table ['My table'] kind=delta ('Db.KQLDatabase/Tables/Own')");
