@@ -3,6 +3,7 @@
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/folding/symbols.h"
+#include "runtime/query/plan/same_list.h"
 
 namespace millrace::plan {
 namespace {
@@ -56,8 +57,7 @@ Symbol GroupSymbols::asList(const Symbol& symbol) const {
     if (list == nullptr) {
         return symbol;
     }
-    const Scalar::Routine same{
-        [](std::span<const m::Lazy> items) { return items[0]; }, {}, input_.columns[list->column].proven};
+    const Scalar::Routine same{SameList(), {}, input_.columns[list->column].proven};
     const ScalarPtr all = makeScalar(same, {makeScalar(Items, {cellAt(list->column)})});
     return list->distinct ? plan::call((*m::host().library)["List.Distinct"], {all}) : all;
 }

@@ -8,6 +8,7 @@
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/plan/field_of.h"
 #include "runtime/query/plan/nodes.h"
+#include "runtime/query/plan/same_list.h"
 #include "runtime/query/spark/refusal.h"
 #include "runtime/values/binary.h"
 #include "runtime/values/list.h"
@@ -48,6 +49,9 @@ m::Proven provenOf(const QJsonValue& json) {
 QJsonObject FormulaWriter::write(const Scalar& scalar) {
     m::checkStack();
     const m::SiteScope site(scalar.site.document != nullptr ? scalar.site : m::currentSite);
+    if (const auto* code = scalar.as<Scalar::Routine>(); code && code->run.target<plan::SameList>() != nullptr) {
+        return write(*scalar.operands[0]);
+    }
     QJsonObject json = node(scalar);
     QJsonArray operands;
     std::ranges::transform(scalar.operands, std::back_inserter(operands),
