@@ -205,7 +205,10 @@ std::optional<plan::StagedTable> ClusterWriter::stage(const m::Table& table, con
         }
         staged.scan.order = store(unlessError(rows.fault, query.ordinal(rows)));
         staged.scan.width = int(items.size());
-        return described(job, rows, items, names);
+        QJsonObject json = described(job, rows, items, names);
+        // In this version, ordinals take next to no room.
+        json["options"] = QJsonObject{{"parquet.writer.version", "v2"}};
+        return json;
     });
     QStringList names;
     for (const plan::ExportedFile& file : files) {

@@ -38,6 +38,8 @@ SETTINGS = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.timestampType": "TIMESTAMP_LTZ",
+    # Otherwise the workers compile each job's code anew, and start a Python for it.
+    "spark.sql.artifact.isolation.enabled": "false",
     "spark.sql.variable.substitute": "false",
     "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.files.ignoreCorruptFiles": "false",
@@ -153,8 +155,9 @@ def milliseconds(stamp: str) -> float:
 
 
 class Job:
-    def __init__(self, spark: Any, spec: Json) -> None:
+    def __init__(self, spark: Any, spec: Json, schemas: dict[str, Any]) -> None:
         self.spec = spec
+        self.schemas = schemas
         self.spark = spark
         self.context = spark.sparkContext
         self.warnings = self.context.accumulator(set(), Texts())
@@ -203,6 +206,8 @@ class Job:
         reader = session.read.option("recursiveFileLookup", "true")
         if view["columns"]:
             reader = reader.schema(", ".join(f"{quoted(name)} {kind}" for name, kind in view["columns"]))
+        elif schema := self.schemas.get(os.path.basename(view["files"][0])):
+            reader = reader.schema(schema)
         rows = reader.parquet(*(re.sub(r"([*?\[\]{}\\])", r"\\\1", file) for file in view["files"]))
         if len(rows.inputFiles()) != len(view["files"]):
             raise refusal("Spark passes over a file whose name starts with _ or a full stop.")
@@ -250,7 +255,8 @@ class Job:
         rows = rows.toDF(*self.spec["names"]).observe(counted, functions.count(functions.lit(1)).alias("rows"))
         if self.is_cancelled:
             return {"failure": "The job was cancelled."}
-        rows.write.parquet(self.spec["output"]["work"])
+        rows.write.options(**self.spec.get("options", {})).parquet(self.spec["output"]["work"])
+        self.schemas[os.path.basename(self.file(0))] = rows.schema
         return {"rows": counted.get["rows"]}
 
     def run(self) -> None:
@@ -283,13 +289,16 @@ class Job:
             system, work = self.path(self.spec["output"]["work"])
             system.delete(work, True)
 
+    def file(self, number: int) -> str:
+        output = self.spec["output"]
+        return f"{output['folder']}/{output['prefix']}{number}.parquet"
+
     def move_files(self) -> None:
         """Only while Millrace asks, so that no file turns up in a table's folder after it has gone."""
-        output = self.spec["output"]
-        system, work = self.path(output["work"])
+        system, work = self.path(self.spec["output"]["work"])
         parts = [each.getPath() for each in system.listStatus(work) if each.getPath().getName().startswith("part-")]
         for number, part in enumerate(parts):
-            if not system.rename(part, self.path(f"{output['folder']}/{output['prefix']}{number}.parquet")[1]):
+            if not system.rename(part, self.path(self.file(number))[1]):
                 raise OSError(f"It cannot move {part.toString()}.")
         self.outcome["files"] = len(parts)
         self.remove_work()
@@ -374,6 +383,8 @@ class Driver:
         self.spark = spark
         self.jobs: dict[str, Job] = {}
         self.archives: set[str] = set()
+        # Of what the jobs have written, by the name of its first file. Spark would run a job to find it.
+        self.schemas: dict[str, Any] = {}
 
     def call(self, method: str, argument: str) -> None:
         print(json.dumps(getattr(self, method)(json.loads(base64.b64decode(argument)))))
@@ -401,14 +412,11 @@ class Driver:
     def start(self, spec: Json) -> Json:
         if spec["kernels"] or spec["textBytes"]:
             spec["worker"] = self.with_program(spec["worker"])
-        self.jobs[spec["id"]] = Job(self.spark, spec)
+        self.jobs[spec["id"]] = Job(self.spark, spec, self.schemas)
         return {}
 
     def poll(self, named: Json) -> Json:
-        job = self.jobs[named["id"]]
-        # Not for long, since the statements of other jobs wait behind this one.
-        job.thread.join(0.1)
-        return job.news()
+        return self.jobs[named["id"]].news()
 
     def cancel(self, named: Json) -> Json:
         job = self.jobs.get(named["id"])

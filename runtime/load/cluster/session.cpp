@@ -109,6 +109,7 @@ QJsonObject Session::workerSettings() const {
 }
 
 QJsonObject Session::run(QJsonObject job, const Progress& progress) {
+    using std::chrono::milliseconds;
     constexpr int mostMissedAnswers = 2;
     const QJsonObject named{{"id", "millrace-" + QUuid::createUuid().toString(QUuid::Id128)}};
     job["id"] = named["id"];
@@ -121,8 +122,12 @@ QJsonObject Session::run(QJsonObject job, const Progress& progress) {
         return news["outcome"].toObject();
     };
     try {
+        const auto started = std::chrono::steady_clock::now();
         call("start", job, m::stopToken());
         for (int missed = 0;;) {
+            // Each question costs the driver some time, so a long job is asked less often.
+            const auto share = duration_cast<milliseconds>(std::chrono::steady_clock::now() - started) / 20;
+            m::pause(std::clamp(share, milliseconds(60), milliseconds(500)));
             try {
                 if (QJsonObject outcome = follow(call("poll", named, m::stopToken())); !outcome.isEmpty()) {
                     return outcome;

@@ -81,16 +81,17 @@ QJsonObject Job::toJson(const QString& select) const {
 
 std::optional<Relation> Job::source(const m::Table& table, plan::Order order) {
     const plan::Node& node = table.node();
+    const bool isSmall = node.bulkBytes <= mostSentBytes / 10;
     if (const auto* scan = node.as<plan::ParquetScan>()) {
-        return isSent(table, scan->files) || (scan->isBuffer && node.bulkBytes <= mostSentBytes / 10)
-                   ? sent(table)
-                   : parquet(table, *scan);
+        return isSent(table, scan->files) || (scan->isBuffer && isSmall) ? sent(table) : parquet(table, *scan);
     }
     if (const std::vector<plan::Part> parts = textPartsOf(table); !parts.empty()) {
         QStringList files;
         std::ranges::transform(parts, std::back_inserter(files),
                                [](const plan::Part& part) { return textOf(part)->file(); });
-        return files.contains(QString()) || isSent(table, files) ? sent(table) : text(table, parts);
+        // One small file is sent sooner than Millrace starts on a worker.
+        return files.contains(QString()) || isSent(table, files) || (files.size() == 1 && isSmall) ? sent(table)
+                                                                                                   : text(table, parts);
     }
     if (node.readsServer || node.as<plan::ServerScan>()) {
         refuse("The cluster reads files and Delta tables, and no database.");
