@@ -2,19 +2,18 @@
 #include "app/output.h"
 #include "model/failure.h"
 #include "model/schedule/scheduler.h"
+#include "runtime/connectors/objects/finder.h"
 #include "runtime/languages/infer/proposal.h"
+#include "runtime/load/cluster/worker.h"
 #include "runtime/load/dataflows/samples.h"
+#include "runtime/platform/process.h"
 #include "runtime/platform/threads.h"
-
-#include <CLI/CLI.hpp>
 
 #include <QCoreApplication>
 #include <QFileInfo>
 
-#include "runtime/connectors/objects/finder.h"
-#include "runtime/connectors/objects/sign_in.h"
-#include "runtime/load/cluster/worker.h"
-#include "runtime/platform/process.h"
+#include <CLI/CLI.hpp>
+
 #include <iostream>
 #include <thread>
 
@@ -398,7 +397,7 @@ int runCommandLine(int argc, char** argv, const GuiHooks& gui) {
             printError("'" + line.path + "' is neither a command nor a folder. Run with --help for the commands.");
             return exitWrongUsage;
         }
-        objects::requireApprovals();
+
         return runGuarded([&] { return gui.openWindow(argc, argv, line.path); });
     }
     if (line.paints) {

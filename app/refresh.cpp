@@ -5,9 +5,9 @@
 #include "runtime/load/notifications/notifying.h"
 #include "runtime/platform/terminal.h"
 
+#include <QFile>
 #include <QJsonDocument>
 
-#include <QFile>
 #include <cstdio>
 #include <span>
 

@@ -3,6 +3,7 @@
 #include "model/failure.h"
 
 #include <QUrl>
+
 #include <array>
 
 namespace millrace {

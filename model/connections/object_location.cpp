@@ -16,6 +16,10 @@ QString firstVariable(std::initializer_list<const char*> names) {
     return set == names.end() ? QString() : qEnvironmentVariable(*set).trimmed();
 }
 
+QString s3EndpointInVariables() {
+    return firstVariable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+}
+
 /// An address taken apart. A name in object storage may hold what a URL would have to escape, so this is no QUrl.
 struct Parts {
     QString scheme;
@@ -80,7 +84,10 @@ ObjectLocation atWebAddress(Parts parts, const QString& endpoint) {
     static const QRegularExpression amazon(R"(\A(?:(.+)\.)?s3(?:[.-][\w-]+)?\.amazonaws\.com\z)");
     if (const QRegularExpressionMatch match = amazon.match(parts.host); match.hasMatch()) {
         const QString bucket = match.hasCaptured(1) ? match.captured(1) : parts.takeName();
-        return inS3(endpoint, bucket, parts.names);
+        // Without an endpoint, it would be read again as one at the server of the variables.
+        const bool isNamed = endpoint.isEmpty() && !s3EndpointInVariables().isEmpty();
+        return inS3(isNamed ? "https://" + parts.host.mid(match.hasCaptured(1) ? bucket.size() + 1 : 0) : endpoint,
+                    bucket, parts.names);
     }
     const AzurePlace place = AzurePlace::of(parts.origin() + '/' + QUrl::toPercentEncoding(parts.names.value(0)));
     if (place.container.isEmpty()) {
@@ -93,8 +100,7 @@ ObjectLocation atWebAddress(Parts parts, const QString& endpoint) {
 ObjectLocation locationAt(Parts parts, const QString& endpoint) {
     const QString& scheme = parts.scheme;
     if (scheme == "s3" || scheme == "s3a") {
-        return inS3(endpoint.isEmpty() ? firstVariable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}) : endpoint,
-                    parts.host, parts.names);
+        return inS3(endpoint.isEmpty() ? s3EndpointInVariables() : endpoint, parts.host, parts.names);
     }
     if (scheme.startsWith("s3:")) {
         const QString bucket = parts.takeName();

@@ -2,9 +2,9 @@
 
 #include "model/dataflow/check.h"
 #include "model/dataflow/partitioning.h"
+#include "model/dataflow/run_on.h"
 #include "model/m/syntax.h"
 
-#include "model/dataflow/run_on.h"
 #include <QStringList>
 
 namespace millrace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 
 /// The side of the advice that needs the dataflow itself.
 namespace millrace {

@@ -1,9 +1,9 @@
 #include "model/runs/exports.h"
 
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
+#include "model/runs/advice/what_if.h"
 #include "model/runs/comparison.h"
 #include "model/runs/run_json.h"
-#include "model/runs/what_if.h"
 #include "model/runs/workspace_runs.h"
 
 #include <QJsonArray>

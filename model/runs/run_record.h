@@ -1,12 +1,12 @@
 #pragma once
 
+#include "model/runs/cluster_work.h"
 #include "model/runs/profile.h"
 
 #include <QDateTime>
 #include <QMap>
 #include <QStringList>
 
-#include "model/runs/cluster_work.h"
 #include <memory>
 #include <optional>
 #include <vector>

@@ -1,15 +1,15 @@
 #include "runtime/platform/process.h"
 
+#include <QCoreApplication>
 #include <QFile>
 
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <csignal>
 #include <ctime>
 #include <limits>
-
-#include <QCoreApplication>
-#include <cerrno>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 namespace millrace::platform {
 namespace {

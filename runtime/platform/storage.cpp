@@ -3,6 +3,7 @@
 #include "runtime/platform/local_storage.h"
 
 #include <QDir>
+
 #include <atomic>
 #include <map>
 #include <mutex>

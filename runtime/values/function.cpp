@@ -91,6 +91,10 @@ Value withRecipe(const Value& function, Recipe recipe) {
 FunctionMaker::FunctionMaker(const char* name, Make make) noexcept
     : name_(name), make_(make), next_(std::exchange(lastMaker, this)) {}
 
+Value FunctionMaker::operator()(const std::vector<Value>& arguments) const {
+    return dynamic_cast<const NativeFunction&>(make_(arguments).function()).with({name_, arguments});
+}
+
 const FunctionMaker* FunctionMaker::named(const QString& name) {
     const FunctionMaker* maker = lastMaker;
     while (maker != nullptr && name != maker->name_) {

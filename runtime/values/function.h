@@ -76,7 +76,7 @@ Value makePureFunction(Signature signature, std::function<Value(Arguments)> body
 /// One that `makePureFunction` has made, with its recipe. Any other value stays as it is.
 Value withRecipe(const Value& function, Recipe recipe);
 
-/// Makes pure functions of one kind from plain values. It is a constant of its file, so each process has it.
+/// Makes functions of one kind from plain values. It is a constant of its file, so each process has it.
 class FunctionMaker {
 public:
     using Make = Value (*)(Arguments);
@@ -87,9 +87,7 @@ public:
     static const FunctionMaker* named(const QString& name);
 
     const char* name() const { return name_; }
-    Value operator()(const std::vector<Value>& arguments) const {
-        return withRecipe(make_(arguments), {name_, arguments});
-    }
+    Value operator()(const std::vector<Value>& arguments) const;
 
 private:
     const char* name_;

@@ -8,9 +8,11 @@
 #include <QJsonObject>
 #include <QRandomGenerator>
 #include <QTest>
-#include <filesystem>
+
 #include <linux/capability.h>
 #include <sys/prctl.h>
+
+#include <filesystem>
 #include <thread>
 
 namespace millrace::test {

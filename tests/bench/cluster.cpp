@@ -86,7 +86,8 @@ QString derived(const QString& rows) {
 const QString derivedSql = "SELECT *, price * quantity AS total FROM orders WHERE quantity > 2";
 
 QString csvFiles() {
-    return R"(Table.TransformColumnTypes(Table.Combine(List.Transform(Folder.Files("in")[Content], each Table.PromoteHeaders(Csv.Document(_)))), )" +
+    return R"(Table.TransformColumnTypes(Table.Combine(List.Transform(Folder.Files("in")[Content],
+        each Table.PromoteHeaders(Csv.Document(_)))), )" +
            Orders::mTypes() + ')';
 }
 

@@ -1,6 +1,6 @@
+#include "runtime/connectors/objects/finder.h"
 #include "tests/support/suite.h"
 
-#include "runtime/connectors/objects/finder.h"
 #include <QCoreApplication>
 
 int main(int argc, char** argv) {

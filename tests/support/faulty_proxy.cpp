@@ -27,22 +27,12 @@ bool sendAll(int connection, const QByteArray& bytes) {
 
 } // namespace
 
-FaultyProxy::FaultyProxy(int serverPort, std::chrono::milliseconds delay)
-    : serverPort_(serverPort), delay_(delay), listener_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    sockaddr_in address = loopback(0);
-    socklen_t size = sizeof address;
-    auto* general = reinterpret_cast<sockaddr*>(&address);
-    if (::bind(listener_, general, size) != 0 || ::listen(listener_, SOMAXCONN) != 0 ||
-        ::getsockname(listener_, general, &size) != 0) {
-        throw std::runtime_error("Cannot listen on loopback.");
-    }
-    port_ = ntohs(address.sin_port);
+FaultyProxy::FaultyProxy(int serverPort, std::chrono::milliseconds delay) : serverPort_(serverPort), delay_(delay) {
     accepting_ = std::jthread([this](const std::stop_token& stop) { accept(stop); });
 }
 
 FaultyProxy::~FaultyProxy() {
     accepting_ = {};
-    ::close(listener_);
 }
 
 void FaultyProxy::setRule(Rule rule) {
@@ -53,8 +43,8 @@ void FaultyProxy::setRule(Rule rule) {
 void FaultyProxy::accept(const std::stop_token& stop) {
     std::list<std::jthread> relays;
     while (!stop.stop_requested()) {
-        if (pollfd waiting{listener_, POLLIN, 0}; ::poll(&waiting, 1, 20) > 0) {
-            relays.emplace_back([this, stop, client = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)] {
+        if (pollfd waiting{listener_.socket, POLLIN, 0}; ::poll(&waiting, 1, 20) > 0) {
+            relays.emplace_back([this, stop, client = ::accept4(listener_.socket, nullptr, nullptr, SOCK_CLOEXEC)] {
                 const int server = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
                 const sockaddr_in address = loopback(serverPort_);
                 if (::connect(server, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/support/listener.h"
+
 #include <QString>
 
 #include <atomic>
@@ -30,7 +32,7 @@ public:
     FaultyProxy& operator=(const FaultyProxy&) = delete;
     ~FaultyProxy();
 
-    QString url() const { return "http://127.0.0.1:" + QString::number(port_); }
+    QString url() const { return "http://127.0.0.1:" + QString::number(listener_.port); }
     void setRule(Rule rule);
 
     std::atomic<int> requests = 0;
@@ -44,8 +46,7 @@ private:
 
     int serverPort_;
     std::chrono::milliseconds delay_;
-    int listener_;
-    int port_ = 0;
+    Listener listener_;
     std::mutex mutex_;
     Rule rule_;
     std::jthread accepting_;

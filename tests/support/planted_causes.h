@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 #include "tests/support/postgres_server.h"
 #include "tests/support/test_workspace.h"
 #include "tests/support/web_server.h"

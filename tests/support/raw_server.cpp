@@ -12,26 +12,16 @@
 
 namespace millrace::test {
 
-RawServer::RawServer(std::function<QByteArray(const QByteArray&)> answer)
-    : answer_(std::move(answer)), listener_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    auto* general = reinterpret_cast<sockaddr*>(&address);
-    if (::bind(listener_, general, size) != 0 || ::listen(listener_, SOMAXCONN) != 0 ||
-        ::getsockname(listener_, general, &size) != 0) {
-        throw std::runtime_error("Cannot listen on loopback.");
-    }
-    port_ = ntohs(address.sin_port);
+RawServer::RawServer(std::function<QByteArray(const QByteArray&)> answer) : answer_(std::move(answer)) {
     thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
 }
 
 RawServer::~RawServer() {
     thread_ = {};
-    ::close(listener_);
 }
 
 QString RawServer::url(const QString& path) const {
-    return "http://127.0.0.1:" + QString::number(port_) + path;
+    return "http://127.0.0.1:" + QString::number(listener_.port) + path;
 }
 
 void RawServer::serve(const std::stop_token& stop) {
@@ -42,11 +32,11 @@ void RawServer::serve(const std::stop_token& stop) {
         for (const auto& [connection, head] : heads) {
             watched.push_back({connection, POLLIN, 0});
         }
-        watched.push_back({listener_, POLLIN, 0});
+        watched.push_back({listener_.socket, POLLIN, 0});
         ::poll(watched.data(), watched.size(), 20);
         for (const pollfd& each : watched) {
-            if (each.revents != 0 && each.fd == listener_) {
-                heads[::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)];
+            if (each.revents != 0 && each.fd == listener_.socket) {
+                heads[::accept4(listener_.socket, nullptr, nullptr, SOCK_CLOEXEC)];
                 mostConnections_ = std::max(mostConnections_.load(), int(heads.size()));
             } else if (each.revents != 0 && !receive(each.fd, heads[each.fd])) {
                 ::close(each.fd);

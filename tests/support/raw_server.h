@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/support/listener.h"
+
 #include <QString>
 
 #include <atomic>
@@ -28,8 +30,7 @@ private:
     bool receive(int connection, QByteArray& head);
 
     std::function<QByteArray(const QByteArray&)> answer_;
-    int listener_;
-    int port_ = 0;
+    Listener listener_;
     std::atomic<int> requests_ = 0;
     std::atomic<int> mostConnections_ = 0;
     std::jthread thread_;

@@ -1,8 +1,8 @@
+#include "runtime/connectors/objects/finder.h"
 #include "tests/support/suite.h"
 #include "ui/kit/jobs/job.h"
 #include "ui/kit/theme/theme.h"
 
-#include "runtime/connectors/objects/finder.h"
 #include <QApplication>
 #include <QTemporaryDir>
 

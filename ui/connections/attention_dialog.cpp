@@ -10,12 +10,12 @@
 #include "ui/document/document.h"
 #include "ui/kit/dialogs/dialog.h"
 #include "ui/kit/dialogs/path_picker.h"
+#include "ui/kit/dialogs/store_dialog.h"
 #include "ui/kit/text/wording.h"
 #include "ui/kit/theme/item_glyph.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
-#include "ui/kit/dialogs/store_dialog.h"
 #include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>

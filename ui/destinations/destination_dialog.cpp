@@ -73,12 +73,12 @@ private:
         form_->setTarget({picker_->isDefault() ? document_.dataflow().defaultDestination() : std::nullopt, isFile,
                           isFile ? QString() : existing});
         const Address address = picker_->address().value_or(Address());
-        const bool inDatabase = address.database != Address::Database::None;
-        setLook(outcome_, (existing.isEmpty() && !inDatabase) || staysInPlace() ? "muted" : "warning");
+        const bool mayExist = address.database != Address::Database::None || !picker_->knowsIfItExists();
+        setLook(outcome_, (existing.isEmpty() && !mayExist) || staysInPlace() ? "muted" : "warning");
         const QString place = address.text();
         if (address.table.isEmpty() && address.file.isEmpty()) {
             outcome_->clear();
-        } else if (inDatabase) {
+        } else if (mayExist) {
             outcome_->setText(tr("A refresh creates %1, or changes it if it exists.").arg(place));
         } else if (existing.isEmpty()) {
             outcome_->setText(tr("The first refresh creates %1.").arg(place));

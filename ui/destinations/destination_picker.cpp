@@ -1,6 +1,8 @@
 #include "ui/destinations/destination_picker.h"
 
 #include "runtime/connectors/excel/writing/workbook_writer.h"
+#include "runtime/platform/remote_storage.h"
+#include "runtime/values/context/context.h"
 #include "ui/destinations/database_fields.h"
 #include "ui/destinations/store_picker.h"
 #include "ui/document/destination_label.h"
@@ -31,6 +33,21 @@ QString keyOf(Address::Database database) {
 
 bool hasSchemas(Address::Database database) {
     return database != Address::Database::MySql && database != Address::Database::Sqlite;
+}
+
+/// Also for a store whose store.json cannot be read.
+bool isOnServer(const QString& path) {
+    try {
+        return platform::remoteStorageOf(path) != nullptr;
+    } catch (const Failure&) {
+        return true;
+    }
+}
+
+bool holdsDestination(const QString& path, bool isFile) {
+    const std::optional<platform::Entry> found =
+        platform::storageOf(path).describe(isFile ? path : path + "/_delta_log");
+    return found && found->isFolder != isFile;
 }
 
 /// Against a stretch of 1, which takes the room only while the widget is hidden.
@@ -234,15 +251,45 @@ std::optional<CsvSettings> DestinationPicker::csv() const {
     return CsvSettings{delimiter_->currentData().toString(), encoding_->currentData().toInt()};
 }
 
-QString DestinationPicker::existing() const {
+/// Of the table's folder, or of the file. Empty until it has a name.
+QString DestinationPicker::path() const {
     const Address place = address().value_or(Address());
     const QDir workspace(dataflow_.workspace());
     if (!place.file.isEmpty()) {
-        return QFileInfo(workspace, place.file).isFile() ? workspace.filePath(place.file) : QString();
+        return workspace.filePath(place.file);
     }
-    const QString folder = QDir::cleanPath(
-        workspace.filePath(place.store + suffixOf(place.kind) + "/Tables/" + place.schema + '/' + place.table));
-    return !place.table.isEmpty() && QFileInfo::exists(folder + "/_delta_log") ? folder : QString();
+    return place.table.isEmpty() ? QString()
+                                 : QDir::cleanPath(workspace.filePath(place.store + suffixOf(place.kind) + "/Tables/" +
+                                                                      place.schema + '/' + place.table));
+}
+
+QString DestinationPicker::existing() const {
+    const QString own = path();
+    const bool exists = own == probed_ ? isOnServer_.value_or(false) : holdsDestination(own, isFile());
+    return exists ? own : QString();
+}
+
+void DestinationPicker::probe() {
+    const QString remote = isOnServer(path()) ? path() : QString();
+    if (remote == probed_) {
+        return;
+    }
+    probed_ = remote;
+    isOnServer_.reset();
+    probing_.cancel();
+    if (!remote.isEmpty()) {
+        probing_.start(
+            [remote, isFile = isFile()](const std::stop_token& stop) {
+                m::Context context{.stop = stop};
+                const m::ContextScope scope(context);
+                return holdsDestination(remote, isFile);
+            },
+            [this](bool exists) {
+                isOnServer_ = exists;
+                tables_->setCurrentKey(existing());
+                emit changed();
+            });
+    }
 }
 
 void DestinationPicker::check() const {
@@ -304,6 +351,7 @@ void DestinationPicker::browse() {
 }
 
 void DestinationPicker::follow() {
+    probe();
     database_->setKind(databaseKind());
     tableFields_->setVisible(store_->chosenKey().isEmpty() || databaseKind() != Address::Database::None);
     fileFields_->setVisible(store_->chosenKey() == fileKey);

@@ -32,6 +32,9 @@ public:
     /// The folder of the table, or the path of the file, if it is there already.
     QString existing() const;
 
+    /// False while a server has not said whether it is there.
+    bool knowsIfItExists() const { return probed_.isEmpty() || isOnServer_.has_value(); }
+
     /// Throws a Failure if a name is unfit.
     void check() const;
     /// Makes a new store, or keeps a database's credential.
@@ -48,6 +51,8 @@ private:
     QWidget* tableFields();
     QWidget* fileFields();
     void start(const Query& query);
+    QString path() const;
+    void probe();
     void listTablesOfStore();
     void browse();
     void follow();
@@ -70,6 +75,9 @@ private:
     QString listed_;
     std::vector<StoredTable> stored_;
     Job job_;
+    QString probed_; ///< The path, if it is in object storage.
+    std::optional<bool> isOnServer_;
+    Job probing_;
 };
 
 } // namespace millrace::ui

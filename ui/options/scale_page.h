@@ -1,9 +1,9 @@
 #pragma once
 
 #include "model/dataflow/dataflow.h"
+#include "ui/options/cluster_fields.h"
 #include "ui/options/limit_panel.h"
 
-#include "ui/options/cluster_fields.h"
 #include <QWidget>
 
 class QCheckBox;

@@ -1,7 +1,7 @@
 #include "ui/runs/run_monitor.h"
 
 #include "model/failure.h"
-#include "model/runs/what_if.h"
+#include "model/runs/advice/what_if.h"
 #include "runtime/connectors/connections/credentials.h"
 #include "runtime/load/history/history.h"
 #include "runtime/platform/process.h"

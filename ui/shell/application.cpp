@@ -1,10 +1,10 @@
 #include "ui/shell/application.h"
 
+#include "runtime/platform/process.h"
 #include "ui/console/charts/chart_file.h"
 #include "ui/runs/reports/report.h"
 #include "ui/shell/main_window.h"
 
-#include "runtime/platform/process.h"
 #include <QApplication>
 #include <QLoggingCategory>
 

@@ -1,5 +1,6 @@
 #include "ui/shell/main_window.h"
 
+#include "runtime/connectors/objects/sign_in.h"
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/load/dataflows/samples.h"
 #include "ui/help/about_dialog.h"
@@ -99,6 +100,7 @@ void MainWindow::open(const QString& path) {
     const QString workspace = isDataflow ? QFileInfo(folder).path() : folder;
     {
         const StyleBatch building;
+        objects::requireApprovalsOf(workspace);
         workspace_ = new WorkspaceView(workspace, isDataflow ? folder : QString(), program_, actions_, pages_);
         pages_->addWidget(workspace_);
     }

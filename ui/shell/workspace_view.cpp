@@ -10,6 +10,7 @@
 #include "ui/kit/dialogs/path_picker.h"
 #include "ui/kit/dialogs/progress_dialog.h"
 #include "ui/kit/dialogs/question_dialog.h"
+#include "ui/kit/dialogs/store_dialog.h"
 #include "ui/kit/theme/style_batch.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
@@ -23,7 +24,6 @@
 #include "ui/workspace/open_failure.h"
 #include "ui/workspace/workspace_tree.h"
 
-#include "ui/kit/dialogs/store_dialog.h"
 #include <QBoxLayout>
 #include <QDir>
 #include <QMenu>

@@ -1,15 +1,15 @@
 #include "ui/workspace/workspace_tree.h"
 
+#include "runtime/connectors/connections/credentials.h"
+#include "runtime/load/lineage/places.h"
 #include "runtime/load/staging/staging_area.h"
+#include "runtime/values/context/context.h"
+#include "ui/kit/dialogs/location_fields.h"
 #include "ui/kit/theme/item_glyph.h"
 #include "ui/kit/theme/status_style.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/row_list.h"
 
-#include "runtime/connectors/connections/credentials.h"
-#include "runtime/load/lineage/places.h"
-#include "runtime/values/context/context.h"
-#include "ui/kit/dialogs/location_fields.h"
 #include <QCollator>
 #include <QKeyEvent>
 #include <QMenu>

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "model/connections/object_location.h"
 #include "model/runs/last_outcomes.h"
 #include "runtime/connectors/workspace/workspace.h"
 #include "ui/kit/jobs/job.h"
 #include "ui/kit/widgets/row_list.h"
 
-#include "model/connections/object_location.h"
 #include <QFileSystemWatcher>
 #include <QMap>
 #include <QTreeWidget>

@@ -21,10 +21,12 @@ std::map<DataSource, Approval> approvalsOf(const QString& dataflowFolder) {
     return approvals;
 }
 
-bool isApprovedAnywhere(const DataSource& source) {
+bool isApprovedIn(const QString& workspace, const DataSource& source) {
     const QJsonObject all = readUserFile(section);
-    return std::any_of(all.begin(), all.end(),
-                       [&](const QJsonValue& listed) { return words.indexOf(listed[source.name].toString()) > 0; });
+    return std::ranges::any_of(all.keys(), [&](const QString& folder) {
+        return (folder == workspace || folder.section('/', 0, -2) == workspace) &&
+               words.indexOf(all[folder][source.name].toString()) > 0;
+    });
 }
 
 void setApproval(const QString& dataflowFolder, const DataSource& source, Approval approval) {

@@ -12,8 +12,8 @@ enum class Approval : std::uint8_t { None, Connect, NativeQueries };
 
 std::map<DataSource, Approval> approvalsOf(const QString& dataflowFolder);
 
-/// Whether anything at all may connect to it.
-bool isApprovedAnywhere(const DataSource& source);
+/// Whether the workspace, or any of its dataflows, may connect to it.
+bool isApprovedIn(const QString& workspace, const DataSource& source);
 
 void setApproval(const QString& dataflowFolder, const DataSource& source, Approval approval);
 

@@ -99,6 +99,17 @@ void keepCredential(const DataSource& source, const Credential& credential, Pers
     }
 }
 
+std::function<void()> restorerOfHeld(const DataSource& source) {
+    const std::scoped_lock lock(holding);
+    return [source, before = held.contains(source) ? std::optional(held[source]) : std::nullopt] {
+        const std::scoped_lock restoring(holding);
+        held.erase(source);
+        if (before) {
+            held[source] = *before;
+        }
+    };
+}
+
 void renewCredential(const DataSource& source, const Credential& credential) {
     if (const std::scoped_lock lock(holding); held.contains(source)) {
         held[source] = credential;

@@ -5,6 +5,8 @@
 
 #include <QProcessEnvironment>
 
+#include <functional>
+
 /// Finding and keeping credentials. Any thread may call these, and each throws a Failure.
 namespace millrace::connections {
 
@@ -18,6 +20,9 @@ enum class Persistence : std::uint8_t { InKeychain, UntilExit };
 
 /// An anonymous one removes what was kept.
 void keepCredential(const DataSource& source, const Credential& credential, Persistence persistence);
+
+/// Gives a function that makes this process hold what it holds for the source now, or nothing.
+std::function<void()> restorerOfHeld(const DataSource& source);
 
 /// Puts it in the place of the source's present one, wherever that is kept. A variable stays as it is.
 void renewCredential(const DataSource& source, const Credential& credential);

@@ -3,6 +3,7 @@
 #include "runtime/connectors/csv/feed.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/values/binary.h"
+
 #include <QJsonArray>
 
 namespace millrace::csv {

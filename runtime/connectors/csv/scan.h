@@ -2,6 +2,7 @@
 
 #include "runtime/connectors/csv/source.h"
 #include "runtime/values/context/readings.h"
+
 #include <QJsonObject>
 
 namespace millrace::csv {

@@ -1,7 +1,9 @@
 #include "runtime/connectors/delta/cleanup.h"
 
 #include "runtime/connectors/delta/properties.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
+
+#include <QRegularExpression>
 
 namespace millrace::delta {
 namespace {
@@ -77,7 +79,12 @@ void removeOldFiles(const Snapshot& table) {
         return;
     }
     const qint64 cutoff = retentionCutoff(table);
-    const QSet<QString> spare = spareFiles(table);
+    QSet<QString> spare = spareFiles(table);
+    if (platform::remoteStorageOf(table.folder) != nullptr) {
+        // Others share such a table, and clean up after themselves.
+        static const QRegularExpression own(R"(/part-[0-9a-f]{32}-[^/]*\z)");
+        spare.removeIf([](const QString& file) { return !file.contains(own); });
+    }
     for (const QJsonObject& tombstone : table.tombstones) {
         if (hasExpired(tombstone, cutoff) && spare.contains(fileOf(table, tombstone))) {
             platform::storageOf(table.folder).remove(fileOf(table, tombstone));

@@ -5,12 +5,12 @@
 #include "runtime/values/text/code_pages.h"
 
 #include <QDir>
+#include <QRegularExpression>
 #include <QUrl>
 
 #include <expat.h>
 #include <zip.h>
 
-#include <QRegularExpression>
 #include <charconv>
 
 namespace millrace::excel {

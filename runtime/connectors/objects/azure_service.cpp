@@ -31,7 +31,7 @@ public:
     QString listPage(const QString& prefix, const QString& marker, int most, std::vector<Object>& objects) override {
         // OneLake has no listing of a folder that is missing.
         Call call{.parameters = {{"delimiter", "/"}, {"include", "metadata"}, {"maxresults", QString::number(most)}},
-                  .expected = {404}};
+                  .expected = marker.isEmpty() ? QList{404} : QList<int>()};
         return list(std::move(call), prefix, marker, objects);
     }
 

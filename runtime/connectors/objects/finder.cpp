@@ -21,12 +21,15 @@ const platform::Storage* storageAt(const QString& root, const QString& stamp,
 }
 
 const platform::Storage* findStorage(const QString& path) {
-    static const QRegularExpression container(R"(\A(?:s3://[^/]+|s3:https?://[^/]+/[^/]+|azure:https?://[^/]+/[^/]+))");
+    // Later names may hold anything. An emulator has its account before the container.
+    static const QRegularExpression container(
+        R"(\A(?:s3://[^/]+|s3:https?://[^/]+/[^/]+|azure:https?://[^/]+/[^/]+(?:/[^/;?]+)?))");
     static const QRegularExpression store(R"(\.(?:Lakehouse|Warehouse|KQLDatabase)(?=/(?:Tables|Files)(?:/|\z)))");
-    if (!path.startsWith('/') && path.contains(container)) {
-        ObjectLocation location = ObjectLocation::of(path);
+    if (const QString start = path.startsWith('/') ? QString() : container.match(path).captured(); !start.isEmpty()) {
+        ObjectLocation location = ObjectLocation::of(start);
         location.path.clear();
-        return storageAt(location.toString(), {}, [&] { return location; });
+        return storageAt(start.startsWith("s3") ? start : location.toString(), location.endpoint,
+                         [&] { return location; });
     }
     for (const QRegularExpressionMatch& match : store.globalMatch(path)) {
         const QString folder = path.first(match.capturedEnd());

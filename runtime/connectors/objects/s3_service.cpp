@@ -113,8 +113,12 @@ public:
             describe(key).value_or(Object()).size != size) {
             throw failure(call, "the server has lost its parts");
         }
-        // Such a request may also have started a second one.
-        abortUploads(key);
+        // Such a request may also have started a second one. The file is whole whatever becomes of that.
+        try {
+            abortUploads(key);
+        } catch (const Failure&) {
+            return;
+        }
     }
 
     /// A credential need not be allowed to list uploads. They then stay for the bucket's lifecycle rules.

@@ -1,6 +1,8 @@
 #include "runtime/connectors/objects/service.h"
 
+#include "runtime/connectors/connections/access.h"
 #include "runtime/connectors/connections/credentials.h"
+#include "runtime/connectors/web/oauth.h"
 #include "runtime/connectors/web/transfer.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/context/trace.h"
@@ -64,6 +66,10 @@ Service& Service::of(const ObjectLocation& location) {
 
 /// Kept for a minute, since asking the keychain takes longer than a request.
 SignIn Service::signIn() {
+    if (!mayConnect(source_)) {
+        throw Failure("This workspace wants to connect to " + source_.name + '.')
+            .withMissingAccess({MissingAccess::Kind::Connection, source_.name});
+    }
     const std::scoped_lock lock(signingIn_);
     if (signInExpiry_.hasExpired()) {
         signIn_ = SignIn::to(container_);
@@ -103,6 +109,10 @@ Answer Service::ask(const Call& call) {
             }
             // The user may have given another credential since this one was read.
             if ((answer.status == 401 || answer.status == 403) && !std::exchange(wasRefused, true)) {
+                if (const Credential refused = signIn().credential; refused.usesOAuth()) {
+                    const connections::SeparateAccess access(m::stopToken());
+                    web::forgetAccessToken(source_, refused);
+                }
                 forgetSignIn();
                 continue;
             }

@@ -7,14 +7,15 @@
 #include <QRegularExpression>
 #include <QUrl>
 
-#include <atomic>
+#include <mutex>
 
 namespace millrace::objects {
 namespace {
 
 using Method = Credential::Method;
 
-std::atomic<bool> approvalsAreRequired = false;
+std::mutex approving;
+QString approvingWorkspace;
 
 SignIn fromAwsVariables() {
     const QString keyId = qEnvironmentVariable("AWS_ACCESS_KEY_ID").trimmed();
@@ -58,18 +59,20 @@ Credential fromAzureVariables(const ObjectLocation& location) {
 
 SignIn SignIn::to(const ObjectLocation& location) {
     const DataSource source = location.source();
-    if (approvalsAreRequired && !connections::isApprovedAnywhere(source)) {
-        throw Failure("This workspace wants to connect to " + source.name + '.')
-            .withMissingAccess({MissingAccess::Kind::Connection, source.name});
-    }
     if (const Credential own = connections::credentialFor(source); own.method != Method::Anonymous) {
         return {own};
     }
     return location.service == ObjectLocation::Service::S3 ? fromAwsVariables() : SignIn{fromAzureVariables(location)};
 }
 
-void requireApprovals(bool required) {
-    approvalsAreRequired = required;
+void requireApprovalsOf(const QString& workspace) {
+    const std::scoped_lock lock(approving);
+    approvingWorkspace = workspace;
+}
+
+bool mayConnect(const DataSource& source) {
+    const std::scoped_lock lock(approving);
+    return approvingWorkspace.isEmpty() || connections::isApprovedIn(approvingWorkspace, source);
 }
 
 } // namespace millrace::objects

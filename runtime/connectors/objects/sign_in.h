@@ -15,8 +15,10 @@ struct SignIn {
     static SignIn to(const ObjectLocation& location);
 };
 
-/// For the window, which looks into the stores of any workspace that is opened: from now on, this process signs in
-/// only where the user has approved the source for some dataflow or workspace.
-void requireApprovals(bool required = true);
+/// For the window, which looks into the stores of any workspace that is opened: from now on, this process connects
+/// only where the user has approved the source for this workspace. With none, it connects anywhere.
+void requireApprovalsOf(const QString& workspace);
+
+bool mayConnect(const DataSource& source);
 
 } // namespace millrace::objects

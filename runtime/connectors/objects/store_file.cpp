@@ -1,11 +1,11 @@
 #include "runtime/connectors/objects/store_file.h"
 
 #include "model/dataflow/json_file.h"
-
 #include "runtime/connectors/objects/service.h"
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/platform/files.h"
 #include "runtime/values/context/context.h"
+
 #include <QFileInfo>
 
 namespace millrace::objects {

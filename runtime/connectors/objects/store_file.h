@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/connections/object_location.h"
-
 #include "model/dataflow/item_kind.h"
+
 #include <optional>
 #include <stop_token>
 

@@ -4,6 +4,7 @@
 #include "runtime/connectors/parquet/metadata.h"
 #include "runtime/connectors/parquet/nested_values.h"
 #include "runtime/connectors/parquet/wide_decimal.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/duckdb/cells.h"
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/parquet_scan.h"
@@ -14,7 +15,6 @@
 #include "runtime/values/binary.h"
 #include "runtime/values/context/context.h"
 
-#include "runtime/platform/remote_storage.h"
 #include <QJsonDocument>
 #include <QTemporaryDir>
 

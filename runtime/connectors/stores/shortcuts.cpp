@@ -1,11 +1,11 @@
 #include "runtime/connectors/stores/shortcuts.h"
 
+#include "model/connections/object_location.h"
 #include "runtime/connectors/delta/cache_manifest.h"
 #include "runtime/connectors/delta/scan.h"
+#include "runtime/connectors/objects/store_file.h"
 #include "runtime/platform/files.h"
 
-#include "model/connections/object_location.h"
-#include "runtime/connectors/objects/store_file.h"
 #include <QUrl>
 
 namespace millrace {

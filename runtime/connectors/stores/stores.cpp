@@ -3,6 +3,7 @@
 #include "model/fabric/bindings.h"
 #include "runtime/connectors/common/navigation.h"
 #include "runtime/connectors/connections/access.h"
+#include "runtime/connectors/delta/log.h"
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/connectors/delta/stamps.h"
 #include "runtime/connectors/fabric/resolving.h"
@@ -17,7 +18,6 @@
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/stamps.h"
 
-#include "runtime/connectors/delta/log.h"
 #include <QDir>
 
 namespace millrace {

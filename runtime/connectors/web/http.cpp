@@ -2,11 +2,11 @@
 
 #include "runtime/connectors/connections/access.h"
 #include "runtime/connectors/connections/passing_faults.h"
+#include "runtime/connectors/web/transfer.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/trace.h"
 
-#include "runtime/connectors/web/transfer.h"
 #include <QFileDevice>
 #include <QRegularExpression>
 #include <QScopeGuard>

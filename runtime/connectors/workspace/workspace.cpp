@@ -5,12 +5,12 @@
 #include "model/wording.h"
 #include "runtime/platform/files.h"
 #include "runtime/platform/permissions.h"
+#include "runtime/platform/remote_storage.h"
 
 #include <QDir>
 #include <QDirIterator>
 #include <QFile>
 
-#include "runtime/platform/remote_storage.h"
 #include <algorithm>
 #include <filesystem>
 

@@ -4,12 +4,13 @@
 #include "runtime/connectors/delta/cache_segment.h"
 #include "runtime/load/accelerate/stored_form.h"
 #include "runtime/platform/files.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/engine/statement.h"
+#include "runtime/query/evaluator/parallel.h"
 #include "runtime/query/tables/planned_table.h"
 
-#include "runtime/platform/remote_storage.h"
-#include "runtime/query/evaluator/parallel.h"
 #include <QUuid>
+
 #include <numeric>
 
 namespace millrace::accelerate {

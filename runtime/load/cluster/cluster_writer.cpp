@@ -132,12 +132,9 @@ void ClusterWriter::raiseFirstError(const m::Table& table, bool ofCells) {
     const QJsonObject outcome = run(table, [&](Job& job) {
         plan::Query& query = job.query();
         Relation rows = query.relation(table);
-        const auto field = [](const QString& error) {
-            return error.isEmpty() ? "''" : spark::fieldSql(error, PhysicalType::Binary);
-        };
-        QStringList errors(field(rows.fault));
+        QStringList errors(spark::errorFieldSql(rows.fault));
         for (const plan::Fragment& column : rows.columns) {
-            errors << field(plan::firstError(column.errors));
+            errors << spark::errorFieldSql(plan::firstError(column.errors));
         }
         const QString bad = ofCells ? firstErrorOf(rows) : rows.fault;
         const QString all = query.define(

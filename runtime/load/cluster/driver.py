@@ -95,8 +95,16 @@ def compute(request: Json, lines: Any, warnings: Any) -> Any:
     return type(lines)(ask_worker(request, "|".join(lines), warnings)[1].split("|") if len(lines) else [], dtype=object)
 
 
+def read_files(view: Json, settings: Json, batches: Iterator[Any], warnings: Any) -> Iterator[tuple[int, str, Json]]:
+    """Runs on a worker. Each row of `batches` is the position of a file, which Millrace reads into a folder."""
+    scratch = os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None
+    for index in (index for batch in batches for index in batch.column(0).to_pylist()):
+        with tempfile.TemporaryDirectory(prefix="millrace-", dir=scratch) as folder:
+            request = {**view.get("request", {}), **view["files"][index], "folder": folder, "worker": settings}
+            yield index, folder, ask_worker(request, "", warnings)[0]
+
+
 def read_text(view: Json, settings: Json, batches: Iterator[Any], warnings: Any) -> Iterator[Any]:
-    """Runs on a worker. Each row of `batches` is the position of a file."""
     import pyarrow as pa  # type: ignore[import-untyped]
     import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
@@ -115,15 +123,23 @@ def read_text(view: Json, settings: Json, batches: Iterator[Any], warnings: Any)
         return pa.nulls(len(batch), kind) if is_empty else batch.column(position).cast(kind)
 
     names = [f"p{i}" for i in range(len(view["columns"]))] + ["file_index", "row_index"]
-    for index in (index for batch in batches for index in batch.column(0).to_pylist()):
-        with tempfile.TemporaryDirectory(
-            prefix="millrace-", dir=os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None
-        ) as folder:
-            copy, _ = ask_worker({**view["files"][index], "folder": folder, "worker": settings}, "", warnings)
-            for batch in (batch for path in copy["files"] for batch in pq.ParquetFile(path).iter_batches(32768)):
-                columns = [column(batch, copy["columns"][i][part], kind) for i, part, kind in view["columns"]]
-                places = [pa.repeat(pa.scalar(index, pa.int64()), len(batch)), column(batch, copy["order"], "BIGINT")]
-                yield pa.RecordBatch.from_arrays(columns + places, names)
+    for index, _, copy in read_files(view, settings, batches, warnings):
+        for batch in (batch for path in copy["files"] for batch in pq.ParquetFile(path).iter_batches(32768)):
+            columns = [column(batch, copy["columns"][i][part], kind) for i, part, kind in view["columns"]]
+            places = [pa.repeat(pa.scalar(index, pa.int64()), len(batch)), column(batch, copy["order"], "BIGINT")]
+            yield pa.RecordBatch.from_arrays(columns + places, names)
+
+
+def read_lines(view: Json, settings: Json, batches: Iterator[Any], warnings: Any) -> Iterator[Any]:
+    import pyarrow as pa
+
+    for index, folder, _ in read_files(view, settings, batches, warnings):
+        with open(folder + "/lines", encoding="ascii") as file:
+            first = 0
+            while lines := [line[:-1] for line in file.readlines(SMALL_BYTES)]:
+                places = [pa.array([index] * len(lines)), pa.array(range(first, first + len(lines)))]
+                yield pa.RecordBatch.from_arrays([pa.array(lines), *places], ["line", "file_index", "row_index"])
+                first += len(lines)
 
 
 class Texts(AccumulatorParam):  # type: ignore[misc]
@@ -222,14 +238,15 @@ class Job:
             lines = functions.split(functions.lit(view["lines"]), r"\|")
             return session.range(0, 1, 1, 1).select(functions.posexplode(lines).alias("place", "line"))
         count, settings, warnings = len(view["files"]), self.spec["worker"], self.warnings
-        columns = [f"p{i} {kind}" for i, (_, _, kind) in enumerate(view["columns"])] + [
-            "file_index BIGINT",
-            "row_index BIGINT",
-        ]
+        if view["kind"] == "text":
+            read, columns = read_text, [f"p{i} {kind}" for i, (_, _, kind) in enumerate(view["columns"])]
+        else:
+            read, columns = read_lines, ["line STRING"]
         # A task for each file, unless they are so small that starting one would take longer.
         tasks = min(count, max(self.context.defaultParallelism, self.spec["textBytes"] // (3 * SMALL_BYTES)))
-        return session.range(0, count, 1, tasks).mapInArrow(
-            lambda batches: read_text(view, settings, batches, warnings), ", ".join(columns)
+        return session.range(0, count, 1, max(tasks, 1)).mapInArrow(
+            lambda batches: read(view, settings, batches, warnings),
+            ", ".join([*columns, "file_index BIGINT", "row_index BIGINT"]),
         )
 
     def rows(self) -> Any:

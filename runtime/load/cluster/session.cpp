@@ -5,10 +5,10 @@
 #include "runtime/connectors/connections/downloads.h"
 #include "runtime/load/cluster/livy.h"
 #include "runtime/load/cluster/worker.h"
+#include "runtime/platform/process.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/text/culture.h"
 
-#include "runtime/platform/process.h"
 #include <QElapsedTimer>
 #include <QJsonArray>
 #include <QJsonDocument>

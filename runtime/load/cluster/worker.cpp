@@ -10,13 +10,17 @@
 #include "runtime/query/spark/formula_reader.h"
 #include "runtime/query/spark/formula_writer.h"
 #include "runtime/query/spark/refusal.h"
+#include "runtime/query/spark/step_transfer.h"
 #include "runtime/query/tables/operations.h"
+#include "runtime/query/tables/planned_table.h"
+#include "runtime/query/tables/rows.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/text/culture.h"
 #include "runtime/values/type.h"
 
 #include <QJsonDocument>
 
+#include <fstream>
 #include <iostream>
 
 namespace millrace::cluster {
@@ -66,22 +70,79 @@ public:
         if (json.contains("formula")) {
             formula_ = formulas_.read(json["formula"]);
         }
+        for (const QJsonValue type : json["results"].toArray()) {
+            results_.push_back(spark::provenOf(type));
+        }
     }
 
     QByteArray answer(const QByteArray& rows, QJsonObject& head) {
         const m::ContextScope scope(evaluator_.host());
         const m::SiteScope site(m::Site{});
+        if (json_.contains("steps")) {
+            // Formulas that have been read call this thread's evaluator.
+            evaluator_.host().folding = m::Folding::Never;
+            evaluator_.host().usesIdleCores = false;
+        }
         if (json_.contains("file")) {
             head = readFile();
+        } else if (json_.contains("row")) {
+            expandFile();
         }
-        QByteArrayList lines = formula_ ? rows.split(spark::rowSeparator) : QByteArrayList();
+        QByteArrayList lines = json_.contains("inputs") ? rows.split(spark::rowSeparator) : QByteArrayList();
+        answeredBytes_ = 0;
         for (QByteArray& line : lines) {
-            line = computed(line);
+            line = formula_ ? computed(line) : expanded(line);
         }
         return lines.join(spark::rowSeparator);
     }
 
 private:
+    m::Row cellsIn(const QByteArrayList& fields) const {
+        m::Row cells;
+        std::ranges::transform(inputs_, std::back_inserter(cells),
+                               [&](const plan::CellPlace& place) { return spark::cellIn(fields, place); });
+        return cells;
+    }
+
+    m::Schema inputSchema() const { return m::Schema(json_["names"].toVariant().toStringList()); }
+
+    /// Each line that the steps make of this one, after a semicolon.
+    QByteArray expanded(const QByteArray& line) {
+        constexpr qint64 mostBytes = 500'000'000;
+        if (!steps_) {
+            const auto open = [this](m::Demand) -> m::RowCursor {
+                return [this, isRead = false](m::Row& row) mutable {
+                    if (const m::Lazy fault = spark::cellIn(current_, {.error = 0}); fault.error() != nullptr) {
+                        throw m::Error(*fault.error());
+                    }
+                    row = isRead ? m::Row() : cellsIn(current_);
+                    return !std::exchange(isRead, true);
+                };
+            };
+            steps_ = spark::applySteps(json_, formulas_, plan::makeSource(inputSchema(), "A worker", false, open));
+        }
+        current_ = line.split(spark::fieldSeparator);
+        QByteArray all;
+        spark::writeLines(*steps_, results_, [&](const QByteArray& own) {
+            all += ';' + own;
+            if ((answeredBytes_ += own.size()) > mostBytes) {
+                throw spark::Refusal("A batch of its rows expands to more than 500 MB.");
+            }
+        });
+        return all;
+    }
+
+    /// Into the file `lines` in the request's folder.
+    void expandFile() {
+        std::ofstream lines((json_["folder"].toString() + "/lines").toStdString());
+        lines.exceptions(std::ios::failbit | std::ios::badbit);
+        const m::TableRef listed = plan::makeTable(
+            inputSchema(), {plan::Rows{{formulas_.cells(json_["row"])}, true}, {}, "Its rows are in memory."});
+        spark::writeLines(*spark::applySteps(json_, formulas_, listed), results_,
+                          [&](const QByteArray& line) { lines.write(line.constData(), line.size()) << '\n'; });
+        lines.close();
+    }
+
     QByteArray computed(const QByteArray& line) {
         constexpr qsizetype mostKnown = 50'000;
         constexpr qsizetype longestKnown = 200;
@@ -89,10 +150,7 @@ private:
             return *found;
         }
         const QByteArrayList fields = line.split(spark::fieldSeparator);
-        std::vector<m::Lazy> cells;
-        std::ranges::transform(inputs_, std::back_inserter(cells),
-                               [&](const plan::CellPlace& place) { return spark::cellIn(fields, place); });
-        const m::Lazy cell = plan::attempt(*formula_, cells, {});
+        const m::Lazy cell = plan::attempt(*formula_, cellsIn(fields), {});
         QByteArray result = givesList_ ? spark::fieldsOfList(cell, result_) : spark::fieldsOf(cell, result_);
         if (known_.size() < mostKnown && line.size() + result.size() < longestKnown) {
             known_.insert(line, result);
@@ -129,6 +187,10 @@ private:
     std::vector<plan::CellPlace> inputs_;
     plan::ScalarPtr formula_;
     QHash<QByteArray, QByteArray> known_;
+    std::vector<m::Proven> results_;
+    m::TableRef steps_; ///< Over the one row whose fields are `current_`.
+    QByteArrayList current_;
+    qint64 answeredBytes_ = 0;
 };
 
 /// An evaluator is current from its making on, so they end in the reverse order.

@@ -4,8 +4,8 @@
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/load/dataflows/month_end_files.h"
 #include "runtime/platform/files.h"
-
 #include "runtime/platform/process.h"
+
 #include <QDir>
 #include <QDirIterator>
 

@@ -1,12 +1,12 @@
 #include "runtime/load/destinations/file_rows.h"
 
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/export/export.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/row_errors.h"
 #include "runtime/values/type.h"
 #include "runtime/values/whole_text.h"
 
-#include "runtime/platform/remote_storage.h"
 #include <QFileInfo>
 
 namespace millrace {

@@ -3,10 +3,10 @@
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/load/destinations/table_files.h"
 #include "runtime/query/duckdb/dialect.h"
+#include "runtime/query/engine/remote_files.h"
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/tables/operations.h"
 
-#include "runtime/query/engine/remote_files.h"
 #include <QUuid>
 
 namespace millrace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/what_if.h"
+#include "model/runs/advice/what_if.h"
 
 namespace millrace {
 

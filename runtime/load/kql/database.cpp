@@ -16,17 +16,20 @@ m::TableRef Database::table(const QString& name) {
     if (shortcuts_.find(name)) {
         return shortcut(name);
     }
+    if (m::TableRef known = read_.value(name)) {
+        return known;
+    }
     const std::vector<StoredTable> tables = listTables(shortcuts_.database());
     const auto found = std::ranges::find(tables, name, &StoredTable::name);
     if (found == tables.end() && runTableNames().contains(name)) {
-        return read_[name] = read_[name] ? read_[name] : runTable(name, history_);
+        return read_[name] = runTable(name, history_);
     }
     if (found == tables.end()) {
         const QStringList names = tableNames();
         throw Failure("The database has no table named '" + name + "'." +
                       (names.isEmpty() ? "" : " It has " + listText(names) + "."));
     }
-    return read_[name] = read_[name] ? read_[name] : reader_.read(found->folder, {});
+    return read_[name] = reader_.read(found->folder, {});
 }
 
 m::TableRef Database::shortcut(const QString& name) {

@@ -2,8 +2,8 @@
 
 #include "runtime/connectors/delta/log.h"
 #include "runtime/load/lineage/query_links.h"
-
 #include "runtime/platform/remote_storage.h"
+
 #include <set>
 
 namespace millrace {

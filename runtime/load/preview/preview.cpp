@@ -1,12 +1,17 @@
 #include "runtime/load/preview/preview.h"
 
+#include "model/edits/step_edits.h"
 #include "runtime/connectors/connections/access.h"
 #include "runtime/connectors/connections/downloads.h"
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/languages/m/standard.h"
 #include "runtime/languages/sql/store_sql.h"
+#include "runtime/load/cluster/cluster_writer.h"
+#include "runtime/load/cluster/placement.h"
 #include "runtime/load/fastcopy/eligibility.h"
+#include "runtime/load/preview/changes.h"
 #include "runtime/load/preview/display.h"
+#include "runtime/load/preview/kept_previews.h"
 #include "runtime/load/preview/local_copy.h"
 #include "runtime/load/preview/nesting.h"
 #include "runtime/load/preview/profile.h"
@@ -15,12 +20,6 @@
 #include "runtime/query/plan/nodes.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/values/context/warnings.h"
-
-#include "model/edits/step_edits.h"
-#include "runtime/load/cluster/cluster_writer.h"
-#include "runtime/load/cluster/placement.h"
-#include "runtime/load/preview/changes.h"
-#include "runtime/load/preview/kept_previews.h"
 
 namespace millrace {
 namespace {
@@ -235,6 +234,7 @@ std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const 
         const cluster::Placement placement(dataflow, dataflow.query(query), {.cluster = cluster});
         if (placement.runOn != RunOn::Machine && placement.whyNot.isEmpty()) {
             evaluator.host().folding = m::Folding::Always;
+            evaluator.host().leavesFilesToWorkers = true;
         }
         const std::vector<Step>& steps = dataflow.query(query).steps;
         const m::Value variables = evaluator.steps(query);

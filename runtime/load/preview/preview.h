@@ -7,6 +7,7 @@
 #include <QDateTime>
 #include <QHash>
 #include <QSet>
+
 #include <limits>
 #include <memory>
 #include <stop_token>

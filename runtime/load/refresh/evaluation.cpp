@@ -4,6 +4,8 @@
 #include "runtime/connectors/connections/downloads.h"
 #include "runtime/connectors/delta/stamps.h"
 #include "runtime/languages/check/lost_keys.h"
+#include "runtime/load/cluster/cluster_writer.h"
+#include "runtime/load/cluster/placement.h"
 #include "runtime/load/destinations/error_rows.h"
 #include "runtime/load/destinations/load.h"
 #include "runtime/load/destinations/table_target.h"
@@ -21,12 +23,10 @@
 #include "runtime/platform/storage.h"
 #include "runtime/query/duckdb/execution.h"
 #include "runtime/query/evaluator/host.h"
+#include "runtime/query/spark/refusal.h"
 #include "runtime/query/tables/lineage.h"
 #include "runtime/values/context/stamps.h"
 
-#include "runtime/load/cluster/cluster_writer.h"
-#include "runtime/load/cluster/placement.h"
-#include "runtime/query/spark/refusal.h"
 #include <QCryptographicHash>
 #include <QScopeGuard>
 
@@ -105,6 +105,7 @@ public:
             query_.staged && std::ranges::any_of(run_.dataflow.queries(), isPartitioned) ? &readings : nullptr;
         host.consulted = &consulted_;
         host.folding = cluster_ ? m::Folding::Always : host.folding;
+        host.leavesFilesToWorkers = cluster_.has_value();
         m::Evaluator evaluator(run_.dataflow.document(), host);
         // They will hold values of the evaluator, so they must go before it does.
         std::vector<Load> loads = std::move(found);

@@ -2,6 +2,7 @@
 
 #include "model/failure.h"
 #include "runtime/platform/files.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/evaluator/host.h"
 
 #include <QDateTime>
@@ -26,6 +27,11 @@ std::chrono::milliseconds restOf(std::chrono::milliseconds span, const QFileInfo
     return std::clamp(span - age, 0ms, span);
 }
 
+QString stampOf(const QString& path) {
+    const platform::Storage* remote = platform::remoteStorageOf(path);
+    return remote != nullptr ? remote->version(path) : platform::changeStamp(path);
+}
+
 void awaitWriter(const QString& path, const QString& stamp) {
     const auto deadline = std::chrono::steady_clock::now() + restOf(longestWritingPause, QFileInfo(path));
     while (platform::isOpenForWriting(path) && platform::changeStamp(path) == stamp) {
@@ -43,8 +49,10 @@ void OpenedFiles::add(const QString& path) {
     if (stamps_.contains(path)) {
         return;
     }
-    const QString stamp = platform::changeStamp(path);
-    if (const QFileInfo file(path); file.isFile()) {
+    const QString stamp = stampOf(path);
+    if (platform::remoteStorageOf(path) != nullptr) {
+        stamps_.insert(path, stamp);
+    } else if (const QFileInfo file(path); file.isFile()) {
         stamps_.insert(path, stamp);
         std::this_thread::sleep_for(restOf(clockStep, file));
     }
@@ -58,7 +66,7 @@ QMap<QString, QString> OpenedFiles::stamps() const {
 void OpenedFiles::checkUnchanged() const {
     const QMap<QString, QString> all = stamps();
     for (const auto [path, stamp] : all.asKeyValueRange()) {
-        if (platform::changeStamp(path) != stamp) {
+        if (stampOf(path) != stamp) {
             throw Failure("The file '" + path +
                           "' changed while it was being read, so nothing was loaded. Refresh again once it is whole.");
         }

@@ -4,6 +4,7 @@
 #include "model/runs/setup.h"
 #include "model/runs/workspace_runs.h"
 #include "runtime/connectors/workspace/workspace.h"
+#include "runtime/load/cluster/session.h"
 #include "runtime/load/lineage/failed_loads.h"
 #include "runtime/load/refresh/dispatcher.h"
 #include "runtime/load/refresh/request.h"
@@ -13,7 +14,6 @@
 #include "runtime/platform/threads.h"
 #include "runtime/query/engine/engine.h"
 
-#include "runtime/load/cluster/session.h"
 #include <list>
 
 namespace millrace {

@@ -9,6 +9,7 @@
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/load/history/history.h"
 #include "runtime/load/lineage/query_links.h"
+
 #include <QUrl>
 
 namespace millrace {

@@ -1,11 +1,11 @@
 #include "runtime/query/duckdb/query.h"
 
+#include "runtime/query/duckdb/dialect.h"
+#include "runtime/query/duckdb/kernels.h"
 #include "runtime/query/duckdb/server_feed.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/whole_text.h"
 
-#include "runtime/query/duckdb/dialect.h"
-#include "runtime/query/duckdb/kernels.h"
 #include <QRegularExpression>
 #include <QScopeGuard>
 

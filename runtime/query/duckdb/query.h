@@ -1,9 +1,9 @@
 #pragma once
 
 #include "runtime/query/duckdb/row_feed.h"
+#include "runtime/query/duckdb/sql_dialect.h"
 #include "runtime/query/duckdb/statement_trace.h"
 
-#include "runtime/query/duckdb/sql_dialect.h"
 #include <map>
 
 namespace millrace::plan {

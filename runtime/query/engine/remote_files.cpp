@@ -4,17 +4,18 @@
 #include "runtime/values/context/context.h"
 
 #include <QCache>
+#include <QDir>
 #include <QFile>
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
-#include <QDir>
-#include <deque>
-#include <map>
-#include <mutex>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include <deque>
+#include <map>
+#include <mutex>
 
 namespace millrace::engine {
 namespace {

@@ -1,10 +1,10 @@
 #include "runtime/query/engine/statement.h"
 
 #include "runtime/query/engine/instance.h"
+#include "runtime/query/engine/remote_files.h"
 
 #include <QRegularExpression>
 
-#include "runtime/query/engine/remote_files.h"
 #include <thread>
 
 namespace millrace::engine {

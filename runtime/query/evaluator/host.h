@@ -47,6 +47,9 @@ struct Host : Context {
     /// If set, reading more than the first rows of a file throws plan::ScanForbidden.
     bool forbidsScans = false;
 
+    /// For a cluster. Combining many files that the engine cannot scan then opens only the first of them.
+    bool leavesFilesToWorkers = false;
+
     /// Under Fast Copy, a database table is read over several connections.
     bool readsInRanges = false;
 

@@ -8,6 +8,7 @@
 
 #include <QScopeGuard>
 #include <QThreadPool>
+
 #include <condition_variable>
 #include <thread>
 

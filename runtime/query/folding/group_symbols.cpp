@@ -3,7 +3,7 @@
 #include "runtime/query/evaluator/host.h"
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/folding/symbols.h"
-#include "runtime/query/plan/same_list.h"
+#include "runtime/query/plan/list_routines.h"
 
 namespace millrace::plan {
 namespace {

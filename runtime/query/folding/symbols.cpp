@@ -1,6 +1,7 @@
 #include "runtime/query/folding/symbols.h"
 
 #include "runtime/query/folding/constants.h"
+#include "runtime/query/plan/list_routines.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/operators.h"
 #include "runtime/values/record.h"
@@ -46,18 +47,6 @@ ScalarPtr allAmong(const Scalar& rest) {
         all = all ? combine(Scalar::Binary{Op::And}, {all, any}) : any;
     }
     return all;
-}
-
-Lazy itemAt(std::span<const Lazy> operands, const Lazy& absent) {
-    if (const auto failed = std::ranges::find_if(operands, &Lazy::error); failed != operands.end()) {
-        return *failed;
-    }
-    const m::List& list = operands[0].get().list();
-    const std::int64_t position = operands.size() > 1 ? operands[1].get().integer() : list.count() - 1;
-    if (position < 0) {
-        return operands.size() > 1 ? Lazy::failed(m::negativeIndex(operands[1].get())) : absent;
-    }
-    return list.at(position).value_or(absent);
 }
 
 } // namespace
@@ -178,8 +167,7 @@ ScalarPtr itemOf(const ScalarPtr& list, const ScalarPtr& position, const Lazy& a
     const ScalarPtr shared = shareable(list);
     const Proven items = shared->items.value_or(Proven());
     const bool addsNothing = absent.error() || absent.get().isNull();
-    const Scalar::Routine item{[absent](std::span<const Lazy> operands) { return itemAt(operands, absent); },
-                               addsNothing ? items : unite(items, Proven::of(absent.get()))};
+    const Scalar::Routine item{ItemAt{absent}, addsNothing ? items : unite(items, Proven::of(absent.get()))};
     return makeScalar(item, position ? std::vector{shared, shareable(position)} : std::vector{shared});
 }
 

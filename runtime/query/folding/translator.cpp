@@ -7,11 +7,13 @@
 #include "runtime/query/folding/portable_parts.h"
 #include "runtime/query/folding/symbols.h"
 #include "runtime/query/plan/formula.h"
+#include "runtime/query/plan/list_routines.h"
 #include "runtime/values/context/speculation.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/operators.h"
 
 #include <QScopeGuard>
+
 #include <deque>
 
 namespace millrace::plan {
@@ -414,14 +416,10 @@ private:
             }
             return combine(Scalar::ListOf{}, items);
         }
-        const auto ends = [](std::span<const m::Lazy> given) {
-            const Value& first = given[0].get();
-            return m::makeRange(first, given[1].get());
-        };
         std::optional<Symbol> all;
         for (const auto& [first, last] : list.items) {
             const ScalarPtr from = scalarOf(evaluate(*first, environment));
-            const Scalar::Routine range{ends, {}, from->proven.isNumber() ? PhysicalType::Double : Proven()};
+            const Scalar::Routine range{Range(), {}, from->proven.isNumber() ? PhysicalType::Double : Proven()};
             const Symbol part =
                 last ? combine(range, {from, evaluate(*last, environment)}) : combine(Scalar::ListOf{}, {from});
             all = all ? combine(Scalar::Binary{syntax::BinaryOperator::Combine}, {*all, part}) : part;

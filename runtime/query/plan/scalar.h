@@ -4,6 +4,7 @@
 #include "runtime/values/lazy.h"
 
 #include <QStringList>
+
 #include <functional>
 #include <span>
 

@@ -13,6 +13,10 @@ namespace millrace::lookup {
 struct Selection;
 }
 
+namespace millrace::m {
+struct Recipe;
+}
+
 namespace millrace::remote {
 class Relation;
 }
@@ -56,6 +60,9 @@ struct Generated {
 
     /// If set, the one column holds records, and this gives their fields under other names.
     std::function<TableRef(const QStringList& fields, const QStringList& names)> expand;
+
+    /// If set, each row of the input gives rows of its own. It is the library's function, with its later arguments.
+    std::shared_ptr<const m::Recipe> expansion;
 
     /// If set, they are these rows of a table that is kept in memory.
     std::shared_ptr<const lookup::Selection> kept;

@@ -2,6 +2,7 @@
 
 #include "runtime/query/engine/statement.h"
 #include "runtime/query/plan/scalar.h"
+
 #include <QJsonObject>
 
 namespace millrace::plan {

@@ -1,10 +1,11 @@
 #include "runtime/query/spark/dialect.h"
 
+#include "runtime/query/engine/statement.h"
 #include "runtime/query/spark/refusal.h"
 #include "runtime/values/context/context.h"
+#include "runtime/values/error.h"
 #include "runtime/values/text/culture.h"
 
-#include "runtime/values/error.h"
 #include <QRegularExpression>
 
 namespace millrace::spark {
@@ -231,24 +232,7 @@ const plan::SqlDialect& dialect() {
 }
 
 QString typeName(Proven type) {
-    switch (type.physical) {
-    case Null:
-    case Logical:
-        return "BOOLEAN";
-    case Double:
-        return "DOUBLE";
-    case Decimal:
-        return QString("DECIMAL(38,%1)").arg(type.scale);
-    case Text:
-        return "STRING";
-    case Date:
-        return "DATE";
-    case Opaque:
-    case Binary:
-        return "BINARY";
-    default:
-        return "BIGINT";
-    }
+    return type == Text ? "STRING" : type == Opaque || type == Binary ? "BINARY" : engine::sqlType(type);
 }
 
 QString storedType(const QString& engineType) {

@@ -4,8 +4,9 @@
 #include "runtime/query/spark/refusal.h"
 #include "runtime/values/binary.h"
 #include "runtime/values/list.h"
-
+#include "runtime/values/table.h"
 #include "runtime/values/text/code_pages.h"
+
 #include <charconv>
 
 namespace millrace::spark {
@@ -21,6 +22,10 @@ bool isBytes(Proven type) {
 
 QByteArray fieldOfBytes(const QByteArray& bytes) {
     return 'x' + bytes.toHex();
+}
+
+QByteArray fieldOf(const m::Error& error) {
+    return fieldOfBytes(plan::encode(error));
 }
 
 QByteArray fieldOfDouble(double number) {
@@ -122,6 +127,10 @@ QString fieldSql(const QString& value, Proven type, bool isList) {
            ", '')";
 }
 
+QString errorFieldSql(const QString& error) {
+    return error.isEmpty() ? "''" : fieldSql(error, Binary);
+}
+
 QString valueSql(const QString& field, Proven type, bool isList) {
     if (isList) {
         const QString cell = dialect().cell(valueSql("substring_index(item, ':', 1)", type),
@@ -131,10 +140,6 @@ QString valueSql(const QString& field, Proven type, bool isList) {
     const QString known = "nullif(" + field + ", '')";
     return type == Date ? "date_from_unix_date(CAST(" + known + " AS INT))"
                         : dialect().cast(isBytes(type) ? "unhex(substr(" + known + ", 2))" : known, type);
-}
-
-QByteArray fieldOf(const m::Error& error) {
-    return fieldOfBytes(plan::encode(error));
 }
 
 QByteArray fieldsOf(const m::Lazy& cell, Proven type, char separator) {
@@ -159,6 +164,22 @@ QByteArray fieldsOfList(const m::Lazy& list, Proven items) {
         error = fieldOf(raised);
     }
     return (cells.isEmpty() ? ":" : cells.join(';')) + fieldSeparator + error;
+}
+
+void writeLines(const m::Table& table, const std::vector<Proven>& types,
+                const std::function<void(const QByteArray&)>& take) {
+    try {
+        m::Row row;
+        for (const m::RowCursor next = table.open(); next(row);) {
+            QByteArray line;
+            for (size_t i = 0; i < types.size(); ++i) {
+                line += fieldSeparator + fieldsOf(row[i], types[i]);
+            }
+            take(line);
+        }
+    } catch (const m::Error& error) {
+        take(fieldOf(error) + QByteArray(2 * std::ssize(types), fieldSeparator));
+    }
 }
 
 m::Lazy cellIn(const QByteArrayList& fields, const plan::CellPlace& place) {

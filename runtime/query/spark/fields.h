@@ -14,7 +14,10 @@ inline constexpr char rowSeparator = '|';
 /// SQL for the field of a value, or of a list of cells.
 QString fieldSql(const QString& value, m::Proven type, bool isList = false);
 
-/// The reverse. `field` is named more than once.
+/// The same for an error, which is empty where there can be none.
+QString errorFieldSql(const QString& error);
+
+/// The reverse of `fieldSql`. `field` is named more than once.
 QString valueSql(const QString& field, m::Proven type, bool isList = false);
 
 /// The field of a cell's value and that of its error, with the separator between them. A value that the type cannot
@@ -24,7 +27,10 @@ QByteArray fieldsOf(const m::Lazy& cell, m::Proven type, char separator = fieldS
 /// The same for a cell that holds a list. Null and an empty list become a list of one null, and so does an error.
 QByteArray fieldsOfList(const m::Lazy& list, m::Proven items);
 
-QByteArray fieldOf(const m::Error& error);
+/// A row is the error that reading it raises, and then each cell's value and error. Its line is the last if it has such
+/// an error. `take` is given each line.
+void writeLines(const m::Table& table, const std::vector<m::Proven>& types,
+                const std::function<void(const QByteArray&)>& take);
 
 /// A cell among the fields of a line.
 m::Lazy cellIn(const QByteArrayList& fields, const plan::CellPlace& place);

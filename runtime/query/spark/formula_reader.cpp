@@ -6,8 +6,10 @@
 #include "runtime/query/evaluator/library.h"
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/plan/field_of.h"
+#include "runtime/query/plan/list_routines.h"
 #include "runtime/query/spark/formula_writer.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/binary.h"
 #include "runtime/values/list.h"
 #include "runtime/values/record.h"
 #include "runtime/values/text/culture.h"
@@ -52,6 +54,7 @@ m::Site FormulaReader::siteAt(const QJsonValue& json) {
 
 Scalar::Node FormulaReader::node(const QJsonValue& json) {
     const QJsonValue with = json["with"];
+    const m::Proven type = provenOf(json["type"]);
     const std::map<QString, std::function<Scalar::Node()>> kinds{
         {"constant", [&] { return Scalar::Constant{cell(with)}; }},
         {"cell", [&] { return Scalar::Cell{with.toInt()}; }},
@@ -64,7 +67,11 @@ Scalar::Node FormulaReader::node(const QJsonValue& json) {
         {"sequence", [] { return Scalar::Sequence{}; }},
         {"list", [] { return Scalar::ListOf{}; }},
         {"record", [&] { return Scalar::RecordOf{namesIn(with)}; }},
-        {"routine", [&] { return routine(json); }}};
+        {"whole", [] { return Scalar::Whole{}; }},
+        {"same", [&] { return Scalar::Routine{plan::SameList(), type}; }},
+        {"item", [&] { return Scalar::Routine{plan::ItemAt{cell(with)}, type}; }},
+        {"range", [&] { return Scalar::Routine{plan::Range(), type}; }},
+        {"expression", [&] { return routine(json); }}};
     return kinds.at(json["is"].toString())();
 }
 
@@ -132,6 +139,7 @@ m::Value FormulaReader::value(const QJsonValue& json) {
     };
     const std::map<QString, std::function<m::Value()>> kinds{
         {"scalar", [&] { return plan::decodeScalar(bytesIn(with)); }},
+        {"file", [&] { return m::makeFileBinary(with.toString()); }},
         {"list", [&] { return m::makeList(cells(with)); }},
         {"record", [&] { return m::make<m::Record>(namesIn(with[0]), cells(with[1])); }},
         {"type", [&] { return evaluator_.evaluateText(with.toString(), evaluator_.shared()); }},

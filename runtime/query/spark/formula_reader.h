@@ -14,6 +14,8 @@ public:
         : evaluator_(evaluator), functions_(std::move(functions)) {}
 
     plan::ScalarPtr read(const QJsonValue& json);
+    std::vector<m::Lazy> cells(const QJsonValue& json);
+    m::Site siteAt(const QJsonValue& json);
 
 private:
     plan::Scalar::Node node(const QJsonValue& json);
@@ -21,9 +23,8 @@ private:
     m::Lazy cell(const QJsonValue& json);
     m::Value value(const QJsonValue& json);
     m::Value table(const QJsonValue& json);
-    std::vector<m::Lazy> cells(const QJsonValue& json);
+
     m::Value evaluate(const QJsonValue& json);
-    m::Site siteAt(const QJsonValue& json);
 
     m::Evaluator& evaluator_;
     QJsonArray functions_;

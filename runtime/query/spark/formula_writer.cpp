@@ -7,14 +7,15 @@
 #include "runtime/query/evaluator/portable.h"
 #include "runtime/query/plan/converter.h"
 #include "runtime/query/plan/field_of.h"
+#include "runtime/query/plan/list_routines.h"
 #include "runtime/query/plan/nodes.h"
-#include "runtime/query/plan/same_list.h"
 #include "runtime/query/spark/refusal.h"
 #include "runtime/values/binary.h"
 #include "runtime/values/list.h"
 #include "runtime/values/m_text.h"
 #include "runtime/values/record.h"
 #include "runtime/values/text/culture.h"
+
 #include <QScopedValueRollback>
 
 namespace millrace::spark {
@@ -38,8 +39,18 @@ QJsonObject kind(const char* name, const QJsonValue& detail = true) {
 
 } // namespace
 
+bool isSearch(const Scalar::Routine& routine) {
+    return !routine.expression && routine.run.target<plan::SameList>() == nullptr &&
+           routine.run.target<plan::ItemAt>() == nullptr && routine.run.target<plan::Range>() == nullptr;
+}
+
 QJsonArray toJson(m::Proven type) {
     return {int(type.physical), type.scale};
+}
+
+QJsonArray toJson(const m::Site& site) {
+    const Location at = site.locate();
+    return {at.file, at.query, at.step, at.line, at.column};
 }
 
 m::Proven provenOf(const QJsonValue& json) {
@@ -49,17 +60,14 @@ m::Proven provenOf(const QJsonValue& json) {
 QJsonObject FormulaWriter::write(const Scalar& scalar) {
     m::checkStack();
     const m::SiteScope site(scalar.site.document != nullptr ? scalar.site : m::currentSite);
-    if (const auto* code = scalar.as<Scalar::Routine>(); code && code->run.target<plan::SameList>() != nullptr) {
-        return write(*scalar.operands[0]);
-    }
     QJsonObject json = node(scalar);
     QJsonArray operands;
     std::ranges::transform(scalar.operands, std::back_inserter(operands),
                            [this](const plan::ScalarPtr& each) { return write(*each); });
-    const Location at = scalar.site.locate();
+
     json["operands"] = operands;
     json["type"] = toJson(scalar.proven);
-    json["at"] = QJsonArray{at.file, at.query, at.step, at.line, at.column};
+    json["at"] = toJson(scalar.site);
     return json;
 }
 
@@ -73,28 +81,37 @@ QJsonObject FormulaWriter::node(const Scalar& scalar) {
                    [](Scalar::Assert check) {
                        return kind("assert", QJsonArray{int(check.type.primitive), check.type.nullable});
                    },
-                   [](Scalar::If) { return kind("if"); }, [](Scalar::Try) { return kind("try"); },
-                   [](Scalar::Sequence) { return kind("sequence"); }, [](Scalar::ListOf) { return kind("list"); },
+                   [](Scalar::Whole) { return kind("whole"); }, [](Scalar::If) { return kind("if"); },
+                   [](Scalar::Try) { return kind("try"); }, [](Scalar::Sequence) { return kind("sequence"); },
+                   [](Scalar::ListOf) { return kind("list"); },
                    [](const Scalar::RecordOf& record) {
                        return kind("record", QJsonArray::fromStringList(record.names->list()));
                    },
-                   [&](const Scalar::Routine& code) { return kind("routine", routine(code)); },
+                   [&](const Scalar::Routine& code) { return routine(code); },
                    [](const auto&) -> QJsonObject { refuse("Only this machine's engine can compute it."); }},
         scalar.node);
 }
 
-/// As a function of the list of its operands.
 QJsonObject FormulaWriter::routine(const Scalar::Routine& routine) {
-    using Form = m::PortableExpression::Binding::Form;
-    if (!routine.expression) {
+    if (isSearch(routine)) {
         refuse("It searches another table or a long list for each row. A merge would run on the cluster.");
     }
+    if (const auto* item = routine.run.target<plan::ItemAt>()) {
+        return kind("item", cell(item->absent));
+    }
+    return routine.expression ? kind("expression", expression(*routine.expression))
+                              : kind(routine.run.target<plan::Range>() != nullptr ? "range" : "same");
+}
+
+/// As a function of the list of its operands.
+QJsonObject FormulaWriter::expression(const m::PortableExpression& expression) {
+    using Form = m::PortableExpression::Binding::Form;
     const auto operand = [](qsizetype position) {
         return syntax::quoteIdentifier(operandsName) + '{' + QString::number(position) + '}';
     };
     QJsonObject names;
     QMap<QString, QString> variables;
-    for (const m::PortableExpression::Binding& binding : routine.expression->bindings()) {
+    for (const m::PortableExpression::Binding& binding : expression.bindings()) {
         QStringList fields;
         for (const QString& field : binding.fields) {
             fields << syntax::quoteIdentifier(field) + " = " + operand(binding.operand + fields.size());
@@ -111,8 +128,11 @@ QJsonObject FormulaWriter::routine(const Scalar::Routine& routine) {
         lines << syntax::quoteIdentifier(name) + " = " + text;
     }
     const QString let = lines.isEmpty() ? QString() : "let " + lines.join(", ") + " in ";
-    return {{"m", '(' + syntax::quoteIdentifier(operandsName) + ") => " + let + routine.expression->text()},
-            {"names", names}};
+    return {{"m", '(' + syntax::quoteIdentifier(operandsName) + ") => " + let + expression.text()}, {"names", names}};
+}
+
+QJsonObject FormulaWriter::file(const QString& address) {
+    return kind("file", address);
 }
 
 QJsonArray FormulaWriter::cells(std::span<const m::Lazy> lazies) {

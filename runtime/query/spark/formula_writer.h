@@ -16,6 +16,11 @@ namespace millrace::spark {
 class FormulaWriter {
 public:
     QJsonObject write(const plan::Scalar& scalar);
+    QJsonObject cell(const m::Lazy& lazy);
+    QJsonArray cells(std::span<const m::Lazy> lazies);
+
+    /// A cell with the content of a file, which the worker reads itself.
+    static QJsonObject file(const QString& address);
 
     /// The functions written in M that those name, by their positions here.
     const QJsonArray& functions() const { return functions_; }
@@ -23,12 +28,11 @@ public:
 private:
     QJsonObject node(const plan::Scalar& scalar);
     QJsonObject routine(const plan::Scalar::Routine& routine);
-    QJsonObject cell(const m::Lazy& lazy);
+    QJsonObject expression(const m::PortableExpression& expression);
     QJsonObject value(const m::Value& value);
     QJsonObject table(const m::Table& table);
     QJsonObject function(const m::Value& value);
     QJsonObject closure(const m::Closure& closure);
-    QJsonArray cells(std::span<const m::Lazy> lazies);
 
     QJsonArray functions_;
     std::map<const m::Closure*, qsizetype> closures_;
@@ -36,7 +40,11 @@ private:
     int depth_ = 0;
 };
 
+/// Such a Routine goes by an index in this machine's memory, so it cannot be written.
+bool isSearch(const plan::Scalar::Routine& routine);
+
 QJsonArray toJson(m::Proven type);
+QJsonArray toJson(const m::Site& site);
 m::Proven provenOf(const QJsonValue& json);
 
 } // namespace millrace::spark

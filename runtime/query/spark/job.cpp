@@ -8,8 +8,12 @@
 #include "runtime/query/spark/fields.h"
 #include "runtime/query/spark/formula_writer.h"
 #include "runtime/query/spark/refusal.h"
-
 #include "runtime/query/spark/row_steps.h"
+#include "runtime/query/spark/step_transfer.h"
+#include "runtime/query/tables/operations.h"
+#include "runtime/query/tables/rows.h"
+#include "runtime/values/binary.h"
+
 #include <QFileInfo>
 #include <QRegularExpression>
 
@@ -22,6 +26,16 @@ using plan::Relation;
 
 [[noreturn]] void refuse(const QString& reason) {
     throw Refusal(reason, m::currentSite.locate());
+}
+
+[[noreturn]] void refuseUnseen(const QString& file) {
+    refuse("The cluster does not see '" + file + "'. Put it in a folder or a store that both reach.");
+}
+
+/// As Millrace on a worker names it.
+QString ownAddressOf(const QString& file) {
+    const platform::RemoteStorage* remote = platform::remoteStorageOf(file);
+    return remote != nullptr ? remote->ownAddressOf(file) : file;
 }
 
 const plan::TextSource* textOf(const plan::Part& part) {
@@ -103,8 +117,12 @@ std::optional<Relation> Job::source(const m::Table& table, plan::Order order) {
     if (node.inputs.empty()) {
         return sent(table);
     }
-    if (const m::TableRef folding = withFormulasForWorkers(table)) {
-        return query_.relation(*rewritten_.emplace_back(folding), m::allRows, order);
+    const std::vector<const m::Table*> steps = rowStepsOf(table);
+    if (std::ranges::any_of(steps, isExpansion)) {
+        return plan::comesFromListing(table) ? eachFile(steps) : expanded(steps, order);
+    }
+    if (!steps.empty()) {
+        return query_.relation(*rewritten_.emplace_back(withFormulasForWorkers(steps)), m::allRows, order);
     }
     if (!node.folds()) {
         refuse(node.whyNot);
@@ -119,7 +137,7 @@ bool Job::isSent(const m::Table& table, const QStringList& files) const {
     const bool isHere =
         std::ranges::any_of(files, [](const QString& file) { return platform::remoteStorageOf(file) == nullptr; });
     if (mode_ == Mode::SendsSmallFiles && isHere && table.node().bulkBytes > mostSentBytes) {
-        refuse("The cluster does not see '" + files[0] + "'. Put it in a folder or a store that both reach.");
+        refuseUnseen(files[0]);
     }
     return mode_ == Mode::SendsSmallFiles && isHere;
 }
@@ -144,57 +162,125 @@ QString Job::addView(QJsonObject view) {
     return name;
 }
 
+QString Job::addKernel(const QJsonObject& request) {
+    QString name = "millrace" + QString::number(kernels_.size() + 1);
+    kernels_[name] = request;
+    return name;
+}
+
 QString Job::add(QStringList& items, const QString& sql) {
     QString name = query_.newName();
     items << sql + " AS " + name;
     return name;
 }
 
-/// Each line has the error that reading its row raises, and then each cell's value and error.
-Relation Job::sent(const m::Table& table) {
-    if (table.node().isUnbounded || table.node().bulkBytes > mostSentBytes) {
-        refuse("The cluster reads CSV and Parquet files and Delta tables. Other rows are sent to it, up to 4 MB.");
-    }
-    QByteArray lines;
-    std::vector<bool> hasErrors(table.width());
-    bool hasFault = false;
-    try {
-        m::Row row;
-        for (const m::RowCursor next = mode_ == Mode::Explains ? nullptr : table.open(); next && next(row);) {
-            lines += rowSeparator;
-            for (int i = 0; i < table.width(); ++i) {
-                const QByteArray fields = fieldsOf(row[i], table.column(i).proven);
-                hasErrors[i] = hasErrors[i] || !fields.endsWith(fieldSeparator);
-                lines += fieldSeparator + fields;
-            }
-            if (sentBytes_ + lines.size() > 3 * mostSentBytes) {
-                refuse(
-                    "Its rows are more than the 4 MB that can be sent to the cluster. Load them into a table first.");
-            }
-        }
-    } catch (const m::Error& error) {
-        lines += rowSeparator + fieldOf(error) + QByteArray(2 * qsizetype(table.width()), fieldSeparator);
-        hasFault = true;
-    }
-
-    sentBytes_ += lines.size();
-
+/// `lines` is a SELECT of `line`, as `writeLines` makes it, and of the keys of the order. `hasErrors` tells, for the
+/// rows and then for each column, whether it may have any.
+Relation Job::parsed(const m::Table& table, const QString& lines, std::vector<Relation::Key> order,
+                     const std::vector<bool>& hasErrors) {
     QStringList items;
     const auto field = [&](int position, m::Proven type) {
         return add(items, valueSql("fields[" + QString::number(position) + ']', type));
     };
-    Relation rows{.fault = hasFault ? field(0, PhysicalType::Binary) : QString(),
-                  .order = {{add(items, "CAST(place AS BIGINT)")}},
-                  .inOrder = true};
+    Relation rows{.fault = hasErrors[0] ? field(0, PhysicalType::Binary) : QString(), .order = std::move(order)};
     for (int i = 0; i < table.width(); ++i) {
         const m::Proven type = table.column(i).proven;
-        rows.columns.push_back({field((2 * i) + 1, type), type,
-                                hasErrors[i] ? QStringList(field((2 * i) + 2, PhysicalType::Binary)) : QStringList()});
+        rows.columns.push_back(
+            {field((2 * i) + 1, type), type,
+             hasErrors[i + 1] ? QStringList(field((2 * i) + 2, PhysicalType::Binary)) : QStringList()});
+    }
+    for (Relation::Key& key : rows.order) {
+        key.column = add(items, key.column);
+    }
+    rows.name = query_.define("SELECT " + items.join(", ") + " FROM (SELECT *, split(line, ',') AS fields FROM (" +
+                              lines + "))");
+    return rows;
+}
+
+Relation Job::sent(const m::Table& table) {
+    if (table.node().isUnbounded || table.node().bulkBytes > mostSentBytes) {
+        refuse("The cluster reads CSV and Parquet files, Delta tables and the combined files of a folder. Other rows "
+               "are sent to it, up to 4 MB.");
+    }
+    QByteArray lines;
+    std::vector<bool> hasErrors(table.width() + 1);
+    std::vector<m::Proven> types;
+    std::ranges::transform(table.schema().columns, std::back_inserter(types), &m::Column::proven);
+    const auto take = [&](const QByteArray& line) {
+        const QByteArrayList fields = line.split(fieldSeparator);
+        for (size_t i = 0; i < hasErrors.size(); ++i) {
+            hasErrors[i] = hasErrors[i] || !fields[2 * qsizetype(i)].isEmpty();
+        }
+        lines += rowSeparator + line;
+        if ((sentBytes_ += line.size()) > 3 * mostSentBytes) {
+            refuse("Its rows are more than the 4 MB that can be sent to the cluster. Load them into a table first.");
+        }
+    };
+    if (mode_ != Mode::Explains) {
+        writeLines(table, types, take);
     }
     const QString view = addView({{"kind", "lines"}, {"lines", QString::fromLatin1(lines)}});
-    rows.name = query_.define("SELECT " + items.join(", ") + " FROM (SELECT place, split(line, ',') AS fields FROM " +
-                              view + " WHERE place > 0)");
+    Relation rows = parsed(table, "SELECT * FROM " + view + " WHERE place > 0", {{"CAST(place AS BIGINT)"}}, hasErrors);
+    rows.inOrder = true;
     return rows;
+}
+
+/// Millrace on a worker takes the line of a row, and gives those that the steps make of it.
+Relation Job::expanded(const std::vector<const m::Table*>& steps, plan::Order order) {
+    Relation input = query_.relation(*steps.front()->node().inputs[0], m::allRows, order);
+    if (!input.groupKeys.isEmpty()) {
+        refuse("It expands a column within each group.");
+    }
+    QStringList fields(errorFieldSql(input.fault));
+    QJsonArray inputs;
+    for (const plan::Fragment& column : input.columns) {
+        inputs << QJsonArray{spark::toJson(column.type), fields.size(), fields.size() + 1, false};
+        fields << fieldSql(column.value, column.type) << errorFieldSql(plan::firstError(column.errors));
+    }
+    QJsonObject request = writeSteps(steps);
+    request["inputs"] = inputs;
+    const QString made = query_.keep(input, addKernel(request) + "(concat_ws(',', " + fields.join(", ") + "))");
+
+    std::vector<Relation::Key> keys = input.order;
+    keys.push_back({"place"});
+    return parsed(*steps.back(),
+                  query_.select(input, {"*"}, false,
+                                "LATERAL VIEW posexplode(split(" + made + ", ';')) AS place, line WHERE place > 0"),
+                  keys, std::vector(steps.back()->width() + 1, true));
+}
+
+/// Each row of a list of files is a task of its own, in which Millrace reads that file and runs the steps.
+Relation Job::eachFile(std::vector<const m::Table*> steps) {
+    while (steps.front()->node().as<plan::Filter>()) {
+        steps.erase(steps.begin());
+    }
+    QJsonArray tasks;
+    const std::vector<m::Row> listed =
+        mode_ == Mode::Explains ? std::vector<m::Row>() : plan::readRows(*steps.front()->node().inputs[0]);
+    for (const m::Row& row : listed) {
+        FormulaWriter values;
+        QJsonArray cells;
+        for (const m::Lazy& cell : row) {
+            cells << (!cell.error() && cell.get().is(m::Kind::Binary) ? fileOf(cell.get().binary(), tasks.isEmpty())
+                                                                      : values.cell(cell));
+        }
+        tasks << QJsonObject{{"row", cells}};
+    }
+    const QString view = addView({{"kind", "files"}, {"files", tasks}, {"request", writeSteps(steps)}});
+    return parsed(*steps.back(), "SELECT * FROM " + view, {{"file_index"}, {"row_index"}},
+                  std::vector(steps.back()->width() + 1, true));
+}
+
+QJsonObject Job::fileOf(const m::Binary& content, bool isChecked) {
+    const QString& file = content.path();
+    if (file.isEmpty() || (mode_ == Mode::SendsSmallFiles && platform::remoteStorageOf(file) == nullptr)) {
+        refuseUnseen(content.name());
+    }
+    // So it counts among the run's sources, and a change to it is noticed.
+    content.open();
+    expected(file, isChecked);
+    textBytes_ += std::max<qint64>(content.size(), 1);
+    return FormulaWriter::file(ownAddressOf(file));
 }
 
 Relation Job::parquet(const m::Table& table, const plan::ParquetScan& scan) {
@@ -240,15 +326,12 @@ Relation Job::text(const m::Table& table, const std::vector<plan::Part>& parts) 
     QJsonArray tasks;
     for (const plan::Part& part : parts) {
         const QString file = textOf(part)->file();
-        const platform::RemoteStorage* remote = platform::remoteStorageOf(file);
         FormulaWriter formulas;
         QJsonArray columns;
         std::ranges::transform(part.columns, std::back_inserter(columns),
                                [&](const plan::ScalarPtr& column) { return formulas.write(*column); });
         expected(file, tasks.isEmpty());
-        tasks << QJsonObject{{"file", remote != nullptr ? remote->ownAddressOf(file) : file},
-                             {"format", textOf(part)->format()},
-                             {"columns", columns}};
+        tasks << QJsonObject{{"file", ownAddressOf(file)}, {"format", textOf(part)->format()}, {"columns", columns}};
     }
     textBytes_ += table.node().bulkBytes;
 
@@ -293,12 +376,11 @@ QString Job::kernel(Relation& over, const plan::KernelCall& call) {
         }
     }
     const QJsonObject body = formulas.write(*call.body);
-    const QString name = "millrace" + QString::number(kernels_.size() + 1);
-    kernels_[name] = QJsonObject{{"formula", body},
-                                 {"functions", formulas.functions()},
-                                 {"inputs", inputs},
-                                 {"result", spark::toJson(call.result)},
-                                 {"givesList", call.givesList}};
+    const QString name = addKernel({{"formula", body},
+                                    {"functions", formulas.functions()},
+                                    {"inputs", inputs},
+                                    {"result", spark::toJson(call.result)},
+                                    {"givesList", call.givesList}});
 
     const QString line =
         query_.keep(over, name + (fields.isEmpty() ? "('')" : "(concat_ws(',', " + fields.join(", ") + "))"));

@@ -36,12 +36,18 @@ public:
     QString kernel(plan::Relation& over, const plan::KernelCall& call) override;
 
 private:
+    plan::Relation parsed(const m::Table& table, const QString& lines, std::vector<plan::Relation::Key> order,
+                          const std::vector<bool>& hasErrors);
     plan::Relation sent(const m::Table& table);
+    plan::Relation expanded(const std::vector<const m::Table*>& steps, plan::Order order);
+    plan::Relation eachFile(std::vector<const m::Table*> steps);
+    QJsonObject fileOf(const m::Binary& content, bool isChecked);
     plan::Relation parquet(const m::Table& table, const plan::ParquetScan& scan);
     plan::Relation text(const m::Table& table, const std::vector<plan::Part>& parts);
     bool isSent(const m::Table& table, const QStringList& files) const;
     QString expected(const QString& file, bool isChecked);
     QString addView(QJsonObject view);
+    QString addKernel(const QJsonObject& request);
     QString add(QStringList& items, const QString& sql);
 
     Mode mode_;

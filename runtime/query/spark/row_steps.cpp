@@ -1,5 +1,6 @@
 #include "runtime/query/spark/row_steps.h"
 
+#include "runtime/query/spark/formula_writer.h"
 #include "runtime/query/spark/refusal.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/values/record.h"
@@ -15,7 +16,7 @@ using plan::ScalarPtr;
 /// Such a search goes by an index in this machine's memory.
 bool searches(const Scalar& scalar) {
     const auto* routine = scalar.as<Scalar::Routine>();
-    return (routine != nullptr && !routine->expression) ||
+    return (routine != nullptr && isSearch(*routine)) ||
            std::ranges::any_of(scalar.operands, [](const ScalarPtr& each) { return searches(*each); });
 }
 
@@ -125,10 +126,11 @@ private:
 
 } // namespace
 
-m::TableRef withFormulasForWorkers(const m::Table& table) {
+std::vector<const m::Table*> rowStepsOf(const m::Table& table) {
     std::vector<const m::Table*> steps;
     size_t needed = 0;
-    for (const m::Table* step = &table; step->node().as<plan::Project>() || step->node().as<plan::Filter>();
+    for (const m::Table* step = &table;
+         step->node().as<plan::Project>() || step->node().as<plan::Filter>() || isExpansion(step);
          step = step->node().inputs[0].get()) {
         steps.push_back(step);
         const bool folds = step->node().folds() && std::ranges::all_of(plan::formulasOf(step->node()), foldsAnywhere);
@@ -136,13 +138,24 @@ m::TableRef withFormulasForWorkers(const m::Table& table) {
             needed = steps.size();
         }
     }
-    if (needed == 0) {
-        return nullptr;
-    }
     steps.resize(needed);
-    Rewriter rewriter(*steps.back()->node().inputs[0]);
-    std::for_each(steps.rbegin(), steps.rend(), [&](const m::Table* step) { rewriter.take(*step); });
-    return rewriter.finish(table);
+    std::ranges::reverse(steps);
+    return steps;
+}
+
+bool isExpansion(const m::Table* step) {
+    const auto* generated = step->node().as<plan::Generated>();
+    return generated != nullptr && generated->expansion;
+}
+
+const ScalarPtr& formForWorkers(const Formula& formula) {
+    return foldsAnywhere(&formula) ? formula.folded : formula.written;
+}
+
+m::TableRef withFormulasForWorkers(const std::vector<const m::Table*>& steps) {
+    Rewriter rewriter(*steps.front()->node().inputs[0]);
+    std::ranges::for_each(steps, [&](const m::Table* step) { rewriter.take(*step); });
+    return rewriter.finish(*steps.back());
 }
 
 } // namespace millrace::spark

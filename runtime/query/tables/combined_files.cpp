@@ -1,7 +1,9 @@
+#include "runtime/query/evaluator/host.h"
 #include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/rows.h"
+#include "runtime/values/binary.h"
 #include "runtime/values/context/context.h"
 #include "runtime/values/context/observer.h"
 #include "runtime/values/function.h"
@@ -10,12 +12,30 @@
 namespace millrace::plan {
 namespace {
 
-bool comesFromListing(const m::Table& table) {
+const Rows* listingOf(const m::Table& table) {
     const Node* node = &table.node();
     while (node->inputs.size() == 1) {
         node = &node->inputs[0]->node();
     }
-    return node->as<Rows>() && node->as<Rows>()->listsFiles;
+    return node->as<Rows>() && node->as<Rows>()->listsFiles ? node->as<Rows>() : nullptr;
+}
+
+/// `first` is what the first file gives. A few small files are sooner read here.
+bool isForWorkers(const Rows& listing, const m::Table& first) {
+    constexpr qint64 leastBytes = 1'000'000;
+    bool isScanned = true;
+    walk(first.node(), [&](const Node& node) {
+        return isScanned = isScanned &&
+                           (node.as<TextScan>() || node.as<ParquetScan>() || (node.folds() && !node.inputs.empty()));
+    });
+    qint64 bytes = 0;
+    for (auto file = listing.rows.begin(); !isScanned && file != listing.rows.end() && bytes < leastBytes; ++file) {
+        const m::Lazy& content = file->front();
+        bytes += !content.error() && content.get().is(m::Kind::Binary) && !content.get().binary().path().isEmpty()
+                     ? content.get().binary().size()
+                     : 0;
+    }
+    return bytes >= leastBytes;
 }
 
 bool hasRows(const m::Table& table) {
@@ -50,12 +70,28 @@ QString problemOf(const m::Record& file, const QStringList& columns) {
     }
 }
 
+const m::FunctionMaker namingFile("naming a file", [](m::Arguments) {
+    const auto naming = [](m::Arguments given) {
+        try {
+            return given[0].function()(given[1]);
+        } catch (const m::Error& error) {
+            throw error.inFile(fileNameIn(given[1].record()));
+        }
+    };
+    return m::makeFunction(m::Signature::of({"function", "file"}), naming);
+});
+
 struct FileColumns {
     QString file;
     QStringList names;
 };
 
-void warnOfUnlikeFiles(const std::vector<FileColumns>& files) {
+void warnOfUnlikeFiles(const std::vector<FileColumns>& files, const QStringList& fields) {
+    if (files.size() == 1 && !fields.isEmpty() &&
+        std::ranges::none_of(fields, [&](const QString& name) { return files[0].names.contains(name); })) {
+        m::warn(QString("The file '%1' has the columns %2, and none of those that are expanded.")
+                    .arg(files[0].file, files[0].names.join(", ")));
+    }
     for (const auto& [file, names] : files) {
         const FileColumns& first = files.front();
         if (std::ranges::none_of(names, [&](const QString& name) { return first.names.contains(name); })) {
@@ -95,19 +131,15 @@ TableRef partFor(const Row& file, int nameColumn, int column, const QStringList&
 
 } // namespace
 
+bool comesFromListing(const m::Table& table) {
+    return listingOf(table) != nullptr;
+}
+
 ScalarPtr eachOf(const m::Table& table, const m::Value& function) {
     if (table.names()->find("Content") < 0 || !comesFromListing(table)) {
         return each(function);
     }
-    const auto naming = [](m::Arguments given) {
-        try {
-            return given[0].function()(given[1]);
-        } catch (const m::Error& error) {
-            throw error.inFile(fileNameIn(given[1].record()));
-        }
-    };
-    return call(m::makeFunction(m::Signature::of({"function", "file"}), naming),
-                {constant(function), makeScalar(Scalar::Whole{})});
+    return call(namingFile({}), {constant(function), makeScalar(Scalar::Whole{})});
 }
 
 TableRef withoutBadFiles(const m::Table& table, const QStringList& columns) {
@@ -139,6 +171,11 @@ TableRef combinedFiles(const m::Table& table, int column, const QStringList& fie
     try {
         for (const Row& file : readRows(table)) {
             parts.push_back(partFor(file, nameColumn, column, fields, outputs, found));
+            // What partitions go by is learnt from reading each file here.
+            if (m::host().leavesFilesToWorkers && parts.size() == 1 && !m::keepsReadings() &&
+                isForWorkers(*listingOf(table), *parts[0])) {
+                return {};
+            }
         }
     } catch (const m::Error&) {
         // Row by row, the error is raised where it belongs: when the rows of that file are reached.
@@ -152,7 +189,7 @@ TableRef combinedFiles(const m::Table& table, int column, const QStringList& fie
     if (parts.empty()) {
         m::warn("There is no file to combine, so the result has no rows.");
     }
-    warnOfUnlikeFiles(found);
+    warnOfUnlikeFiles(found, fields);
     return parts.empty() ? nullptr : append(parts);
 }
 

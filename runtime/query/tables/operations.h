@@ -71,6 +71,9 @@ QString whyNotKeys(const m::Table& table, const std::vector<int>& keys);
 /// If `table` is a nested join, the flat join that expanding its last column gives. Otherwise null.
 TableRef flattenedJoin(const m::Table& table);
 
+/// Whether it is a list of files, or is made of one alone.
+bool comesFromListing(const m::Table& table);
+
 /// If the rows of `table` are files, and its `column` holds a table read from each, what expanding that column into
 /// `outputs` gives, as an append. Otherwise null. The outputs that are no Cell take the nested columns `fields`.
 TableRef combinedFiles(const m::Table& table, int column, const QStringList& fields,

@@ -11,6 +11,7 @@
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
 #include "runtime/query/tables/searches.h"
+#include "runtime/values/function.h"
 #include "runtime/values/list.h"
 #include "runtime/values/operators/comparison.h"
 
@@ -184,6 +185,12 @@ TableRef makeTable(Schema schema, std::vector<Row> rows) {
         schema.columns[column].proven = cells.all();
     }
     return makeTable(std::move(schema), {Rows{std::move(rows)}, {}, "Its rows are in memory."});
+}
+
+TableRef asExpansion(const m::Table& table, m::Recipe recipe) {
+    Node node = table.node();
+    std::get<Generated>(node.operation).expansion = std::make_shared<const m::Recipe>(std::move(recipe));
+    return table.withPlan(table.schema(), std::make_shared<const Node>(std::move(node)));
 }
 
 TableRef makeSource(Schema schema, QString name, bool mayBeEndless, std::function<RowCursor(Demand)> open) {

@@ -2,6 +2,10 @@
 
 #include "runtime/query/plan/table_types.h"
 
+namespace millrace::m {
+struct Recipe;
+}
+
 /// Reading the rows of a table, and making a table from rows.
 namespace millrace::plan {
 
@@ -20,7 +24,10 @@ TableRef makeTable(Schema schema, std::vector<Row> rows);
 /// A table whose rows come from C++ one at a time. `name` is the function that makes it, for explanations.
 TableRef makeTable(Schema schema, QString name, std::vector<TableRef> inputs, std::function<RowCursor(Demand)> open);
 
-/// The same, of rows that come from no other table.
+/// Such a table, of which each row of the input gives rows of its own. See Generated::expansion.
+TableRef asExpansion(const m::Table& table, m::Recipe recipe);
+
+/// As the one before, of rows that come from no other table.
 TableRef makeSource(Schema schema, QString name, bool mayBeEndless, std::function<RowCursor(Demand)> open);
 
 } // namespace millrace::plan

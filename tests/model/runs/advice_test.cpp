@@ -1,4 +1,4 @@
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 #include "model/runs/comparison.h"
 #include "model/runs/trend.h"
 #include "tests/support/made_runs.h"

@@ -1,4 +1,4 @@
-#include "model/runs/what_if.h"
+#include "model/runs/advice/what_if.h"
 #include "tests/support/made_runs.h"
 #include "tests/support/suite.h"
 

@@ -1,10 +1,12 @@
 #include "model/dataflow/settings.h"
-#include "runtime/connectors/objects/sign_in.h"
+#include "runtime/connectors/connections/approvals.h"
+#include "runtime/connectors/connections/credentials.h"
 #include "tests/support/made_runs.h"
 #include "tests/support/object_server.h"
 #include "tests/support/suite.h"
 #include "tests/support/web_server.h"
 #include "tests/ui/support/list_gestures.h"
+#include "ui/kit/widgets/row_list.h"
 #include "ui/runs/timeline/timeline_view.h"
 
 namespace millrace::test {
@@ -55,6 +57,7 @@ void ElsewhereTest::aLakehouseIsMadeOnS3AndLoaded() {
     QVERIFY(!QFile::exists(workspace.path("Lake.Lakehouse")));
 
     window.fill("Secret", Minio::secret);
+    QVERIFY(!window.labels().contains("Could not sign in"));
     window.takePicture("new-lakehouse");
     window.click("OK");
     QTRY_VERIFY(window.visible<QDialog>() == nullptr);
@@ -62,6 +65,15 @@ void ElsewhereTest::aLakehouseIsMadeOnS3AndLoaded() {
              QJsonObject({{"formatVersion", 1}, {"location", "s3://lake/gold"}, {"endpoint", minio.url()}}));
     refreshIn(window, 1);
     QCOMPARE(minio.keys("gold/Tables/T/").size(), 2);
+
+    window.clickRow("Data destination", "Lake › T");
+    window.pick("Store", "Lake (lakehouse)");
+    window.fill("Table", "New");
+    expectLabel(window, "The first refresh creates");
+    window.fill("Table", "T");
+    QTRY_VERIFY(window.labels().contains(QRegularExpression("Loads to|exists already")));
+    QTest::keyClick(window.visible<QDialog>(), Qt::Key_Escape);
+
     const auto* tree = window.visible<QTreeWidget>("Workspace");
     QTRY_COMPARE(tree->topLevelItem(1)->childCount(), 1);
     window.clickRow("Workspace", "Lake");
@@ -70,11 +82,13 @@ void ElsewhereTest::aLakehouseIsMadeOnS3AndLoaded() {
 }
 
 void ElsewhereTest::anotherPersonsStoreIsReachedOnlyOnceApproved() {
-    const WebServer server([](const Asked&) { return Answer{"<ListBucketResult/>"}; });
+    std::atomic<bool> isOpen = false;
+    const WebServer server(
+        [&](const Asked&) { return isOpen ? Answer{"<ListBucketResult/>"} : Answer{.status = 403}; });
+    const DataSource source = DataSource::s3("theirs", server.url());
     const TestWorkspace workspace;
     placeStore(workspace, "s3://theirs", server.url());
-    objects::requireApprovals();
-    const auto restoring = qScopeGuard([] { objects::requireApprovals(false); });
+    connections::approve(workspace.path() + "2", source, connections::Approval::Connect);
     const TestWindow window(workspace.path());
     const auto note = [&] {
         return window.visible<QTreeWidget>("Workspace")
@@ -86,6 +100,15 @@ void ElsewhereTest::anotherPersonsStoreIsReachedOnlyOnceApproved() {
     QTRY_COMPARE(window.cell("Workspace", 0), "Lake");
     QTRY_COMPARE(note(), "connect");
     QVERIFY(server.asked().empty());
+    window.clickRow("Workspace", "Lake");
+    typeKey(window, "wrong");
+    window.click("Connect");
+    expectLabel(window, "Could not sign in");
+    QTest::keyClick(window.visible<QDialog>(), Qt::Key_Escape);
+    QVERIFY(connections::credentialFor(source).method == Credential::Method::Anonymous);
+    QVERIFY(!connections::isApprovedIn(workspace.path(), source));
+
+    isOpen = true;
     window.clickRow("Workspace", "Lake");
     window.click("Connect");
     QTRY_COMPARE(note(), "no tables");
@@ -156,4 +179,3 @@ const bool elsewhereRegistered = registerSuite<ElsewhereTest>();
 } // namespace millrace::test
 
 #include "elsewhere_test.moc"
-#include "ui/kit/widgets/row_list.h"

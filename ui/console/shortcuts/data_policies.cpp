@@ -1,10 +1,10 @@
 #include "runtime/load/accelerate/filler.h"
 #include "ui/console/shortcuts/shortcut_dialogs.h"
 #include "ui/kit/dialogs/dialog.h"
+#include "ui/kit/dialogs/location_fields.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
-#include "ui/kit/dialogs/location_fields.h"
 #include <QCheckBox>
 #include <QLineEdit>
 #include <QMenu>

@@ -1,11 +1,11 @@
 #include "ui/console/shortcuts/shortcut_dialogs.h"
 #include "ui/kit/dialogs/checked_dialog.h"
+#include "ui/kit/dialogs/location_fields.h"
 #include "ui/kit/dialogs/path_picker.h"
 #include "ui/kit/theme/item_glyph.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 
-#include "ui/kit/dialogs/location_fields.h"
 #include <QCheckBox>
 #include <QLineEdit>
 

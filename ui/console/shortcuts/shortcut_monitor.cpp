@@ -1,17 +1,17 @@
 #include "ui/console/shortcuts/shortcut_monitor.h"
 
+#include "model/connections/object_location.h"
 #include "model/wording.h"
+#include "runtime/connectors/connections/credentials.h"
+#include "runtime/connectors/objects/sign_in.h"
 #include "runtime/load/accelerate/filler.h"
 #include "runtime/load/kql/session.h"
 #include "runtime/load/kql/stored_functions.h"
+#include "runtime/platform/remote_storage.h"
 
 #include <QDeadlineTimer>
 #include <QProcess>
 
-#include "model/connections/object_location.h"
-#include "runtime/connectors/connections/approvals.h"
-#include "runtime/connectors/connections/credentials.h"
-#include "runtime/platform/remote_storage.h"
 #include <map>
 
 namespace millrace::ui {
@@ -115,7 +115,7 @@ private:
         // The fill is another process, which reads all shortcuts and asks for no approval.
         if (std::ranges::any_of(shortcuts.all(), [](const Shortcut& shortcut) {
                 return shortcut.isAccelerated() && ObjectLocation::isAddress(shortcut.folder) &&
-                       !connections::isApprovedAnywhere(ObjectLocation::of(shortcut.folder).source());
+                       !objects::mayConnect(ObjectLocation::of(shortcut.folder).source());
             })) {
             return;
         }

@@ -1,6 +1,8 @@
 #include "ui/kit/dialogs/checked_dialog.h"
 
 #include "runtime/connectors/connections/credentials.h"
+
+#include <QLineEdit>
 #include <QPushButton>
 
 namespace millrace::ui {
@@ -34,6 +36,9 @@ void CheckedDialog::accept() {
 void CheckedDialog::fail(const Failure& failure) {
     okButton()->setEnabled(true);
     showError(failure.toString().remove(connections::signInAdvice));
+    for (const QLineEdit* field : findChildren<QLineEdit*>()) {
+        connect(field, &QLineEdit::textEdited, this, [this] { showError({}); }, Qt::SingleShotConnection);
+    }
 }
 
 } // namespace millrace::ui

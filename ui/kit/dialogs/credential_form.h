@@ -4,6 +4,7 @@
 
 #include <QBoxLayout>
 #include <QWidget>
+
 #include <functional>
 
 class QCheckBox;

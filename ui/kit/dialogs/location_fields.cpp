@@ -1,6 +1,7 @@
 #include "ui/kit/dialogs/location_fields.h"
 
 #include "runtime/connectors/connections/approvals.h"
+#include "runtime/connectors/connections/credentials.h"
 #include "ui/kit/dialogs/checked_dialog.h"
 #include "ui/kit/dialogs/credential_form.h"
 #include "ui/kit/widgets/layouts.h"
@@ -48,11 +49,31 @@ void LocationFields::follow() {
     }
 }
 
-ObjectLocation LocationFields::prepare() const {
+ObjectLocation LocationFields::prepare() {
+    takeBack();
     ObjectLocation location = typed().resolved();
+    const DataSource source = location.source();
+    takeBack_ = [this, source, restore = connections::restorerOfHeld(source),
+                 approval = connections::approvalsOf(workspace_)[source]] {
+        restore();
+        connections::setApproval(workspace_, source, approval);
+    };
+    connect(qobject_cast<QDialog*>(window()), &QDialog::rejected, this, &LocationFields::takeBack,
+            Qt::UniqueConnection);
     (isS3() ? s3_ : azure_)->hold();
-    connections::approve(workspace_, location.source(), connections::Approval::Connect);
+    connections::approve(workspace_, source, connections::Approval::Connect);
     return location;
+}
+
+void LocationFields::takeBack() {
+    try {
+        if (takeBack_) {
+            std::exchange(takeBack_, {})();
+        }
+    } catch (const Failure&) {
+        // The file of approvals cannot be written, so the approval was not written either.
+        return;
+    }
 }
 
 void LocationFields::keep() const {

@@ -23,19 +23,22 @@ public:
 
     objects::StoreFile typed() const;
 
-    /// Approves the source for the workspace, and holds the credential to try it. Each throws a Failure.
-    ObjectLocation prepare() const;
+    /// Approves the source for the workspace, and holds the credential to try it. Both are taken back when its dialog
+    /// is cancelled. Each throws a Failure.
+    ObjectLocation prepare();
     void keep() const;
 
 private:
     bool isS3() const;
     void follow();
+    void takeBack();
 
     QString workspace_;
     QLineEdit* address_;
     QLineEdit* endpoint_;
     CredentialForm* s3_;
     CredentialForm* azure_;
+    std::function<void()> takeBack_;
 };
 
 /// Asks for the approval and the credential that a store or a shortcut needs, and tries them. `why` may be empty.

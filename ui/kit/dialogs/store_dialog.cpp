@@ -27,10 +27,9 @@ void askForStore(QWidget* parent, const QString& workspace, ItemKind kind,
     address->setMinimumWidth(62 * gap);
     QBoxLayout* location = column(nullptr, 0, gap / 2);
     location->addWidget(captioned(Dialog::tr("Location"), address));
-    location->addWidget(
-        wrappedLabel(Dialog::tr("The folder that holds Tables, or is to. In OneLake, that "
-                                "is\nabfss://Workspace@onelake.dfs.fabric.microsoft.com/Name.Lakehouse"),
-                     "muted"));
+    location->addWidget(wrappedLabel(Dialog::tr("Its tables go into Tables, below this folder. For OneLake, write\n"
+                                                "abfss://Workspace@onelake.dfs.fabric.microsoft.com/Name.Lakehouse"),
+                                     "muted"));
     QBoxLayout* remoteLayout = column(remote, 0, 2 * gap);
     remoteLayout->addLayout(location);
     remoteLayout->addWidget(fields);

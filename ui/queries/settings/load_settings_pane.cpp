@@ -8,9 +8,9 @@
 #include "ui/kit/actions/actions.h"
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
+#include "ui/kit/widgets/run_on_box.h"
 #include "ui/queries/settings/step_list.h"
 
-#include "ui/kit/widgets/run_on_box.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QPushButton>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 #include "ui/runs/timeline/timeline.h"
 
 #include <QScrollArea>

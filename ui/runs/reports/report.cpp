@@ -1,7 +1,7 @@
 #include "ui/runs/reports/report.h"
 
 #include "model/failure.h"
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 #include "model/runs/exports.h"
 #include "model/runs/setup.h"
 #include "model/runs/workspace_runs.h"

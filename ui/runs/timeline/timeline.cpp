@@ -2,8 +2,8 @@
 
 #include "model/runs/workspace_runs.h"
 #include "model/wording.h"
-
 #include "ui/runs/timeline/cluster_lanes.h"
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 #include "ui/kit/jobs/job.h"
 #include "ui/runs/timeline/run_tables.h"
 

@@ -3,10 +3,10 @@
 #include "ui/kit/widgets/labels.h"
 #include "ui/kit/widgets/layouts.h"
 #include "ui/runs/timeline/bar_details.h"
+#include "ui/runs/timeline/cluster_lanes.h"
 #include "ui/runs/timeline/run_wording.h"
 #include "ui/runs/timeline/timeline_plot.h"
 
-#include "ui/runs/timeline/cluster_lanes.h"
 #include <QBoxLayout>
 #include <QScrollBar>
 #include <QToolTip>

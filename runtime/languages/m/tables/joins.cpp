@@ -196,7 +196,8 @@ Value expandTableColumn(Arguments given) {
     const m::TableRef rowWise =
         plan::makeTable(m::Schema(allNames, columns), "Expanding these tables", {&table},
                         [&table, column, fields](m::Demand) { return Expander(table, column, fields); });
-    return plan::expansionOf(rowWise, table, column, plan::Expanded::Tables, fields);
+    const Recipe recipe{"Table.ExpandTableColumn", {given[1], makeList(fields), makeList(names)}};
+    return plan::expansionOf(plan::asExpansion(*rowWise, recipe), table, column, plan::Expanded::Tables, fields);
 }
 
 } // namespace

@@ -235,8 +235,9 @@ Value expandListColumn(Arguments given) {
         row[position] = std::move(item);
         return true;
     };
-    return plan::expansionOf(streamedFrom(table, schema, "Table.ExpandListColumn", step), table, position,
-                             plan::Expanded::Lists);
+    const QString name = "Table.ExpandListColumn";
+    return plan::expansionOf(plan::asExpansion(*streamedFrom(table, schema, name, step), {name, {given[1]}}), table,
+                             position, plan::Expanded::Lists);
 }
 
 Value aggregateTableColumn(Arguments given) {

@@ -1,5 +1,6 @@
 #include "runtime/connectors/connections/approvals.h"
 #include "runtime/connectors/objects/sign_in.h"
+#include "runtime/platform/storage.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/kql_database.h"
 #include "tests/runtime/support/loading.h"
@@ -36,6 +37,9 @@ private slots:
     void aBigFileGoesInPartsDespiteFaults_data() { addServices(); }
     void aBigFileGoesInPartsDespiteFaults();
     void onlyOwnUploadsAndFilesAreCleanedUp();
+    void expiredFilesOfOtherWritersStay();
+    void aSourceThatIsReplacedMeanwhileFailsTheLoad();
+    void namesInAPathAreNoSecrets();
     void aQueryFetchesOnlyItsColumns();
     void aBrokenNetworkIsNoMissingTable();
     void aLogCannotNameFilesOfThisMachine();
@@ -182,16 +186,18 @@ void ObjectStoresTest::aStoreWorksAsAFolderDoes() {
         workspace.write("in/1.csv", "1,x\n");
         workspace.write("in/2.csv", "2,y\n");
         configure(workspace, "'queries': {'T': {'partitions': {'by': 'file'}}}");
-        note(load(
-            workspace,
-            R"(Table.ExpandTableColumn(Table.TransformColumns(Folder.Files("in")[[Content]], {"Content", Csv.Document}), "Content", {"Column1", "Column2"}))"));
+        note(load(workspace,
+                  R"(Table.ExpandTableColumn(Table.TransformColumns(Folder.Files("in")[[Content]],
+                {"Content", Csv.Document}), "Content", {"Column1", "Column2"}))"));
         seen << sql(workspace, "SELECT count(*) FROM T, T_errors");
 
         const QString files =
             R"(Lakehouse.Contents(){0}[Data]{[lakehouseId = "Lake"]}[Data]{[Id = "Files", ItemKind = "Folder"]}[Data])";
         const QString file = files + R"({[Name = "out"]}[Content]{[Name = "a b.csv"]}[Content])";
         const QString members =
-            R"([DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To", IsNewTarget = true], Settings = [Kind = "Manual", UpdateMethod = [Kind = "Replace"], TypeSettings = [Kind = "File"]]]}] shared F = #table({"a"}, {{1}}); shared To = )" +
+            R"([DataDestinations = {[Definition = [Kind = "Reference", QueryName = "To",
+                IsNewTarget = true], Settings = [Kind = "Manual", UpdateMethod = [Kind = "Replace"],
+                TypeSettings = [Kind = "File"]]]}] shared F = #table({"a"}, {{1}}); shared To = )" +
             file + ';';
         seen << errorsOf(refresh(workspace.addDataflow("Files", members.toUtf8()), {}, {}))
              << evaluate("Csv.Document(" + file + ')', m::Folding::Auto, workspace.path());
@@ -354,6 +360,53 @@ void ObjectStoresTest::onlyOwnUploadsAndFilesAreCleanedUp() {
              false);
 }
 
+void ObjectStoresTest::expiredFilesOfOtherWritersStay() {
+    const RemoteLake lake(minio().port());
+    const QString table = QString::fromLatin1(QUrl::toPercentEncoding(lake.prefix)) + "/Tables/T/";
+    QCOMPARE(errorsOf(load(lake, numbers(1, 1))), "");
+    const QString own = "part-" + QString(32, 'b') + "-0-0.parquet";
+    QByteArray entry;
+    for (const QString& name : {QString("part-00000-theirs.parquet"), own}) {
+        QCOMPARE(minio().ask("PUT", table + name, "x").status, 200);
+        entry +=
+            R"({"remove": {"path": ")" + name.toLatin1() + R"(", "deletionTimestamp": 1, "dataChange": true}})" + '\n';
+    }
+    QCOMPARE(minio().ask("PUT", table + "_delta_log/00000000000000000001.json", entry).status, 200);
+    QCOMPARE(errorsOf(load(lake, numbers(2, 1), "Append")), "");
+    QCOMPARE(minio().keys(lake.prefix).filter("theirs").size(), 1);
+    QCOMPARE(minio().keys(lake.prefix).filter(own), {});
+}
+
+void ObjectStoresTest::aSourceThatIsReplacedMeanwhileFailsTheLoad() {
+    RemoteLake lake(minio().port());
+    const QString file = QString::fromLatin1(QUrl::toPercentEncoding(lake.prefix)) + "/Files/a.csv";
+    const QString rows = R"(Table.PromoteHeaders(Csv.Document(File.Contents("Lake.Lakehouse/Files/a.csv"))))";
+    QCOMPARE(minio().ask("PUT", file, "a,b\n1,2\n").status, 200);
+    QCOMPARE(errorsOf(load(lake, rows)), "");
+    const QString before = stored(lake, "T");
+    lake.proxy.setRule([&, reads = 0](const QByteArray& head) mutable {
+        if (head.startsWith("GET") && head.contains("a.csv") && ++reads == 3) {
+            minio().ask("PUT", file, "b,a\n4,3\n");
+        }
+        return Fault::None;
+    });
+    const QString errors = errorsOf(load(lake, rows));
+    QVERIFY2(errors.contains("changed while it was being read"), qPrintable(errors));
+    QCOMPARE(stored(lake, "T"), before);
+}
+
+void ObjectStoresTest::namesInAPathAreNoSecrets() {
+    const QString name = "genre=Rock;Pop/year=1/part-" + QString(40, '0');
+    QCOMPARE(minio().ask("PUT", QString::fromLatin1(QUrl::toPercentEncoding(name, "/")), "x").status, 200);
+    qputenv("AWS_ENDPOINT_URL", minio().url().toLatin1());
+    const auto restoring = qScopeGuard([] { qunsetenv("AWS_ENDPOINT_URL"); });
+    for (const QString& path : QStringList{"s3:" + minio().url() + "/lake/" + name, "s3://lake/" + name}) {
+        QCOMPARE(platform::storageOf(path).read(path), "x");
+    }
+    QCOMPARE(ObjectLocation::of("https://lake.s3.eu-west-1.amazonaws.com/a").toString(),
+             "s3:https://s3.eu-west-1.amazonaws.com/lake/a");
+}
+
 void ObjectStoresTest::aQueryFetchesOnlyItsColumns() {
     RemoteLake lake(minio().port());
     QString wide = "Table.AddIndexColumn(" + noise(lake, 300'000) + R"(, "n", 0, 1, Int64.Type))";
@@ -432,8 +485,8 @@ void ObjectStoresTest::anAcceleratedShortcutSparesTheNetwork() {
 
 void ObjectStoresTest::theWindowConnectsOnlyWhereItMay() {
     const RemoteLake lake(minio().port());
-    objects::requireApprovals();
-    const auto restoring = qScopeGuard([] { objects::requireApprovals(false); });
+    objects::requireApprovalsOf(lake.path());
+    const auto restoring = qScopeGuard([] { objects::requireApprovalsOf({}); });
     QVERIFY(stored(lake, "T").contains("This workspace wants to connect to s3:" + lake.proxy.url() + "/lake."));
     QCOMPARE(lake.proxy.requests, 0);
     connections::approve(lake.path(), DataSource::s3("lake", lake.proxy.url()), connections::Approval::Connect);

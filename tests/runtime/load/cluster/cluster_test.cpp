@@ -27,6 +27,8 @@ private slots:
     void messyCsvMeansWhatItDoesHere();
     void formulasRunOnTheWorkers();
     void rowStepsThatDoNotFoldRunOnTheWorkers();
+    void listsAreExpandedOnTheWorkers();
+    void eachFileOfAFolderIsReadOnAWorker();
     void anErrorCellNamesItsFirstRowAndLoadsNothing();
     void whatTheClusterCannotRunRunsHereAndSaysWhy();
     void aClusterThatDoesNotAnswerFailsTheQuery();
@@ -207,11 +209,13 @@ void ClusterTest::messyCsvMeansWhatItDoesHere() {
                                     "\"\"quoted\"\"\";31.01.2024 10:00\r\n2;-0;;\r\n3;n/a;back\\slash;01.02.2024\r\n");
     workspace.write("in/_b.csv", "id;amount;note;at\n4,4;1.000,25; é😀 ;29.02.2024 23:59:59\n5\n");
     workspace.dataflow(R"([Load] shared T = let
-        Read = Table.TransformColumns(Folder.Files("in")[[Name], [Content]], {"Content", each Table.PromoteHeaders(Csv.Document(_, [Delimiter = ";", QuoteStyle = QuoteStyle.Csv]))}),
+        Read = Table.TransformColumns(Folder.Files("in")[[Name], [Content]],
+            {"Content", each Table.PromoteHeaders(Csv.Document(_, [Delimiter = ";", QuoteStyle = QuoteStyle.Csv]))}),
         Rows = Table.ExpandTableColumn(Read, "Content", {"id", "amount", "note", "at"}),
         Typed = Table.TransformColumnTypes(Rows, {{"id", Int64.Type}, {"amount", type number}, {"at", type datetime}}, "de-DE"),
         Filled = Table.FillDown(Table.AddIndexColumn(Typed, "place", 1, 1, Int64.Type), {"at"})
-        in Table.AddColumn(Table.AddColumn(Filled, "clock", each Time.From([at]), type time), "inverse", each 1 / [amount], type number);)");
+        in Table.AddColumn(Table.AddColumn(Filled, "clock", each Time.From([at]), type time),
+            "inverse", each 1 / [amount], type number);)");
     compareWithNoFold(workspace, "'queries': {'T': {'errorRows': 'setAside'}}");
     QVERIFY(stored(workspace, "T_errors").contains("n/a"));
 }
@@ -227,10 +231,14 @@ void ClusterTest::formulasRunOnTheWorkers() {
         shared Names = [one = "I", many = {"V", "X"}];
         [Load] shared T = let
         Split = Table.SplitColumn(Lake("Stored"), "it's `${x}` \", Splitter.SplitTextByDelimiter("-"), {"a b", "'; --"}),
-        Listed = Table.ExpandListColumn(Table.TransformColumns(Table.DuplicateColumn(Split, "'; --", "each"), {"each", Splitter.SplitTextByDelimiter(" ")}), "each"),
+        Listed = Table.ExpandListColumn(Table.TransformColumns(Table.DuplicateColumn(Split, "'; --", "each"), {"each",
+            Splitter.SplitTextByDelimiter(" ")}), "each"),
         Own = Table.AddColumn(Listed, "own", each Factorial([n]) + List.Sum(List.Transform({1..[n]}, (i) => i * i)), Int32.Type),
-        Named = Table.AddColumn(Own, "named", each if [n] = 1 then Names[one] else Text.Combine(List.Transform(Names[many], (t) => t & Text.Proper(Text.Trim([a b] ?? "${env:HOME}\")))), type text)
-        in Table.Group(Named, {"a b", "'; --", "own", "named", "day"}, {{"all", each Text.Combine([each], "+"), type text}, {"cost", each List.Sum([cost]), Currency.Type}});)");
+        Named = Table.AddColumn(Own, "named",
+            each if [n] = 1 then Names[one] else Text.Combine(List.Transform(Names[many],
+            (t) => t & Text.Proper(Text.Trim([a b] ?? "${env:HOME}\")))), type text)
+        in Table.Group(Named, {"a b", "'; --", "own", "named", "day"},
+            {{"all", each Text.Combine([each], "+"), type text}, {"cost", each List.Sum([cost]), Currency.Type}});)");
     compareWithNoFold(workspace);
 }
 
@@ -247,6 +255,69 @@ void ClusterTest::rowStepsThatDoNotFoldRunOnTheWorkers() {
         Known = Table.AddColumn(Expanded, "known", each List.Contains({1.5, 2}, [items]))
         in Table.AddColumn(Known, "rate", each Rates{[id = [Column1]]}[rate], type number);)");
     compareWithNoFold(workspace);
+}
+
+void ClusterTest::listsAreExpandedOnTheWorkers() {
+    const TestWorkspace workspace;
+    const auto expand = [&](const QByteArray& lines) {
+        workspace.write("a.csv", lines);
+        workspace.dataflow(R"([Load] shared T = let
+            Source = Csv.Document(File.Contents("a.csv"), [Delimiter = "|"]),
+            Parsed = Table.AddColumn(Source, "json", each Json.Document(Text.Replace([Column2], "'", Character.FromNumber(34)))),
+            Listed = Table.ExpandRecordColumn(Table.ExpandListColumn(Parsed, "json"), "json", {"n", "tags"}),
+            Tagged = Table.SelectRows(Table.ExpandListColumn(Listed, "tags"), each [tags] <> "drop"),
+            Typed = Table.TransformColumnTypes(Tagged, {{"n", Int64.Type}, {"tags", type text}}),
+            Placed = Table.AddIndexColumn(Typed, "place", 1, 1, Int64.Type),
+            Grouped = Table.Group(Placed, {"place", "n", "tags"},
+            {"last", each List.Last(Text.Split(List.First([Column1]), "-")), type text})
+            in Grouped;)");
+    };
+    expand("a-1|[{'n': 1, 'tags': ['x', 'drop', ';,']}, {'n': 2}]\nb|[]\nc|[{'tags': ['drop']}]\nd|null\n");
+    compareWithNoFold(workspace);
+
+    expand("a|[]\nb|7\nc|not JSON\n");
+    const QString errors = errorsOf(there(workspace, {}, {.requiresCluster = true}));
+    QVERIFY2(errors.contains("7"), qPrintable(errors));
+    QCOMPARE(errors, errorsOf(refresh(workspace.path("Test.Dataflow"), {.fold = false}, {})));
+}
+
+/// They are more than can be sent.
+void ClusterTest::eachFileOfAFolderIsReadOnAWorker() {
+    const TestWorkspace workspace;
+    for (int file = 0; file < 3; ++file) {
+        QByteArrayList rows;
+        for (int row = 0; row < 2000; ++row) {
+            rows << R"({"id": )" + (row == 7 ? QByteArray(R"("seven")") : QByteArray::number(row)) +
+                        R"(, "more": {"note": "é )" + QByteArray::number(file) + R"("}, "rest": ")" +
+                        QByteArray(1000, 'x') + "\"}";
+        }
+        workspace.write(QString("in/day [%1].json").arg(file), '[' + rows.join(',') + ']');
+    }
+    workspace.write("in/empty.json", "[]");
+    workspace.write("in/other.json", R"([{"key": 1}])");
+    workspace.write("in/notes.txt", "No JSON.");
+    const QString dataflow = workspace.dataflow(R"(shared Read = (content) => Table.FromRecords(Json.Document(content));
+        [Load] shared T = let
+        Files = Table.SelectRows(Folder.Files("in"), each [Extension] = ".json"),
+        Tables = Table.SelectColumns(Table.AddColumn(Files, "rows", each Read([Content])), {"Name", "rows"}),
+        Rows = Table.ExpandRecordColumn(Table.ExpandTableColumn(Tables, "rows", {"id", "more"}), "more", {"note"}),
+        Typed = Table.TransformColumnTypes(Rows, {{"id", Int64.Type}, {"note", type text}})
+        in Table.AddIndexColumn(Typed, "place", 1, 1, Int64.Type);)");
+    const QString setAside = "'queries': {'T': {'errorRows': 'setAside'}}";
+    const auto tables = [&] { return stored(workspace, "T", true) + stored(workspace, "T_errors", true); };
+    const RunRecord run = there(workspace, setAside, {.requiresCluster = true});
+    QCOMPARE(errorsOf(run), "");
+    QCOMPARE(warningsOf(run).filter("'other.json' has the columns key").size(), 1);
+    const QString made = tables();
+    QVERIFY(made.contains("seven") && made.contains("empty.json"));
+    refresh(dataflow, {.fold = false}, {});
+    QCOMPARE(made, tables());
+    QVERIFY(!runMillrace({"explain", dataflow, "T", "--cluster", spark().url()}).output.contains("cluster: no"));
+
+    workspace.write("in/torn.json", R"([{"id": 1)");
+    const QString errors = errorsOf(there(workspace, setAside, {.requiresCluster = true}));
+    QVERIFY2(errors.contains("In the file 'torn.json': DataFormat.Error: The JSON cannot be read"), qPrintable(errors));
+    QCOMPARE(tables(), made);
 }
 
 void ClusterTest::anErrorCellNamesItsFirstRowAndLoadsNothing() {
@@ -287,7 +358,8 @@ void ClusterTest::whatTheClusterCannotRunRunsHereAndSaysWhy() {
     QVERIFY2(explained.contains(QRegularExpression("Source .*cluster: yes\n *Chance .*cluster: no.*Text.NewGuid")),
              qPrintable(explained));
 
-    workspace.dataflow(R"([Load] shared T = Csv.Document(File.Contents("a.csv"));)");
+    workspace.dataflow(
+        R"([Load] shared T = Csv.Document(File.Contents("a.csv")) & Csv.Document(File.Contents("a.csv"));)");
     configure(workspace, "'runOn': 'cluster', 'cluster': {'url': '" + spark().url() + "', 'program': '/no/millrace'}");
     QVERIFY(evaluationOf(refresh(dataflow, {}, {}), "T")
                 .details.cluster.whyNot.contains("The workers cannot run Millrace at '/no/millrace'"));

@@ -1,5 +1,5 @@
-#include "model/runs/advice.h"
-#include "model/runs/what_if.h"
+#include "model/runs/advice/advice.h"
+#include "model/runs/advice/what_if.h"
 #include "model/wording.h"
 
 #include <QSet>

@@ -1,4 +1,4 @@
-#include "model/runs/what_if.h"
+#include "model/runs/advice/what_if.h"
 
 #include "model/runs/workspace_runs.h"
 #include "model/schedule/scheduler.h"

@@ -1,4 +1,4 @@
-#include "model/runs/advice.h"
+#include "model/runs/advice/advice.h"
 #include "model/wording.h"
 
 #include <algorithm>
