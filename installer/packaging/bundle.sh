@@ -22,6 +22,7 @@ install -s "$build/millrace_launcher" "$folder/bin/millrace"
 # What is loaded by name, which ldd cannot see.
 take plugins/platforms "$system"/qt6/plugins/platforms/libq{xcb,offscreen}.so
 take plugins/platforminputcontexts "$system"/qt6/plugins/platforminputcontexts/libcompose*.so
+take plugins/imageformats "$system/qt6/plugins/imageformats/libqsvg.so"
 take plugins/sqldrivers "$system/qt6/plugins/sqldrivers/libqsqlite.so"
 take mariadb "$system"/libmariadb3/plugin/{caching_sha2_password,client_ed25519,sha256_password}.so
 take . "$system/gconv" /etc/ssl/certs/ca-certificates.crt

@@ -55,7 +55,7 @@ void LimitPanel::present() {
     if (measuring_ != nullptr) {
         note_->setText(progress_);
     } else if (curve.empty()) {
-        note_->setText(tr("After a refresh, a curve here estimates its duration at each limit."));
+        note_->setText(tr("After a refresh on this machine, a curve estimates its duration at each limit."));
     } else {
         const Estimate enough = knee(curve);
         note_->setText(

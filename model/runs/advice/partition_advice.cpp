@@ -11,8 +11,7 @@ Fix openingPartitions(const QString& query, const QString& label) {
 }
 
 bool folds(const EvaluationRecord& record) {
-    return record.engine == EngineUsed::Folded || record.engine == EngineUsed::FastCopy ||
-           record.engine == EngineUsed::Cluster;
+    return record.engine == EngineUsed::Folded || record.engine == EngineUsed::FastCopy;
 }
 
 /// How many cores the whole process kept busy meanwhile.

@@ -176,7 +176,10 @@ double WhatIf::Load::recordedMs(Stage::Kind kind) const {
 }
 
 bool WhatIf::canReplay(const RunRecord& run) {
-    return run.cores > 0 && run.status != Status::Running && !run.evaluations.empty();
+    // Nothing is known of how busy a cluster was.
+    return run.cores > 0 && run.status != Status::Running && !run.evaluations.empty() &&
+           std::ranges::none_of(run.evaluations,
+                                [](const EvaluationRecord& each) { return each.engine == EngineUsed::Cluster; });
 }
 
 WhatIf::WhatIf(const RunAnalysis& analysis)

@@ -84,4 +84,12 @@ bool DeletionVector::contains(qint64 row) const {
     return rows_ && row == quint32(row) && roaring_bitmap_contains(rows_.get(), quint32(row));
 }
 
+std::vector<quint32> DeletionVector::rows() const {
+    std::vector<quint32> all(rows_ ? roaring_bitmap_get_cardinality(rows_.get()) : 0);
+    if (rows_) {
+        roaring_bitmap_to_uint32_array(rows_.get(), all.data());
+    }
+    return all;
+}
+
 } // namespace millrace::delta

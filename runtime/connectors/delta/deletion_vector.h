@@ -14,6 +14,7 @@ public:
 
     bool isEmpty() const { return !rows_; }
     bool contains(qint64 row) const;
+    std::vector<quint32> rows() const;
 
 private:
     std::shared_ptr<roaring_bitmap_s> rows_;

@@ -39,8 +39,9 @@ m::TableRef readAny(const Snapshot& table, const std::shared_ptr<const accelerat
     const auto select = [scan, items](engine::Statement& statement) {
         return "SELECT " + items.join(", ") + ", ordinal FROM (" + scan->select(statement) + ")";
     };
-    const m::TableRef rows =
-        plan::makeTable(m::Schema(names, columns), {plan::EngineScan{select}, {}, {}, scan->bytes()});
+    const auto dataFiles = [table] { return std::make_shared<const plan::DataFiles>(dataFilesOf(table)); };
+    const m::TableRef rows = plan::makeTable(
+        m::Schema(names, columns), {plan::EngineScan{.select = select, .dataFiles = dataFiles}, {}, {}, scan->bytes()});
     return finished(*rows, decodings);
 }
 

@@ -115,10 +115,21 @@ private:
     QString mapping_;
 };
 
-QString partitionValue(const Snapshot& table, const QStringList& paths, const QString& name, const QString& type) {
+bool isPartitionColumn(const Snapshot& table, const QJsonValue& field) {
+    return table.partitionColumns().contains(field[u"name"].toString(), Qt::CaseInsensitive);
+}
+
+QStringList partitionValues(const Snapshot& table, const QStringList& paths, const QString& name) {
     QStringList values;
     for (const QString& path : paths) {
-        const QString value = table.files[path][u"partitionValues"][name].toString();
+        values << table.files[path][u"partitionValues"][name].toString();
+    }
+    return values;
+}
+
+QString partitionValue(const Snapshot& table, const QStringList& paths, const QString& name, const QString& type) {
+    QStringList values;
+    for (const QString& value : partitionValues(table, paths, name)) {
         values << (value.isEmpty() ? "NULL" : type == "BLOB" ? engine::quoteBytes(value.toUtf8()) : quoteText(value));
     }
     const QString list = "[" + values.join(", ") + "]" + (type == "TIMESTAMP" ? "::TIMESTAMPTZ[]" : "");
@@ -149,7 +160,7 @@ Scan::Scan(const Snapshot& table, const QStringList& paths, const std::shared_pt
         const QString alias = "p" + QString::number(items.size());
         QString type = layout.typeOf(field[u"type"]);
         QString value = "NULL::" + type;
-        if (!files.isEmpty() && table.partitionColumns().contains(field[u"name"].toString(), Qt::CaseInsensitive)) {
+        if (!files.isEmpty() && isPartitionColumn(table, field)) {
             value = partitionValue(table, paths, layout.physicalName(field), type);
         } else if (!files.isEmpty()) {
             if (field[u"type"] == "timestamp") {
@@ -184,6 +195,30 @@ QString Scan::select(engine::Statement& statement) const {
         }
     };
     return sql_ + " WHERE " + statement.add(isKept, m::PhysicalType::Logical, {"file_index", "file_row_number"}) + ".v";
+}
+
+plan::DataFiles dataFilesOf(const Snapshot& table) {
+    const Layout layout(table);
+    plan::DataFiles data{.files = table.dataFiles()};
+    for (const QJsonValue field : table.schema()) {
+        const Field& own = table.fields[data.columns.size()];
+        plan::DataFiles::Column column{layout.physicalName(field), layout.typeOf(field[u"type"])};
+        if (isPartitionColumn(table, field)) {
+            column.partitionValues = partitionValues(table, table.order, column.name);
+        }
+        if (field[u"type"].isObject() || own.mType == "time") {
+            data.refusal = "its column '" + own.name + "' holds " + (own.mType == "time" ? "times" : "nested values");
+        }
+        data.columns.push_back(column);
+    }
+    if (table.columnMapping() == "id") {
+        data.refusal = "it maps its columns by id";
+    }
+    for (const QJsonObject& file : table.files) {
+        data.deletedCount += file[u"deletionVector"][u"cardinality"].toInteger();
+    }
+    data.deletedRows = [table](qsizetype file) { return DeletionVector(table, table.files[table.order[file]]).rows(); };
+    return data;
 }
 
 QString physicalName(const Snapshot& table, const QString& column) {

@@ -2,6 +2,7 @@
 
 #include "runtime/connectors/delta/deletion_vector.h"
 #include "runtime/query/duckdb/engine_types.h"
+#include "runtime/query/plan/data_files.h"
 
 namespace millrace::engine {
 class Statement;
@@ -29,6 +30,9 @@ private:
     std::shared_ptr<std::vector<DeletionVector>> deleted_ = std::make_shared<std::vector<DeletionVector>>();
     qint64 bytes_ = 0;
 };
+
+/// What a Scan of all its files reads, for a cluster to do the same.
+plan::DataFiles dataFilesOf(const Snapshot& table);
 
 /// What a file's statistics and partition values call a column. Null if the table has no such column.
 QString physicalName(const Snapshot& table, const QString& column);

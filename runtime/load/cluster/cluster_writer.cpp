@@ -14,6 +14,8 @@
 #include "runtime/values/context/observer.h"
 #include "runtime/values/context/trace.h"
 
+#include <set>
+
 namespace millrace::cluster {
 namespace {
 
@@ -42,6 +44,36 @@ QJsonObject described(Job& job, Relation& rows, const QStringList& items, const 
     return json;
 }
 
+/// While it lives, the time goes to the steps of a plan. They share it equally, since Spark tells nothing of each.
+class JobTrace {
+public:
+    explicit JobTrace(const plan::Node& top) {
+        std::set<int> steps;
+        plan::walk(top, [&](const plan::Node& node) {
+            if (node.step.isSet() && steps.insert(node.step.offset()).second) {
+                shares_.push_back({.step = node.step, .busyMs = 1, .fused = true});
+            }
+            return true;
+        });
+        scope_.emplace(trace_, m::Trace::State::InEngine, statement_);
+    }
+    JobTrace(const JobTrace&) = delete;
+    JobTrace& operator=(const JobTrace&) = delete;
+
+    ~JobTrace() {
+        scope_.reset();
+        if (trace_ != nullptr) {
+            trace_->endStatement(statement_, shares_);
+        }
+    }
+
+private:
+    m::Trace* trace_ = m::currentTrace();
+    int statement_ = trace_ != nullptr ? trace_->beginStatement() : 0;
+    std::vector<m::Trace::EngineShare> shares_;
+    std::optional<m::Trace::Scope> scope_;
+};
+
 void append(ClusterWork& all, ClusterWork more, double startMs) {
     const auto shift = [startMs](auto& each) {
         each.startMs += startMs;
@@ -64,7 +96,11 @@ QJsonObject ClusterWriter::run(const m::Table& table, const Describe& describe) 
         m::observer().runsStatement(json["sql"].toString(), false);
 
         const m::StepScope outsideSteps{m::StepMark()};
-        const m::AwaitingSource awaiting("the cluster");
+        {
+            const m::AwaitingSource awaiting("the cluster");
+            session_.connect(m::stopToken());
+        }
+        const JobTrace traced(table.node());
         const QJsonObject outcome =
             session_.run(json, [this, before = done_, startMs = nowMs_()](const ClusterWork& work) {
                 append(done_ = before, work, startMs);

@@ -229,7 +229,10 @@ class Job:
             raise refusal("Spark passes over a file whose name starts with _ or a full stop.")
         own = rows.metadataColumn("_metadata")
         columns = [rows[quoted(name)].alias(f"p{i}") for i, name in enumerate(rows.columns)]
-        return rows.select(*columns, own["file_name"].alias("file_name"), own["row_index"].alias("row_index"))
+        path = functions.url_decode(functions.replace(own["file_path"], functions.lit("+"), functions.lit("%2B")))
+        return rows.select(
+            *columns, path.alias("decoded_path"), *(own[name].alias(name) for name in ("file_name", "row_index"))
+        )
 
     def view(self, session: Any, view: Json) -> Any:
         if view["kind"] == "parquet":

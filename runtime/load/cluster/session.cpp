@@ -72,7 +72,7 @@ Session::Session(Cluster cluster) : cluster_(std::move(cluster)) {}
 
 Session::~Session() = default;
 
-QJsonObject Session::call(const QString& method, const QJsonObject& argument, const std::stop_token& stop) {
+void Session::connect(const std::stop_token& stop) {
     if (const auto connecting = connections::lockUnlessCancelled(connecting_); !livy_) {
         if (failure_) {
             std::rethrow_exception(failure_);
@@ -87,6 +87,10 @@ QJsonObject Session::call(const QString& method, const QJsonObject& argument, co
             throw;
         }
     }
+}
+
+QJsonObject Session::call(const QString& method, const QJsonObject& argument, const std::stop_token& stop) {
+    connect(stop);
     const QByteArray encoded = QJsonDocument(argument).toJson(QJsonDocument::Compact).toBase64();
     const QString printed = livy_->run("millrace.call('" + method + "', '" + QString::fromLatin1(encoded) + "')", stop);
     const QJsonDocument answer = QJsonDocument::fromJson(printed.trimmed().section('\n', -1).toUtf8());

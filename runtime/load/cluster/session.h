@@ -20,6 +20,9 @@ public:
     explicit Session(Cluster cluster);
     ~Session();
 
+    /// Waits for the cluster to start the session, unless it has. Throws a Failure.
+    void connect(const std::stop_token& stop);
+
     /// Is told all stages and tasks of a job so far. Their moments count from the call of `run`.
     using Progress = std::function<void(const ClusterWork&)>;
 

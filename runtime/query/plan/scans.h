@@ -98,10 +98,15 @@ struct ParquetScan {
     bool isBuffer = false; ///< Its file is what Table.Buffer has stored, and no source.
 };
 
+struct DataFiles;
+
 /// Rows that a SELECT gives, in order, as the columns p0, p1 and so on and an ascending `ordinal`.
 struct EngineScan {
     std::function<QString(engine::Statement&)> select;
     std::optional<std::int64_t> rows; ///< If they are known without reading.
+
+    /// Where a cluster finds the same rows. Null if it cannot.
+    std::function<std::shared_ptr<const DataFiles>()> dataFiles;
 };
 
 /// A table, a view or a native query of a database, which also runs as many of the later steps as it can.

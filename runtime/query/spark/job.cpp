@@ -3,9 +3,11 @@
 #include "runtime/platform/remote_storage.h"
 #include "runtime/query/duckdb/parquet_scan.h"
 #include "runtime/query/duckdb/parts.h"
+#include "runtime/query/plan/data_files.h"
 #include "runtime/query/plan/text_source.h"
 #include "runtime/query/spark/dialect.h"
 #include "runtime/query/spark/fields.h"
+#include "runtime/query/spark/file_position.h"
 #include "runtime/query/spark/formula_writer.h"
 #include "runtime/query/spark/refusal.h"
 #include "runtime/query/spark/row_steps.h"
@@ -23,6 +25,9 @@ namespace {
 using m::PhysicalType;
 using plan::columnAlias;
 using plan::Relation;
+
+/// The ordinal of a Delta table's row is its file's position, shifted left by this, plus its own in the file.
+constexpr int rowBits = 36;
 
 [[noreturn]] void refuse(const QString& reason) {
     throw Refusal(reason, m::currentSite.locate());
@@ -53,27 +58,6 @@ std::vector<plan::Part> textPartsOf(const m::Table& table) {
     };
     std::vector<plan::Part> parts = plan::partsOf(table);
     return std::ranges::all_of(parts, isText) ? parts : std::vector<plan::Part>();
-}
-
-/// SQL for a file's position, by its name. It halves the names, since Spark would search a map from its start.
-QString positionSql(std::span<const std::pair<QString, int>> byName) {
-    const size_t half = byName.size() / 2;
-    return half == 0 ? QString::number(byName[0].second)
-                     : "IF(file_name < " + dialect().text(byName[half].first) + ", " + positionSql(byName.first(half)) +
-                           ", " + positionSql(byName.subspan(half)) + ')';
-}
-
-QString positionSql(const QStringList& files) {
-    // Spark escapes any other character, and not in each version alike.
-    static const QRegularExpression plain(R"(\A[A-Za-z0-9._=-]+\z)");
-    std::map<QString, int> positions;
-    for (const QString& file : files) {
-        const QString name = file.section('/', -1);
-        if (!name.contains(plain) || !positions.try_emplace(name, int(positions.size())).second) {
-            refuse("Spark cannot keep the order of files with such names as '" + name + "'.");
-        }
-    }
-    return positionSql(std::vector<std::pair<QString, int>>(positions.begin(), positions.end()));
 }
 
 } // namespace
@@ -110,9 +94,9 @@ std::optional<Relation> Job::source(const m::Table& table, plan::Order order) {
     if (node.readsServer || node.as<plan::ServerScan>()) {
         refuse("The cluster reads files and Delta tables, and no database.");
     }
-    if (node.as<plan::EngineScan>()) {
-        refuse("The cluster does not read a Delta table that has partition columns, deletion vectors, mapped or nested "
-               "columns, or a cache.");
+    if (const auto* scan = node.as<plan::EngineScan>(); scan != nullptr && scan->dataFiles) {
+        const std::shared_ptr<const plan::DataFiles> data = scan->dataFiles();
+        return data->files.isEmpty() || isSent(table, data->files) ? sent(table) : delta(table, *data);
     }
     if (node.inputs.empty()) {
         return sent(table);
@@ -308,17 +292,74 @@ Relation Job::parquet(const m::Table& table, const plan::ParquetScan& scan) {
         stored << QJsonArray{decoding.name, storedType(decoding.storedType)};
     }
     if (!scan.order && scan.files.size() > 1) {
-        rows.order.push_back({add(items, positionSql(scan.files))});
+        rows.order.push_back({add(items, filePositionSql(scan.files))});
     }
     rows.order.push_back({add(items, scan.order ? columnAlias(*scan.order) : "row_index")});
 
-    QJsonArray files;
-    for (const QString& file : scan.files) {
-        files << expected(file, files.isEmpty());
-    }
-    rows.name = query_.define("SELECT " + items.join(", ") + " FROM " +
-                              addView({{"kind", "parquet"}, {"files", files}, {"columns", stored}}));
+    rows.name = query_.define("SELECT " + items.join(", ") + " FROM " + addParquetView(scan.files, stored));
     return rows;
+}
+
+/// Without `columns`, which are pairs of a name and a type, it has those of the files.
+QString Job::addParquetView(const QStringList& files, const QJsonArray& columns) {
+    QJsonArray addresses;
+    for (const QString& file : files) {
+        addresses << expected(file, addresses.isEmpty());
+    }
+    return addView({{"kind", "parquet"}, {"files", addresses}, {"columns", columns}});
+}
+
+/// The cluster needs no library for Delta: the partition values and the deleted rows are sent along.
+Relation Job::delta(const m::Table& table, const plan::DataFiles& data) {
+    if (!data.refusal.isEmpty()) {
+        refuse("The cluster does not read this Delta table, since " + data.refusal + '.');
+    }
+    QStringList items;
+    QJsonArray stored;
+    Relation rows{.inOrder = true};
+    for (int i = 0; i < table.width(); ++i) {
+        const plan::DataFiles::Column& column = data.columns[i];
+        const QString type = storedType(column.storedType);
+        QString value = columnAlias(int(stored.size()));
+        if (column.partitionValues) {
+            QStringList texts;
+            for (const QString& text : *column.partitionValues) {
+                texts << (text.isEmpty() ? "NULL" : dialect().text(text));
+            }
+            value = "CAST(" + dialect().list(texts) + " AS ARRAY<" + type + ">)[file_index]";
+        } else {
+            stored << QJsonArray{column.name, type};
+        }
+        const m::Proven proven = table.column(i).proven;
+        rows.columns.push_back({add(items, fromStored(value, column.storedType, proven)), proven});
+    }
+    const QString ordinal = "shiftleft(CAST(file_index AS BIGINT), " + QString::number(rowBits) + ") + row_index";
+    rows.order.push_back({add(items, ordinal)});
+    QString from =
+        "(SELECT *, " + filePositionSql(data.files) + " AS file_index FROM " + addParquetView(data.files, stored) + ')';
+    QString hint;
+    if (data.deletedCount > 0) {
+        const QString deleted = addDeletedRows(data);
+        hint = "/*+ BROADCAST(" + deleted + ") */ ";
+        from += " LEFT ANTI JOIN " + deleted + " ON " + ordinal + " = CAST(line AS BIGINT)";
+    }
+    rows.name = query_.define("SELECT " + hint + items.join(", ") + " FROM " + from);
+    return rows;
+}
+
+/// A view whose lines are their ordinals.
+QString Job::addDeletedRows(const plan::DataFiles& data) {
+    constexpr qint64 most = 500'000;
+    if (data.deletedCount > most) {
+        refuse("This Delta table has over 500,000 rows that are only marked as deleted. Purge them with REORG TABLE.");
+    }
+    QStringList ordinals;
+    for (qsizetype file = 0; mode_ != Mode::Explains && file < data.files.size(); ++file) {
+        for (const quint32 row : data.deletedRows(file)) {
+            ordinals << QString::number((qint64(file) << rowBits) + row);
+        }
+    }
+    return addView({{"kind", "lines"}, {"lines", ordinals.join(rowSeparator)}});
 }
 
 /// Millrace reads each file on a worker, since Spark's own reader differs from M's in quotes, empty fields and errors.

@@ -43,10 +43,13 @@ private:
     plan::Relation eachFile(std::vector<const m::Table*> steps);
     QJsonObject fileOf(const m::Binary& content, bool isChecked);
     plan::Relation parquet(const m::Table& table, const plan::ParquetScan& scan);
+    plan::Relation delta(const m::Table& table, const plan::DataFiles& data);
     plan::Relation text(const m::Table& table, const std::vector<plan::Part>& parts);
     bool isSent(const m::Table& table, const QStringList& files) const;
     QString expected(const QString& file, bool isChecked);
     QString addView(QJsonObject view);
+    QString addParquetView(const QStringList& files, const QJsonArray& columns);
+    QString addDeletedRows(const plan::DataFiles& data);
     QString addKernel(const QJsonObject& request);
     QString add(QStringList& items, const QString& sql);
 

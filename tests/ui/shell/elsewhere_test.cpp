@@ -122,6 +122,7 @@ void ElsewhereTest::optionsChooseTheClusterAndStepsSayWhatItRuns() {
         shared Small = #table({"a"}, {{1}});)"));
     window.click("Options");
     window.pick("Run on", "A Spark cluster");
+    window.takePicture("cluster-options");
     window.click("OK");
     expectLabel(window, "An address must start with http:// or https://");
 

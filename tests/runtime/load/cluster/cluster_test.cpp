@@ -1,9 +1,11 @@
 #include "model/m/parser.h"
+#include "model/runs/advice/what_if.h"
 #include "runtime/load/cluster/cluster_writer.h"
 #include "runtime/load/dataflows/samples.h"
 #include "runtime/load/history/history.h"
 #include "runtime/query/spark/refusal.h"
 #include "tests/runtime/support/evaluation.h"
+#include "tests/runtime/support/foreign_table.h"
 #include "tests/runtime/support/loading.h"
 #include "tests/runtime/support/random_chain.h"
 #include "tests/support/program.h"
@@ -25,6 +27,7 @@ private slots:
     void randomChainsGiveTheRowsOfNoFold();
     void flightsRefreshesThere();
     void messyCsvMeansWhatItDoesHere();
+    void partitionedAndMappedTablesAreReadWithoutTheirDeletedRows();
     void formulasRunOnTheWorkers();
     void rowStepsThatDoNotFoldRunOnTheWorkers();
     void listsAreExpandedOnTheWorkers();
@@ -195,7 +198,12 @@ void ClusterTest::flightsRefreshesThere() {
     }
     for (const RunPtr run = History(workspace.path()).existingRun(1);
          const EvaluationRecord& evaluation : run->evaluations) {
+        QVERIFY(!WhatIf::canReplay(*run));
+        double stepsMs = 0;
+        std::ranges::for_each(evaluation.details.profile.steps,
+                              [&](const StepRecord& step) { stepsMs += step.durationMs(); });
         for (const ClusterWork::Task& task : evaluation.details.cluster.tasks) {
+            QVERIFY(stepsMs >= task.endMs.value_or(0) - task.startMs);
             workers << task.worker;
             QVERIFY(task.startMs >= evaluation.startMs && task.endMs && task.endMs <= evaluation.endMs);
         }
@@ -218,6 +226,37 @@ void ClusterTest::messyCsvMeansWhatItDoesHere() {
             "inverse", each 1 / [amount], type number);)");
     compareWithNoFold(workspace, "'queries': {'T': {'errorRows': 'setAside'}}");
     QVERIFY(stored(workspace, "T_errors").contains("n/a"));
+}
+
+void ClusterTest::partitionedAndMappedTablesAreReadWithoutTheirDeletedRows() {
+    const TestWorkspace workspace;
+    ForeignTable table(workspace.path("Lake.Lakehouse/Tables/Foreign"));
+    const QStringList columns = {"n long c1 1",       "day date c2 2",     "name string c3 3",
+                                 "at timestamp c4 4", "later double c5 5", "local timestamp_ntz c6 6"};
+    const QString settings =
+        "{'partitionColumns': ['day', 'name', 'at'], 'configuration': {'delta.columnMapping.mode': '%1'}}";
+    const QStringList features = {"columnMapping", "deletionVectors", "timestampNtz"};
+    const QString values = "{'partitionValues': {'c2': %1, 'c3': '%2', 'c4': '%3'}}";
+    table.describe(columns, settings.arg("name"), features)
+        .add("z a+b%/0.parquet", "FROM range(4) t(c1)", values.arg("'2024-02-29'", "a+b% é", "2024-01-02T03:04:05.5Z"))
+        .add("é😀/0.parquet", "SELECT c1, 0.5::DOUBLE c5, TIMESTAMP '2024-05-06 07:08:09' c6 FROM range(10, 13) t(c1)",
+             values.arg("null", "", "2024-01-02 03:04:05"))
+        .add("gone/0.parquet", "SELECT 20::BIGINT c1", values.arg("'2020-01-01'", "old", ""))
+        .commit();
+    table.deleteRows("z a+b%/0.parquet", {1}, false).deleteRows("é😀/0.parquet", {0}, true).commit();
+    workspace.dataflow(R"([Load] shared T = Table.AddIndexColumn(Lake("Foreign"), "place", 1, 1, Int64.Type);)");
+    compareWithNoFold(workspace);
+    QVERIFY(stored(workspace, "T", true).contains("{20, #date(2020, 1, 1), \"old\", null, null, null, 6}"));
+
+    // A filter on a partition column spares Spark the other files.
+    workspace.write("Lake.Lakehouse/Tables/Foreign/gone/0.parquet", "No Parquet.");
+    workspace.dataflow(R"([Load] shared T = Table.SelectRows(Lake("Foreign"), each [day] = #date(2024, 2, 29));)");
+    const RunRecord filtered = there(workspace, {}, {.requiresCluster = true});
+    QCOMPARE(errorsOf(filtered), "");
+    QCOMPARE(evaluationOf(filtered, "T").rowsWritten, 3);
+
+    table.describe(columns, settings.arg("id"), features).commit();
+    QVERIFY(errorsOf(there(workspace, {}, {.requiresCluster = true})).contains("it maps its columns by id"));
 }
 
 void ClusterTest::formulasRunOnTheWorkers() {
