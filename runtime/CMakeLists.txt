@@ -11,7 +11,7 @@ endfunction()
 
 millrace_runtime_layer(platform ABOVE millrace_model USES PkgConfig::LIBSECRET)
 millrace_runtime_layer(values ABOVE millrace_platform USES FastFloat::fast_float ICU::uc ICU::i18n)
-millrace_runtime_layer(query ABOVE millrace_values USES DuckDB::DuckDB FastFloat::fast_float)
+millrace_runtime_layer(query ABOVE millrace_values USES DuckDB::DuckDB FastFloat::fast_float ZLIB::ZLIB)
 millrace_runtime_layer(connectors ABOVE millrace_query
   USES CURL::libcurl EXPAT::EXPAT FastFloat::fast_float libzip::zip Qt6::Network Qt6::Xml RapidJSON::Headers Snappy::snappy
        SQLite::SQLite3 ZLIB::ZLIB PkgConfig::DECODERS PkgConfig::GSF PkgConfig::LIBCRYPTO PkgConfig::LIBPQ PkgConfig::MARIADB

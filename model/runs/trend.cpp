@@ -12,6 +12,7 @@ struct Outcome {
     TrendPoint point;
     std::vector<StepRecord> steps;
     double writingMs = 0;
+    bool timesSteps = true; ///< A cluster does not.
 };
 
 QHash<QString, Outcome> outcomesIn(const RunRecord& run) {
@@ -31,6 +32,7 @@ QHash<QString, Outcome> outcomesIn(const RunRecord& run) {
             outcome.point.durationMs = std::max(outcome.point.durationMs, evaluation->endMs.value_or(0) - startMs);
             outcome.point.rows += evaluation->rowsWritten;
             outcome.writingMs += spent[Work::Write] + spent[Work::Commit];
+            outcome.timesSteps = outcome.timesSteps && evaluation->engine != EngineUsed::Cluster;
             addSteps(outcome.steps, evaluation->details.profile.steps);
         }
         for (const Wait& wait : evaluations.front()->waits) {
@@ -97,7 +99,8 @@ std::optional<Advice> onSlower(const QString& query, const Outcome& now, const s
     const auto moved = std::ranges::max_element(now.steps, {}, growth);
     const double usualWritingMs = Usual(earlier, [](const Outcome& each) { return each.writingMs; }).median();
     // A run of the first release has no steps to compare with.
-    if (moved == now.steps.end() || earlier.front().steps.empty()) {
+    if (moved == now.steps.end() || earlier.front().steps.empty() || !now.timesSteps ||
+        !std::ranges::all_of(earlier, &Outcome::timesSteps)) {
         return advice;
     }
     if (now.writingMs - usualWritingMs > growth(*moved)) {

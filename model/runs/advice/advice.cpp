@@ -175,8 +175,8 @@ std::vector<Advice> adviceFor(const RunAnalysis& analysis, const std::vector<Run
     if (const QStringList warnings = warningsOf(analysis.run()); !warnings.isEmpty()) {
         advice.push_back({"warning", "Check these warnings against your data", warnings.join('\n')});
     }
+    std::ranges::move(unusualIn(analysis, earlier), std::back_inserter(advice));
     if (WhatIf::canReplay(analysis.run())) {
-        std::ranges::move(unusualIn(analysis, earlier), std::back_inserter(advice));
         std::ranges::move(gainsFor(analysis), std::back_inserter(advice));
     }
     return advice;

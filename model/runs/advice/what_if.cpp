@@ -175,11 +175,12 @@ double WhatIf::Load::recordedMs(Stage::Kind kind) const {
     return total;
 }
 
+bool ranOnCluster(const RunRecord& run) {
+    return std::ranges::count(run.evaluations, EngineUsed::Cluster, &EvaluationRecord::engine) > 0;
+}
+
 bool WhatIf::canReplay(const RunRecord& run) {
-    // Nothing is known of how busy a cluster was.
-    return run.cores > 0 && run.status != Status::Running && !run.evaluations.empty() &&
-           std::ranges::none_of(run.evaluations,
-                                [](const EvaluationRecord& each) { return each.engine == EngineUsed::Cluster; });
+    return run.cores > 0 && run.status != Status::Running && !run.evaluations.empty() && !ranOnCluster(run);
 }
 
 WhatIf::WhatIf(const RunAnalysis& analysis)

@@ -10,6 +10,9 @@ struct Estimate {
     double durationMs = 0;
 };
 
+/// Whether any of its queries did. Nothing is known of how busy a cluster was, so such a run cannot be replayed.
+bool ranOnCluster(const RunRecord& run);
+
 /// Replays a run through the scheduler on a virtual clock, to estimate its duration at another limit, or after a
 /// change.
 ///

@@ -257,6 +257,9 @@ class Job:
         for name, value in SETTINGS.items():
             session.conf.set(name, value)
         session.conf.set("spark.sql.caseSensitive", self.spec["caseSensitive"])
+        # Otherwise Spark starts a task for each file, only to ask for its size.
+        listing_tasks = 4 * self.context.defaultParallelism
+        session.conf.set("spark.sql.sources.parallelPartitionDiscovery.parallelism", listing_tasks)
         if self.spec["textBytes"] > SMALL_BYTES:
             # Spark takes the rows of text files for as few as the files, until it has read them.
             session.conf.set("spark.sql.autoBroadcastJoinThreshold", -1)

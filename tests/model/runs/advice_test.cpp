@@ -128,6 +128,13 @@ void AdviceTest::anUnusualRunNamesTheStepThatMoved() {
         "It gave 5 rows, and usually gives 500. They first fall short at the step \"Kept\", with 5 in place of 500.");
     QCOMPARE(advice.at(1).evidence,
              "It took 5.6 s, and usually takes 3.2 s. The step \"Merged\" went from 100 ms to 2.5 s.");
+
+    RunRecord onCluster = *runWith(2500, 5);
+    onCluster.evaluations[0].engine = EngineUsed::Cluster;
+    const std::vector<Advice> fromCluster = adviceFor(RunAnalysis(std::make_shared<const RunRecord>(onCluster)), usual);
+    QCOMPARE(fromCluster.size(), 2);
+    QCOMPARE(fromCluster[0].evidence, advice[0].evidence);
+    QCOMPARE(fromCluster[1].evidence, "It took 5.6 s, and usually takes 3.2 s.");
 }
 
 void AdviceTest::aComparisonHasStepsAndSettingsThatOnlyOneRunHad() {

@@ -1,5 +1,6 @@
 #include "ui/runs/details/inspector_pane.h"
 
+#include "model/runs/advice/what_if.h"
 #include "ui/kit/text/step_wording.h"
 #include "ui/kit/theme/status_style.h"
 #include "ui/kit/widgets/labels.h"
@@ -191,9 +192,12 @@ void InspectorPane::showSteps() {
 }
 
 void InspectorPane::showAdvice(const RunRecord& run, const std::vector<Advice>& advice, bool editable) {
-    showIfAny(noAdvice_, !advice.empty()                 ? QString()
-                         : run.status == Status::Running ? tr("It comes when the run has ended.")
-                                                         : tr("Nothing in this run's numbers calls for a change."));
+    showIfAny(noAdvice_,
+              !advice.empty()                 ? QString()
+              : run.status == Status::Running ? tr("It comes when the run has ended.")
+              : ranOnCluster(run)
+                  ? tr("Millrace cannot see how busy the cluster was, so it cannot tell what would be faster.")
+                  : tr("Nothing in this run's numbers calls for a change."));
     if (const std::pair next(advice, editable); std::exchange(advised_, next) == next) {
         return;
     }

@@ -243,6 +243,10 @@ void ClusterTest::partitionedAndMappedTablesAreReadWithoutTheirDeletedRows() {
              values.arg("null", "", "2024-01-02 03:04:05"))
         .add("gone/0.parquet", "SELECT 20::BIGINT c1", values.arg("'2020-01-01'", "old", ""))
         .commit();
+    for (int day = 10; day < 30; ++day) {
+        table.add(QString("%1/0.parquet").arg(day), QString("SELECT %1::BIGINT c1").arg(100 + day),
+                  values.arg(QString("'2023-01-%1'").arg(day), "more", ""));
+    }
     table.deleteRows("z a+b%/0.parquet", {1}, false).deleteRows("é😀/0.parquet", {0}, true).commit();
     workspace.dataflow(R"([Load] shared T = Table.AddIndexColumn(Lake("Foreign"), "place", 1, 1, Int64.Type);)");
     compareWithNoFold(workspace);
