@@ -4,6 +4,7 @@
 #include <QFile>
 
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -58,6 +59,10 @@ void requestCancel(qint64 process) {
     if (process > 0 && process <= std::numeric_limits<pid_t>::max()) {
         ::kill(static_cast<pid_t>(process), SIGTERM);
     }
+}
+
+void endWithParent() {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 double cpuMilliseconds() {

@@ -18,6 +18,9 @@ void useBundledPlugins();
 /// Asks a refresh in another process to cancel.
 void requestCancel(qint64 process);
 
+/// Has the system end this process when the one that started it ends.
+void endWithParent();
+
 /// The CPU time of all threads of this process so far.
 double cpuMilliseconds();
 

@@ -91,6 +91,11 @@ const RemoteStorage* remoteStorageOf(const QString& path) {
     return dynamic_cast<const RemoteStorage*>(&storageOf(path));
 }
 
+QString shownPath(const QString& path) {
+    const RemoteStorage* remote = remoteStorageOf(path);
+    return remote != nullptr ? remote->addressOf(path) : path;
+}
+
 void copyHere(const QString& from, const QString& to, const std::function<void()>& between) {
     const RemoteStorage* remote = remoteStorageOf(from);
     if (remote == nullptr) {

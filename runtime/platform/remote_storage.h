@@ -65,6 +65,9 @@ protected:
 /// Null for a path whose storage is not remote.
 const RemoteStorage* remoteStorageOf(const QString& path);
 
+/// For a message: the address of what is on a server, and any other path as it is.
+QString shownPath(const QString& path);
+
 /// Makes a new file of this machine from one of any storage. `between` is called every few megabytes, and may throw.
 void copyHere(const QString& from, const QString& to, const std::function<void()>& between);
 

@@ -12,6 +12,7 @@ class SqlTest : public QObject {
 
 private slots:
     void queriesTheTablesOfAStore();
+    void opensOnlyTheTablesThatItNames();
     void refusesAllButReading_data();
     void refusesAllButReading();
 };
@@ -44,6 +45,23 @@ void SqlTest::queriesTheTablesOfAStore() {
                           "SELECT count(*) n FROM dbo.T JOIN t u USING (n)", "--format", "csv"})
                  .output,
              "n\n3\n");
+}
+
+void SqlTest::opensOnlyTheTablesThatItNames() {
+    const TestWorkspace workspace;
+    runMillrace({"refresh", workspace.dataflow(R"([Load] shared Sales = #table({"OrderId"}, {{1}});
+        [Load] shared sales = #table({"OrderId"}, {{2}}); [Load] shared Order = #table({"a"}, {{3}});)")});
+    workspace.write("Lake.Lakehouse/Tables/Order/_delta_log/00000000000000000000.json", "{");
+    const auto ask = [&](const QString& sql) {
+        const Finished done = runMillrace({"sql", workspace.path("Lake.Lakehouse"), "-e", sql, "--format", "csv"});
+        return done.output + done.errors;
+    };
+    QCOMPARE(ask("SELECT OrderId FROM Sales ORDER BY 1"), "OrderId\n1\n");
+    QCOMPARE(ask("WITH s AS (FROM sales) SELECT (SELECT OrderId FROM s) AS n FROM range(1)"), "n\n2\n");
+    QVERIFY(ask("FROM SALES").contains("differ only by case"));
+    QVERIFY(ask("FROM Sales, sales b").contains("differ only by case"));
+    QVERIFY(ask(R"(FROM "order")").contains("_delta_log"));
+    QCOMPARE(ask("SELECT table_name FROM information_schema.tables"), "table_name\nSales\n");
 }
 
 void SqlTest::refusesAllButReading_data() {

@@ -182,6 +182,10 @@ QString Snapshot::locate(const QString& path) const {
     return file.startsWith('/') ? file : folder + "/" + file;
 }
 
+Failure Snapshot::refusal(const QString& why) const {
+    return Failure("The Delta table '" + platform::shownPath(folder) + "' " + why + ".");
+}
+
 QStringList Snapshot::dataFiles() const {
     QStringList paths;
     std::ranges::transform(order, std::back_inserter(paths), [this](const QString& path) { return locate(path); });

@@ -89,7 +89,7 @@ struct Snapshot {
     /// Throws a Failure that names the rule or feature that forbids the write.
     void checkWritable(bool removesRows) const;
 
-    Failure refusal(const QString& why) const { return Failure("The Delta table '" + folder + "' " + why + "."); }
+    Failure refusal(const QString& why) const;
 };
 
 /// The Delta type that holds the values of a `Field::mType`. Empty for any other word.

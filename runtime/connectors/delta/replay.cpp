@@ -1,7 +1,7 @@
 #include "runtime/connectors/delta/replay.h"
 
 #include "runtime/connectors/delta/checkpoint.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/engine/engine.h"
 
 #include <QJsonDocument>
@@ -82,13 +82,14 @@ public:
 private:
     void takeEntry(const QString& path) {
         const QByteArray content = platform::storageOf(path).read(path);
+        const QString shown = platform::shownPath(path);
         FileCounts counts;
         bool empty = true;
         int number = 0;
         for (const QByteArray& line : content.split('\n')) {
             ++number;
             if (!line.trimmed().isEmpty()) {
-                counts.take(take(line, {.file = path, .line = number, .column = 1}));
+                counts.take(take(line, {.file = shown, .line = number, .column = 1}));
                 empty = false;
             }
         }
@@ -97,7 +98,7 @@ private:
                 QString("This entry of a Delta log is %1, so the rows of the table are not known. Restore the "
                         "entry from a backup, or delete the table and load it again.")
                     .arg(empty ? "empty" : "cut short"),
-                {.file = path});
+                {.file = shown});
         }
     }
 

@@ -17,8 +17,9 @@ std::optional<TypeMapping> mappingOf(const QString& deltaType) {
         {"short", {"Int16.Type", Integer, "SMALLINT", "%1::SMALLINT"}},
         {"integer", {"Int32.Type", Integer, "INTEGER", "%1::INTEGER"}},
         {"long", {"Int64.Type", Integer, "BIGINT"}},
-        {"float", {"Single.Type", Double, "FLOAT", "%1::FLOAT"}},
-        {"double", {"Number.Type", Double, "DOUBLE"}},
+        // The engine's dictionary of a column would store each zero with the sign of the first. Adding makes -0 a 0.
+        {"float", {"Single.Type", Double, "FLOAT", "(%1::FLOAT + 0::FLOAT)"}},
+        {"double", {"Number.Type", Double, "DOUBLE", "(%1 + 0::DOUBLE)"}},
         {"string", {"Text.Type", Text, "VARCHAR"}},
         {"binary", {"Binary.Type", Binary, "BLOB"}},
         {"date", {"Date.Type", Date, "DATE"}},

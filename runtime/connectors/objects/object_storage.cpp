@@ -24,7 +24,7 @@ Entry entryOf(const QString& name, const Object& object) {
 }
 
 platform::Unreadable missing(const QString& path) {
-    return {path, "there is no such file"};
+    return {platform::shownPath(path), "there is no such file"};
 }
 
 } // namespace

@@ -132,7 +132,10 @@ void Service::refuse(const Call& call, const Answer& answer, const QString& code
     const QString told = QString("answered %1 %2").arg(answer.status).arg(code).trimmed();
     if (answer.status == 401 || answer.status == 403 || code == "PublicAccessNotPermitted") {
         const bool writes = call.verb != "GET" && call.verb != "HEAD";
-        throw connections::signInFailure(source_, "The server " + told + (writes ? " when asked to write." : "."));
+        const QString variables = source_.kind() == DataSource::Kind::S3 ? "AWS_*" : "AZURE_*";
+        throw connections::signInFailure(source_, "The server " + told + (writes ? " when asked to write." : ".") +
+                                                      " Where none is saved, the credential is from the " + variables +
+                                                      " variables.");
     }
     if (code == "NoSuchBucket" || code == "ContainerNotFound") {
         throw failure(

@@ -2,6 +2,7 @@
 
 #include "runtime/connectors/delta/cache_segment.h"
 #include "runtime/connectors/stores/shortcuts.h"
+#include "runtime/languages/sql/named_tables.h"
 #include "runtime/query/duckdb/cells.h"
 #include "runtime/query/duckdb/dialect.h"
 #include "runtime/query/duckdb/engine_types.h"
@@ -14,21 +15,24 @@ namespace {
 
 using engine::quoteName;
 
-/// An engine with a view of each table.
+/// An engine with a view of each table that a statement may see.
 class StoreEngine {
 public:
-    /// A table that cannot be read is an error only if `sql` has its name in it.
+    /// A table that cannot be read is an error only if `sql` names it.
     StoreEngine(const QString& store, const QString& sql) {
+        const std::vector<StoredTable> stored = listReadable(store);
+        const NamedTables named = tablesNamedIn(sql, stored, engine);
         QStringList files;
-        for (const StoredTable& table : listReadable(store)) {
+        for (const StoredTable& table : named.tables) {
+            files << addView(table, Shortcuts(store).cacheOf(table.name));
+        }
+        for (const StoredTable& table : stored) {
             try {
-                files << addView(table, sql.contains(table.name, Qt::CaseInsensitive)
-                                            ? Shortcuts(store).cacheOf(table.name)
-                                            : QString());
-            } catch (const Failure&) {
-                if (sql.contains(table.name, Qt::CaseInsensitive)) {
-                    throw;
+                if (named.seesAll && std::ranges::count(named.tables, table.fullName(), &StoredTable::fullName) == 0) {
+                    files << addView(table, {});
                 }
+            } catch (const Failure&) {
+                continue;
             }
         }
         QStringList paths;

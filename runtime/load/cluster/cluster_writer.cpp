@@ -10,11 +10,9 @@
 #include "runtime/query/spark/dialect.h"
 #include "runtime/query/spark/fields.h"
 #include "runtime/query/spark/job.h"
-#include "runtime/query/spark/refusal.h"
-#include "runtime/values/context/observer.h"
 #include "runtime/values/context/trace.h"
 
-#include <set>
+#include <QScopedValueRollback>
 
 namespace millrace::cluster {
 namespace {
@@ -44,84 +42,11 @@ QJsonObject described(Job& job, Relation& rows, const QStringList& items, const 
     return json;
 }
 
-/// While it lives, the time goes to the steps of a plan. They share it equally, since Spark tells nothing of each.
-class JobTrace {
-public:
-    explicit JobTrace(const plan::Node& top) {
-        std::set<int> steps;
-        plan::walk(top, [&](const plan::Node& node) {
-            if (node.step.isSet() && steps.insert(node.step.offset()).second) {
-                shares_.push_back({.step = node.step, .busyMs = 1, .fused = true});
-            }
-            return true;
-        });
-        scope_.emplace(trace_, m::Trace::State::InEngine, statement_);
-    }
-    JobTrace(const JobTrace&) = delete;
-    JobTrace& operator=(const JobTrace&) = delete;
-
-    ~JobTrace() {
-        scope_.reset();
-        if (trace_ != nullptr) {
-            trace_->endStatement(statement_, shares_);
-        }
-    }
-
-private:
-    m::Trace* trace_ = m::currentTrace();
-    int statement_ = trace_ != nullptr ? trace_->beginStatement() : 0;
-    std::vector<m::Trace::EngineShare> shares_;
-    std::optional<m::Trace::Scope> scope_;
-};
-
-void append(ClusterWork& all, ClusterWork more, double startMs) {
-    const auto shift = [startMs](auto& each) {
-        each.startMs += startMs;
-        each.endMs = each.endMs ? std::optional(*each.endMs + startMs) : std::nullopt;
-    };
-    std::ranges::for_each(more.stages, shift);
-    std::ranges::for_each(more.tasks, shift);
-    all.stages.insert(all.stages.end(), more.stages.begin(), more.stages.end());
-    all.tasks.insert(all.tasks.end(), more.tasks.begin(), more.tasks.end());
-    all.tasks.resize(std::min(all.tasks.size(), ClusterWork::mostTasks));
-}
-
 } // namespace
 
 QJsonObject ClusterWriter::run(const m::Table& table, const Describe& describe) {
-    for (;;) {
-        const bool sharesFolders = session_.sharesFolders;
-        Job job(sharesFolders ? Job::Mode::SharesFolders : Job::Mode::SendsSmallFiles);
-        const QJsonObject json = describe(job);
-        m::observer().runsStatement(json["sql"].toString(), false);
-
-        const m::StepScope outsideSteps{m::StepMark()};
-        {
-            const m::AwaitingSource awaiting("the cluster");
-            session_.connect(m::stopToken());
-        }
-        const JobTrace traced(table.node());
-        const QJsonObject outcome =
-            session_.run(json, [this, before = done_, startMs = nowMs_()](const ClusterWork& work) {
-                append(done_ = before, work, startMs);
-                progress_(done_);
-            });
-        std::ranges::for_each(outcome["warnings"].toVariant().toStringList(), m::warn);
-        if (sharesFolders && outcome["unseen"].toString().startsWith("file:")) {
-            session_.sharesFolders = false;
-            continue;
-        }
-        if (outcome.contains("refusal")) {
-            throw spark::Refusal(outcome["refusal"].toString());
-        }
-        if (outcome.contains("failure")) {
-            throw Failure("The cluster failed. " + outcome["failure"].toString());
-        }
-        if (m::Trace* trace = m::stepTrace()) {
-            plan::noteFoldedSteps(*trace, table.node(), true);
-        }
-        return outcome;
-    }
+    const QScopedValueRollback<plan::ClusterReader*> planning(m::host().cluster, &reader_);
+    return jobs_.run(table, describe);
 }
 
 std::vector<plan::ExportedFile> ClusterWriter::writeFiles(const m::Table& table, Draft& draft, bool checksCells,
@@ -250,15 +175,6 @@ std::optional<plan::StagedTable> ClusterWriter::stage(const m::Table& table, con
     }
     draft.commit(0, names, [] { return true; });
     return staged;
-}
-
-QString whyNotOnCluster(const m::Table& table) {
-    try {
-        Job(Job::Mode::Explains).query().relation(table);
-        return {};
-    } catch (const spark::Refusal& refusal) {
-        return refusal.reason();
-    }
 }
 
 } // namespace millrace::cluster

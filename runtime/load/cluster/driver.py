@@ -226,7 +226,7 @@ class Job:
             reader = reader.schema(schema)
         rows = reader.parquet(*(re.sub(r"([*?\[\]{}\\])", r"\\\1", file) for file in view["files"]))
         if len(rows.inputFiles()) != len(view["files"]):
-            raise refusal("Spark passes over a file whose name starts with _ or a full stop.")
+            raise refusal("Spark passes over one of the Parquet files, because of its name.")
         own = rows.metadataColumn("_metadata")
         columns = [rows[quoted(name)].alias(f"p{i}") for i, name in enumerate(rows.columns)]
         path = functions.url_decode(functions.replace(own["file_path"], functions.lit("+"), functions.lit("%2B")))

@@ -4,6 +4,7 @@
 #include "runtime/connectors/csv/scan.h"
 #include "runtime/languages/m/standard.h"
 #include "runtime/load/fastcopy/fast_copy.h"
+#include "runtime/platform/process.h"
 #include "runtime/query/duckdb/untyped_keys.h"
 #include "runtime/query/engine/engine.h"
 #include "runtime/query/spark/fields.h"
@@ -137,7 +138,9 @@ private:
         std::ofstream lines((json_["folder"].toString() + "/lines").toStdString());
         lines.exceptions(std::ios::failbit | std::ios::badbit);
         const m::TableRef listed = plan::makeTable(
-            inputSchema(), {plan::Rows{{formulas_.cells(json_["row"])}, true}, {}, "Its rows are in memory."});
+            inputSchema(), {plan::Rows{.rows = {formulas_.cells(json_["row"])}, .listsFiles = true, .isShare = true},
+                            {},
+                            "Its rows are in memory."});
         spark::writeLines(*spark::applySteps(json_, formulas_, listed), results_,
                           [&](const QByteArray& line) { lines.write(line.constData(), line.size()) << '\n'; });
         lines.close();
@@ -234,6 +237,8 @@ private:
 } // namespace
 
 void serveAsWorker(std::istream& requests, std::ostream& answers) {
+    // Spark cancels a task by ending its Python.
+    platform::endWithParent();
     Requests known;
     for (std::string line, rows; std::getline(requests, line) && std::getline(requests, rows);) {
         QJsonObject head;

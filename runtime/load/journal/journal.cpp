@@ -321,6 +321,13 @@ void Journal::usesEngine(int job, EngineUsed engine) {
     note(job, "runs " + toString(engine), [&](EvaluationRecord& evaluation, double) { evaluation.engine = engine; });
 }
 
+void Journal::refusedByCluster(int job, const QString& reason) {
+    note(job, "does not run on the cluster", [&](EvaluationRecord& evaluation, double) {
+        evaluation.engine = {};
+        evaluation.details.cluster.whyNot = reason;
+    });
+}
+
 void Journal::wrote(int job, const QString& place, qint64 rows, qint64 bytes, qint64 rowsSetAside) {
     const QString aside = rowsSetAside > 0 ? QString(", and set %1 rows aside").arg(rowsSetAside) : QString();
     note(job, QString("wrote %1 rows, %2 bytes, to ").arg(rows).arg(bytes) + place + aside,

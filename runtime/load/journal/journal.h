@@ -65,6 +65,7 @@ public:
     void phase(int job, const QString& name);
     bool hasBegunToCommit(int job);
     void usesEngine(int job, EngineUsed engine);
+    void refusedByCluster(int job, const QString& reason);
     void wrote(int job, const QString& place, qint64 rows, qint64 bytes, qint64 rowsSetAside = 0);
 
     /// The details name queries as their own dataflow does.

@@ -6,8 +6,8 @@
 #include "runtime/connectors/delta/reader.h"
 #include "runtime/languages/m/standard.h"
 #include "runtime/languages/sql/store_sql.h"
-#include "runtime/load/cluster/cluster_writer.h"
 #include "runtime/load/cluster/placement.h"
+#include "runtime/load/cluster/result_reader.h"
 #include "runtime/load/fastcopy/eligibility.h"
 #include "runtime/load/preview/changes.h"
 #include "runtime/load/preview/display.h"
@@ -228,13 +228,14 @@ QStringList Previewer::columnNames(const Dataflow& dataflow, const QString& quer
 
 std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const QString& query,
                                                 const std::stop_token& stop, const QString& cluster) const {
+    cluster::Explainer explainer;
     m::Evaluator evaluator(dataflow.document(), hostFor(dataflow, stop));
     return m::failOnError([&] {
         std::vector<StepExplanation> explained;
         const cluster::Placement placement(dataflow, dataflow.query(query), {.cluster = cluster});
         if (placement.runOn != RunOn::Machine && placement.whyNot.isEmpty()) {
             evaluator.host().folding = m::Folding::Always;
-            evaluator.host().leavesFilesToWorkers = true;
+            evaluator.host().cluster = &explainer;
         }
         const std::vector<Step>& steps = dataflow.query(query).steps;
         const m::Value variables = evaluator.steps(query);
@@ -242,9 +243,8 @@ std::vector<StepExplanation> Previewer::explain(const Dataflow& dataflow, const 
             const m::Lazy value = stepOf(evaluator, variables, query, step.name);
             StepExplanation& own = explained.emplace_back(explainStep(step, value));
             if (placement.runOn != RunOn::Machine && (own.mode == Mode::Folds || own.mode == Mode::RowWise)) {
-                own.whyNotOnCluster = placement.whyNot.isEmpty()
-                                          ? cluster::whyNotOnCluster(*asItRuns(value.get().table()))
-                                          : placement.whyNot;
+                own.whyNotOnCluster =
+                    placement.whyNot.isEmpty() ? explainer.whyNot(*asItRuns(value.get().table())) : placement.whyNot;
             }
         }
         markCauses(explained, evaluator, variables, query);

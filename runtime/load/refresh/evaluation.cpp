@@ -105,7 +105,6 @@ public:
             query_.staged && std::ranges::any_of(run_.dataflow.queries(), isPartitioned) ? &readings : nullptr;
         host.consulted = &consulted_;
         host.folding = cluster_ ? m::Folding::Always : host.folding;
-        host.leavesFilesToWorkers = cluster_.has_value();
         m::Evaluator evaluator(run_.dataflow.document(), host);
         // They will hold values of the evaluator, so they must go before it does.
         std::vector<Load> loads = std::move(found);
@@ -122,9 +121,12 @@ private:
             fastcopy::require(evaluator, run_.dataflow, query_);
         }
         m::Host& host = evaluator.host();
+        host.cluster = cluster_ ? cluster_->reader() : nullptr;
         const m::Value value = evaluator.member(query_.name);
+        // What the cluster has written is read here.
+        host.cluster = nullptr;
         if (!value.is(m::Kind::Table)) {
-            run_.journal.usesEngine(job_, EngineUsed::RowWise);
+            run_.journal.usesEngine(job_, cluster_ && cluster_->hasRun() ? EngineUsed::Cluster : EngineUsed::RowWise);
             run_.staging.discard(query_.name);
             if (!query_.checks.empty()) {
                 throw Failure("Only a table can be checked, and this query gives a value of type " +
@@ -330,10 +332,10 @@ bool evaluateOnCluster(const RunContext& run, int job, const Query& query, std::
     const QString& step = refusal.location.step;
     const QString reason =
         (step.isEmpty() ? QString() : "The step \"" + step + "\" does not run there. ") + refusal.reason();
+    run.journal.refusedByCluster(job, reason);
     if (placement.runOn == RunOn::OnlyCluster) {
         throw Failure("This query requires the cluster. " + reason, refusal.location);
     }
-    run.journal.detail(job, [&](EvaluationDetails& details) { details.cluster.whyNot = reason; });
     run.journal.warn(job, "It ran on this machine, and not on the cluster. " + reason);
     run.journal.phase(job, "evaluate");
     return false;

@@ -11,6 +11,10 @@ class Engine;
 class EngineTurn;
 } // namespace millrace
 
+namespace millrace::plan {
+class ClusterReader;
+}
+
 namespace millrace::m {
 
 class CodeCache;
@@ -47,8 +51,8 @@ struct Host : Context {
     /// If set, reading more than the first rows of a file throws plan::ScanForbidden.
     bool forbidsScans = false;
 
-    /// For a cluster. Combining many files that the engine cannot scan then opens only the first of them.
-    bool leavesFilesToWorkers = false;
+    /// Set while a plan is made for a cluster. Big files are then left to it.
+    plan::ClusterReader* cluster = nullptr;
 
     /// Under Fast Copy, a database table is read over several connections.
     bool readsInRanges = false;

@@ -44,6 +44,7 @@ struct Predicate {
 struct Rows {
     std::vector<Row> rows;
     bool listsFiles = false; ///< Then expanding what is read from each file is an append of them.
+    bool isShare = false;    ///< Of such a list: it is one worker's, and others have the rest.
 };
 
 /// Rows that only M or C++ code can give.

@@ -265,6 +265,9 @@ QString toStored(const QString& value, const QString& deltaType, const QString& 
                        "rtrim('.', rtrim('0', concat('.', lpad(%1 % 10000000, 7, '0')))))")
             .replace("%1", value);
     }
+    if (deltaType == "double" || deltaType == "float") {
+        return "(CAST(" + value + " AS " + deltaType + ") + 0F)"; // As on this machine, -0 is stored as 0.
+    }
     return deltaType == "timestamp" ? "timestamp_micros(" + value + " div 10 - " + QString::number(unixEpoch / 10) + ")"
                                     : "CAST(" + value + " AS " + deltaType + ")";
 }

@@ -1,5 +1,6 @@
 #include "runtime/query/spark/fields.h"
 
+#include "runtime/query/duckdb/query.h"
 #include "runtime/query/spark/dialect.h"
 #include "runtime/query/spark/refusal.h"
 #include "runtime/values/binary.h"
@@ -180,6 +181,18 @@ void writeLines(const m::Table& table, const std::vector<Proven>& types,
     } catch (const m::Error& error) {
         take(fieldOf(error) + QByteArray(2 * std::ssize(types), fieldSeparator));
     }
+}
+
+QString lineSql(const plan::Relation& rows) {
+    QStringList fields(errorFieldSql(rows.fault));
+    for (const plan::Fragment& column : rows.columns) {
+        fields << fieldSql(column.value, column.type) << errorFieldSql(plan::firstError(column.errors));
+    }
+    return "concat_ws(',', " + fields.join(", ") + ')';
+}
+
+plan::CellPlace placeInLine(int column, Proven type) {
+    return {type, (2 * column) + 1, (2 * column) + 2};
 }
 
 m::Lazy cellIn(const QByteArrayList& fields, const plan::CellPlace& place) {

@@ -2,6 +2,10 @@
 
 #include "runtime/query/duckdb/cells.h"
 
+namespace millrace::plan {
+struct Relation;
+}
+
 /// How cells cross between Spark and Millrace: as fields of a line of text, which SQL makes and takes apart.
 ///
 /// Null is an empty field. A logical or a number is as Spark writes it, and a date is its day from 1970. Text and bytes
@@ -31,6 +35,12 @@ QByteArray fieldsOfList(const m::Lazy& list, m::Proven items);
 /// an error. `take` is given each line.
 void writeLines(const m::Table& table, const std::vector<m::Proven>& types,
                 const std::function<void(const QByteArray&)>& take);
+
+/// SQL for such a line.
+QString lineSql(const plan::Relation& rows);
+
+/// Where the line has the cell of a column.
+plan::CellPlace placeInLine(int column, m::Proven type);
 
 /// A cell among the fields of a line.
 m::Lazy cellIn(const QByteArrayList& fields, const plan::CellPlace& place);

@@ -215,15 +215,14 @@ Relation Job::expanded(const std::vector<const m::Table*>& steps, plan::Order or
     if (!input.groupKeys.isEmpty()) {
         refuse("It expands a column within each group.");
     }
-    QStringList fields(errorFieldSql(input.fault));
     QJsonArray inputs;
     for (const plan::Fragment& column : input.columns) {
-        inputs << QJsonArray{spark::toJson(column.type), fields.size(), fields.size() + 1, false};
-        fields << fieldSql(column.value, column.type) << errorFieldSql(plan::firstError(column.errors));
+        const plan::CellPlace place = placeInLine(int(inputs.size()), column.type);
+        inputs << QJsonArray{spark::toJson(place.type), place.value, place.error, false};
     }
     QJsonObject request = writeSteps(steps);
     request["inputs"] = inputs;
-    const QString made = query_.keep(input, addKernel(request) + "(concat_ws(',', " + fields.join(", ") + "))");
+    const QString made = query_.keep(input, addKernel(request) + '(' + lineSql(input) + ')');
 
     std::vector<Relation::Key> keys = input.order;
     keys.push_back({"place"});
@@ -304,6 +303,9 @@ Relation Job::parquet(const m::Table& table, const plan::ParquetScan& scan) {
 QString Job::addParquetView(const QStringList& files, const QJsonArray& columns) {
     QJsonArray addresses;
     for (const QString& file : files) {
+        if (const QString name = file.section('/', -1); name.startsWith('_') || name.startsWith('.')) {
+            refuse("Spark passes over the file '" + name + "', since its name starts with _ or a full stop.");
+        }
         addresses << expected(file, addresses.isEmpty());
     }
     return addView({{"kind", "parquet"}, {"files", addresses}, {"columns", columns}});

@@ -1,4 +1,8 @@
+#include "runtime/query/tables/combined_files.h"
+
 #include "runtime/query/evaluator/host.h"
+#include "runtime/query/plan/text_source.h"
+#include "runtime/query/tables/cluster_reader.h"
 #include "runtime/query/tables/lineage.h"
 #include "runtime/query/tables/operations.h"
 #include "runtime/query/tables/planned_table.h"
@@ -20,22 +24,27 @@ const Rows* listingOf(const m::Table& table) {
     return node->as<Rows>() && node->as<Rows>()->listsFiles ? node->as<Rows>() : nullptr;
 }
 
-/// `first` is what the first file gives. A few small files are sooner read here.
-bool isForWorkers(const Rows& listing, const m::Table& first) {
+bool isSmall(const Rows& listing) {
     constexpr qint64 leastBytes = 1'000'000;
-    bool isScanned = true;
-    walk(first.node(), [&](const Node& node) {
-        return isScanned = isScanned &&
-                           (node.as<TextScan>() || node.as<ParquetScan>() || (node.folds() && !node.inputs.empty()));
-    });
     qint64 bytes = 0;
-    for (auto file = listing.rows.begin(); !isScanned && file != listing.rows.end() && bytes < leastBytes; ++file) {
+    for (auto file = listing.rows.begin(); file != listing.rows.end() && bytes < leastBytes; ++file) {
         const m::Lazy& content = file->front();
         bytes += !content.error() && content.get().is(m::Kind::Binary) && !content.get().binary().path().isEmpty()
                      ? content.get().binary().size()
                      : 0;
     }
-    return bytes >= leastBytes;
+    return bytes < leastBytes;
+}
+
+/// Whether a cluster can make it with its scans, and steps that fold.
+bool isScanned(const m::Table& table) {
+    bool holds = true;
+    walk(table.node(), [&](const Node& node) {
+        const auto* text = node.as<TextScan>();
+        return holds = holds && (text != nullptr ? !text->source->file().isEmpty()
+                                                 : node.as<ParquetScan>() || (node.folds() && !node.inputs.empty()));
+    });
+    return holds;
 }
 
 bool hasRows(const m::Table& table) {
@@ -135,6 +144,22 @@ bool comesFromListing(const m::Table& table) {
     return listingOf(table) != nullptr;
 }
 
+TableRef sampleForWorkers(const m::Table& files, int column) {
+    const Rows* listing = listingOf(files);
+    // What partitions go by is learnt from reading each file here.
+    if (m::host().cluster == nullptr || listing == nullptr || m::keepsReadings() || isSmall(*listing)) {
+        return {};
+    }
+    // The engine and the other cores would each take many files at once.
+    const QScopedValueRollback rowWise(m::host().folding, m::Folding::Auto);
+    const QScopedValueRollback alone(m::host().usesIdleCores, false);
+    return readingHere([&]() -> TableRef {
+        const std::vector<Row> first = readRows(files, 1);
+        const m::Value sample = first.empty() ? m::Value() : first[0][column].get();
+        return sample.is(m::Kind::Table) && !isScanned(sample.table()) ? &sample.table() : nullptr;
+    });
+}
+
 ScalarPtr eachOf(const m::Table& table, const m::Value& function) {
     if (table.names()->find("Content") < 0 || !comesFromListing(table)) {
         return each(function);
@@ -169,16 +194,17 @@ TableRef combinedFiles(const m::Table& table, int column, const QStringList& fie
     std::vector<FileColumns> found;
     const int nameColumn = std::max({table.names()->find("Name"), table.names()->find("Source.Name"), 0});
     try {
+        if (sampleForWorkers(table, column)) {
+            return {};
+        }
         for (const Row& file : readRows(table)) {
             parts.push_back(partFor(file, nameColumn, column, fields, outputs, found));
-            // What partitions go by is learnt from reading each file here.
-            if (m::host().leavesFilesToWorkers && parts.size() == 1 && !m::keepsReadings() &&
-                isForWorkers(*listingOf(table), *parts[0])) {
-                return {};
-            }
         }
     } catch (const m::Error&) {
         // Row by row, the error is raised where it belongs: when the rows of that file are reached.
+        return {};
+    }
+    if (parts.empty() && listingOf(table)->isShare) {
         return {};
     }
     // Where the columns come from the files, the result would have none of them, and still replace a table.

@@ -6,6 +6,8 @@
 #include "runtime/query/lookup/kept_list.h"
 #include "runtime/query/remote/reading.h"
 #include "runtime/query/rowwise/row_operators.h"
+#include "runtime/query/tables/cluster_column.h"
+#include "runtime/query/tables/cluster_reader.h"
 #include "runtime/query/tables/fallback.h"
 #include "runtime/query/tables/group_steps.h"
 #include "runtime/query/tables/operations.h"
@@ -74,6 +76,9 @@ RowCursor PlannedTable::open(Demand demand) const {
         return shared->open();
     }
     checkScan(node(), demand);
+    if (ClusterReader* cluster = clusterReaderFor(*this); cluster != nullptr && !streamsFew(node(), demand)) {
+        return cluster->open(*this, demand);
+    }
     if (remote::runsOnServer(*this)) {
         return openWithFallback(*this, demand, remote::openOnServer);
     }
@@ -121,6 +126,9 @@ std::int64_t countRows(const m::Table& table) {
         return kept->size();
     }
     checkScan(table.node(), allRows);
+    if (ClusterReader* cluster = clusterReaderFor(table)) {
+        return cluster->count(table);
+    }
     try {
         if (const auto count = remote::runsOnServer(table) ? remote::countOnServer(table) : std::nullopt) {
             return *count;
@@ -175,7 +183,10 @@ m::Value PlannedTable::columnValues(int position) const {
     if (const lookup::Selection* kept = keptRowsOf(*this)) {
         return lookup::listOf(*kept, position);
     }
-    return m::makeColumnList(*selectColumns({(*names())[position]}, false), !node().isUnbounded);
+    const TableRef column = selectColumns({(*names())[position]}, false);
+    return clusterReaderFor(*column) != nullptr || (m::host().cluster != nullptr && comesFromListing(*column))
+               ? makeClusterColumn(*column)
+               : m::makeColumnList(*column, !node().isUnbounded);
 }
 
 TableRef makeTable(Schema schema, std::vector<Row> rows) {

@@ -2,6 +2,7 @@
 #include "runtime/languages/m/tables/building.h"
 #include "runtime/languages/m/tables/tables.h"
 #include "runtime/query/export/buffer.h"
+#include "runtime/query/tables/cluster_reader.h"
 #include "runtime/query/tables/rows.h"
 #include "runtime/values/list.h"
 
@@ -156,6 +157,11 @@ Value transformRows(Arguments given) {
 
 /// A cell that fails keeps its error.
 Value buffered(const Table& table) {
+    // A cluster computes the same rows each time. Counting them raises the error that reading them would.
+    if (plan::clusterReaderFor(table) != nullptr) {
+        plan::countRows(table);
+        return m::TableRef(&table);
+    }
     if (const m::TableRef stored = plan::bufferedInFile(table)) {
         return stored;
     }

@@ -3,6 +3,7 @@
 #include "runtime/load/cluster/cluster_writer.h"
 #include "runtime/load/dataflows/samples.h"
 #include "runtime/load/history/history.h"
+#include "runtime/query/engine/statement.h"
 #include "runtime/query/spark/refusal.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/foreign_table.h"
@@ -32,6 +33,8 @@ private slots:
     void rowStepsThatDoNotFoldRunOnTheWorkers();
     void listsAreExpandedOnTheWorkers();
     void eachFileOfAFolderIsReadOnAWorker();
+    void whatGetDataWritesForAFolderRunsThere();
+    void rowsThatAStepNeedsAreComputedThere();
     void anErrorCellNamesItsFirstRowAndLoadsNothing();
     void whatTheClusterCannotRunRunsHereAndSaysWhy();
     void aClusterThatDoesNotAnswerFailsTheQuery();
@@ -42,9 +45,10 @@ private slots:
 private:
     RunRecord there(const TestWorkspace& workspace, const QString& settings = {}, RefreshOptions options = {},
                     const std::stop_token& stop = {}) const;
-    RunRecord interrupted(const TestWorkspace& workspace, const std::function<void()>& interrupt,
+    RunRecord interrupted(const TestWorkspace& workspace, int tasks, const std::function<void()>& interrupt,
                           const std::stop_token& stop = {}) const;
-    void compareWithNoFold(const TestWorkspace& workspace, const QString& settings = {}) const;
+    void compareWithNoFold(const TestWorkspace& workspace, const QString& settings = {},
+                           RunRecord* record = nullptr) const;
     SparkCluster& spark() { return spark_.value(); }
 
     std::optional<SparkCluster> spark_;
@@ -105,8 +109,8 @@ RunRecord ClusterTest::there(const TestWorkspace& workspace, const QString& sett
     return refresh(workspace.path("Test.Dataflow"), options, stop);
 }
 
-/// Once a task is seen to run.
-RunRecord ClusterTest::interrupted(const TestWorkspace& workspace, const std::function<void()>& interrupt,
+/// Once so many tasks are seen to run.
+RunRecord ClusterTest::interrupted(const TestWorkspace& workspace, int tasks, const std::function<void()>& interrupt,
                                    const std::stop_token& stop) const {
     load(workspace, R"(#table({"before"}, {{1}}))");
     workspace.dataflow("[Load] shared T = " + slowRows(workspace) + ';');
@@ -114,7 +118,7 @@ RunRecord ClusterTest::interrupted(const TestWorkspace& workspace, const std::fu
     const auto watch = [&](const RunRecord& run) {
         const auto runs = [](const ClusterWork::Task& task) { return !task.endMs; };
         if (!isDone && !run.evaluations.empty() &&
-            std::ranges::count_if(run.evaluations[0].details.cluster.tasks, runs) == 2) {
+            std::ranges::count_if(run.evaluations[0].details.cluster.tasks, runs) >= tasks) {
             isDone = true;
             interrupt();
         }
@@ -122,8 +126,11 @@ RunRecord ClusterTest::interrupted(const TestWorkspace& workspace, const std::fu
     return there(workspace, {}, {.onProgress = watch}, stop);
 }
 
-void ClusterTest::compareWithNoFold(const TestWorkspace& workspace, const QString& settings) const {
+void ClusterTest::compareWithNoFold(const TestWorkspace& workspace, const QString& settings, RunRecord* record) const {
     const RunRecord run = there(workspace, settings, {.requiresCluster = true});
+    if (record != nullptr) {
+        *record = run;
+    }
     QCOMPARE(errorsOf(run), "");
     QVERIFY(evaluationOf(run, "T").engine == EngineUsed::Cluster);
     const auto tables = [&] { return stored(workspace, "T", true) + stored(workspace, "T_errors", true); };
@@ -363,6 +370,51 @@ void ClusterTest::eachFileOfAFolderIsReadOnAWorker() {
     QCOMPARE(tables(), made);
 }
 
+/// It asks each file for its columns, and whether it is empty.
+void ClusterTest::whatGetDataWritesForAFolderRunsThere() {
+    const TestWorkspace workspace;
+    const QByteArray padding(5'000'000, ' ');
+    workspace.write("in/1.json", R"([{"id": 1, "note": "a"}, {"id": 2}])" + padding);
+    workspace.write("in/2.json", "[]");
+    workspace.write("in/3.json", R"([{"late": true, "id": 3}])" + padding);
+    const QString inferred = runMillrace({"infer", workspace.path("in")}).output;
+    for (const QString& steps : {inferred, QString(R"(Table.Combine(Table.AddColumn(Folder.Files("in"), "rows",
+             each Table.FromRecords(Json.Document([Content]), null, MissingField.UseNull))[rows]))")}) {
+        workspace.dataflow("[Load] shared T = " + steps + ';');
+        RunRecord run;
+        compareWithNoFold(workspace, {}, &run);
+        QCOMPARE(evaluationOf(run, "T").rowsWritten, 3);
+        QVERIFY(stored(workspace, "T").contains("late"));
+        QVERIFY(evaluationOf(run, "T").details.cluster.stages.size() > 2);
+    }
+}
+
+void ClusterTest::rowsThatAStepNeedsAreComputedThere() {
+    const TestWorkspace workspace;
+    ForeignTable::run("COPY (SELECT range AS n, 'k' || range % 3 AS k, range % 2 AS g, md5(range::VARCHAR) AS pad "
+                      "FROM range(150000)) TO " +
+                      engine::quoteText(workspace.path("big.parquet")));
+    const QString big = R"(shared Big = Parquet.Document(File.Contents("big.parquet"));)";
+    for (const QString steps : {R"(Table.Pivot(Big[[g], [k], [n]], List.Distinct(Big[k]), "k", "n", List.Max))",
+                                R"(Table.Transpose(Table.Group(Big, "k", {"last", each List.Max([pad]), type text})))",
+                                "let most = List.Max(Big[n]) in Table.SelectRows(Big, each [n] > most - 3)",
+                                "let Kept = Table.Buffer(Big) in Table.Skip(Kept, Table.RowCount(Kept) - 2)"}) {
+        const QString dataflow = workspace.dataflow(big + "[Load] shared T = " + steps + ';');
+        RunRecord run;
+        compareWithNoFold(workspace, {}, &run);
+        const QStringList statements = evaluationOf(run, "T").details.sql;
+        QVERIFY2(statements.size() > 1 && statements.filter("big.parquet").isEmpty(),
+                 qPrintable(statements.join('\n')));
+        QVERIFY(!runMillrace({"explain", dataflow, "T", "--cluster", spark().url()}).output.contains("cluster: no"));
+    }
+
+    const QString dataflow = workspace.dataflow(big + "[Load] shared T = Table.FirstN(Big, List.Buffer(Big[n]){1});");
+    const RunRecord run = there(workspace, {}, {.requiresCluster = true});
+    QVERIFY2(errorsOf(run).contains("more than 100,000 values"), qPrintable(errorsOf(run)));
+    QVERIFY(!evaluationOf(run, "T").engine && evaluationOf(run, "T").details.cluster.whyNot.contains("100,000"));
+    QVERIFY(runMillrace({"explain", dataflow, "T", "--cluster", spark().url()}).output.contains("100,000 values"));
+}
+
 void ClusterTest::anErrorCellNamesItsFirstRowAndLoadsNothing() {
     const TestWorkspace workspace;
     load(workspace, R"(#table({"before"}, {{1}}))");
@@ -430,7 +482,7 @@ void ClusterTest::aClusterThatDoesNotAnswerFailsTheQuery() {
 void ClusterTest::cancelStopsTheJob() {
     const TestWorkspace workspace;
     std::stop_source stop;
-    const RunRecord run = interrupted(workspace, [&] { stop.request_stop(); }, stop.get_token());
+    const RunRecord run = interrupted(workspace, 1, [&] { stop.request_stop(); }, stop.get_token());
     QCOMPARE(toString(run.status), "cancelled");
     QCOMPARE(spark().python("print(sc.statusTracker().getActiveJobsIds())"), "[]");
     QVERIFY(stored(workspace, "T").contains("before"));
@@ -439,7 +491,7 @@ void ClusterTest::cancelStopsTheJob() {
 
 void ClusterTest::aLostWorkerIsSurvived() {
     const TestWorkspace workspace;
-    const RunRecord run = interrupted(workspace, [this] { spark().kill("worker-1"); });
+    const RunRecord run = interrupted(workspace, 2, [this] { spark().kill("worker-1"); });
     QCOMPARE(errorsOf(run), "");
     QVERIFY(std::ranges::any_of(run.evaluations[0].details.cluster.tasks, &ClusterWork::Task::failed));
     QCOMPARE(runMillrace({"sql", workspace.path("Lake.Lakehouse"), "-e",
@@ -450,7 +502,7 @@ void ClusterTest::aLostWorkerIsSurvived() {
 
 void ClusterTest::aLostDriverLeavesTheTableAsItWas() {
     const TestWorkspace workspace;
-    const RunRecord run = interrupted(workspace, [this] { spark().kill("driver"); });
+    const RunRecord run = interrupted(workspace, 1, [this] { spark().kill("driver"); });
     QVERIFY2(errorsOf(run).contains("cluster at " + spark().url()), qPrintable(errorsOf(run)));
     QVERIFY(stored(workspace, "T").contains("before"));
     QCOMPARE(filesOf(workspace).size(), 2);

@@ -22,6 +22,7 @@ private slots:
     void aColumnOfTimesTakesNothingElse();
     void errorRowsAndParquetFilesKeepThem();
     void aNumberIsNotRoundedToFit();
+    void aZeroDoesNotTakeTheSignOfAnother();
     void untypedDecimalsKeepTheirDigits();
 };
 
@@ -132,6 +133,17 @@ void StoredTypesTest::aNumberIsNotRoundedToFit() {
         const QString error = errorsOf(load(workspace, tableOf('{' + other + '}', type), "Append"));
         QVERIFY2(error.contains("Row 1 has an error in the column 'n'"), qPrintable(other + error));
     }
+}
+
+void StoredTypesTest::aZeroDoesNotTakeTheSignOfAnother() {
+    const TestWorkspace workspace;
+    QCOMPARE(
+        errorsOf(load(workspace, "#table(type table [x = number], List.Repeat({{-1 / #infinity}, {0}, {0.5}}, 100))")),
+        "");
+    QCOMPARE(runMillrace({"sql", workspace.path("Lake.Lakehouse"), "--format", "csv", "-e",
+                          "SELECT count(*) AS n FROM T WHERE x = 0 AND NOT signbit(x)"})
+                 .output,
+             "n\n200\n");
 }
 
 void StoredTypesTest::untypedDecimalsKeepTheirDigits() {
