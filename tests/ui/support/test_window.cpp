@@ -38,7 +38,8 @@ void TestWindow::click(const QString& button) const {
     QAbstractButton* found = nullptr;
     await("the button " + button, [&] {
         found = visible<QAbstractButton>(button);
-        return found != nullptr && found->isEnabled();
+        // Without a window manager, a new dialog may be told its first, tiny size before its real one.
+        return found != nullptr && found->isEnabled() && found->height() > 0;
     });
     checkModels();
     QTest::mouseClick(found, Qt::LeftButton, {}, {8, found->height() / 2});
