@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/connections/credential.h"
-#include "model/runs/exports.h"
+#include "model/runs/exports/exports.h"
 #include "runtime/load/refresh/refresh.h"
 
 namespace millrace::infer {

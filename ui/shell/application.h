@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/exports.h"
+#include "model/runs/exports/exports.h"
 #include "model/runs/run_record.h"
 
 namespace millrace::kql {

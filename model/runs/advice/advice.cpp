@@ -1,7 +1,7 @@
 #include "model/runs/advice/advice.h"
 
+#include "model/runs/advice/trend.h"
 #include "model/runs/advice/what_if.h"
-#include "model/runs/trend.h"
 #include "model/wording.h"
 
 #include <QSet>

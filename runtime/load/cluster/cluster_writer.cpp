@@ -17,7 +17,6 @@
 namespace millrace::cluster {
 namespace {
 
-using m::PhysicalType;
 using plan::Relation;
 using spark::Job;
 

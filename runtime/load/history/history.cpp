@@ -1,7 +1,7 @@
 #include "runtime/load/history/history.h"
 
+#include "model/runs/advice/trend.h"
 #include "model/runs/redaction.h"
-#include "model/runs/trend.h"
 #include "runtime/connectors/workspace/workspace.h"
 #include "runtime/load/history/damage.h"
 #include "runtime/load/history/rows.h"

@@ -1,6 +1,6 @@
 #include "model/runs/advice/advice.h"
+#include "model/runs/advice/trend.h"
 #include "model/runs/comparison.h"
-#include "model/runs/trend.h"
 #include "tests/support/made_runs.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/trend.h"
+#include "model/runs/advice/trend.h"
 
 #include <QWidget>
 

@@ -2,7 +2,7 @@
 
 #include "model/failure.h"
 #include "model/runs/advice/advice.h"
-#include "model/runs/exports.h"
+#include "model/runs/exports/exports.h"
 #include "model/runs/setup.h"
 #include "model/runs/workspace_runs.h"
 #include "model/save_file.h"

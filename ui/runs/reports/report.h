@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/runs/exports.h"
+#include "model/runs/exports/exports.h"
 #include "ui/runs/timeline/run_tables.h"
 #include "ui/runs/timeline/run_wording.h"
 

@@ -1,4 +1,4 @@
-#include "model/runs/exports.h"
+#include "model/runs/exports/exports.h"
 
 #include "model/runs/advice/advice.h"
 #include "model/runs/advice/what_if.h"

@@ -1,4 +1,4 @@
-#include "model/runs/trend.h"
+#include "model/runs/advice/trend.h"
 
 #include "model/wording.h"
 
