@@ -34,6 +34,7 @@ Json = dict[str, Any]
 SECONDS_WITHOUT_CLIENT = 60
 MOST_TASKS = 2000
 SMALL_BYTES = 10_000_000
+WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 SETTINGS = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.session.timeZone": "UTC",
@@ -181,7 +182,7 @@ class Job:
         self.asked_at = time.monotonic()
         self.is_cancelled = False
         self.ended_stages: set[int] = set()
-        self.followed_at = 0.0
+        self.followed_at = time.monotonic()
         self.thread = InheritableThread(target=self.run, daemon=True)
         self.thread.start()
         threading.Thread(target=self.watch, daemon=True).start()
@@ -328,7 +329,7 @@ class Job:
 
     def stages(self, is_last: bool) -> list[Json]:
         """Those that may have changed. A driver without its web pages tells of none."""
-        if not is_last and time.monotonic() - self.followed_at < 0.5:
+        if not is_last and time.monotonic() - self.followed_at < 1:
             return []
         self.followed_at = time.monotonic()
         tracker = self.context.statusTracker()
@@ -374,7 +375,7 @@ class Job:
 
     def monitor(self, path: str) -> Any:
         address = f"{self.context.uiWebUrl}/api/v1/applications/{self.context.applicationId}/{path}"
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=5) as answer:
+        with WITHOUT_PROXY.open(address, timeout=5) as answer:
             return json.load(answer)
 
     def news(self) -> Json:
