@@ -30,6 +30,7 @@ private slots:
     void aStoreWorksAsAFolderDoes();
     void azureTakesASasAndABearerToken();
     void whatIsWrongIsSaidAndNothingIsLoadedHere();
+    void aLostOrDamagedFileIsNamedByItsAddress();
     void aLostAnswerDoesNotAppendTwice_data() { addServices(); }
     void aLostAnswerDoesNotAppendTwice();
     void aCommitInDoubtKeepsItsFiles();
@@ -251,9 +252,25 @@ void ObjectStoresTest::whatIsWrongIsSaidAndNothingIsLoadedHere() {
     const GivenCredential wrong("s3:" + lake.proxy.url() + "/lake", "'user': 'millrace', 'password': 'a wrong secret'");
     const QString refused = errorsOf(load(lake, numbers(1, 1)));
     QVERIFY2(refused.contains("Could not sign in") && refused.contains("SignatureDoesNotMatch") &&
-                 !refused.contains("wrong secret"),
+                 refused.contains("AWS_*") && !refused.contains("wrong secret"),
              qPrintable(refused));
     QVERIFY(!QFile::exists(workspace.path("Lake.Lakehouse/Tables")));
+}
+
+void ObjectStoresTest::aLostOrDamagedFileIsNamedByItsAddress() {
+    const RemoteLake lake(minio().port());
+    QCOMPARE(errorsOf(load(lake, numbers(1, 1))), "");
+    const auto targetOf = [&](const QString& ending) {
+        return '/' + QUrl::toPercentEncoding(minio().keys(lake.prefix).filter(ending).value(0), "/");
+    };
+    const auto errors = [&] {
+        return runMillrace({"refresh", lake.namedDataflow("Copy", R"([Load] shared U = Lake("T");)")}).errors;
+    };
+    const QString table = "s3://lake/" + lake.prefix + "/Tables/T/";
+    QCOMPARE(minio().ask("DELETE", targetOf(".parquet")).status, 204);
+    QVERIFY2(errors().contains(table), qPrintable(errors()));
+    QCOMPARE(minio().ask("PUT", targetOf("0.json"), "{").status, 200);
+    QVERIFY2(errors().contains(table + "_delta_log"), qPrintable(errors()));
 }
 
 void ObjectStoresTest::aLostAnswerDoesNotAppendTwice() {
