@@ -265,7 +265,7 @@ QString DestinationPicker::path() const {
 
 QString DestinationPicker::existing() const {
     const QString own = path();
-    const bool exists = own == probed_ ? isOnServer_.value_or(false) : holdsDestination(own, isFile());
+    const bool exists = own == probed_ ? existsOnServer_.value_or(false) : holdsDestination(own, isFile());
     return exists ? own : QString();
 }
 
@@ -275,7 +275,7 @@ void DestinationPicker::probe() {
         return;
     }
     probed_ = remote;
-    isOnServer_.reset();
+    existsOnServer_.reset();
     probing_.cancel();
     if (!remote.isEmpty()) {
         probing_.start(
@@ -285,7 +285,7 @@ void DestinationPicker::probe() {
                 return holdsDestination(remote, isFile);
             },
             [this](bool exists) {
-                isOnServer_ = exists;
+                existsOnServer_ = exists;
                 tables_->setCurrentKey(existing());
                 emit changed();
             });

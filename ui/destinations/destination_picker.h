@@ -33,7 +33,7 @@ public:
     QString existing() const;
 
     /// False while a server has not said whether it is there.
-    bool knowsIfItExists() const { return probed_.isEmpty() || isOnServer_.has_value(); }
+    bool knowsIfItExists() const { return probed_.isEmpty() || existsOnServer_.has_value(); }
 
     /// Throws a Failure if a name is unfit.
     void check() const;
@@ -76,7 +76,7 @@ private:
     std::vector<StoredTable> stored_;
     Job job_;
     QString probed_; ///< The path, if it is in object storage.
-    std::optional<bool> isOnServer_;
+    std::optional<bool> existsOnServer_;
     Job probing_;
 };
 
