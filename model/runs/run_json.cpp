@@ -223,6 +223,7 @@ QJsonObject toJson(const RunRequest& request) {
             {"dataflows", QJsonArray::fromStringList(request.dataflows)},
             {"cluster", request.cluster},
             {"requiresCluster", request.requiresCluster},
+            {"token", request.token},
             {"firstRun", request.firstRun},
             {"firstStartedAt", request.firstStartedAt.toUTC().toString(Qt::ISODateWithMs)}};
 }
@@ -242,6 +243,7 @@ RunRequest requestFromJson(const QJsonObject& json) {
     request.dataflows = textsIn(json["dataflows"]);
     request.cluster = json["cluster"].toString();
     request.requiresCluster = json["requiresCluster"].toBool();
+    request.token = json["token"].toString();
     request.firstRun = json["firstRun"].toInteger();
     request.firstStartedAt = QDateTime::fromString(json["firstStartedAt"].toString(), Qt::ISODateWithMs);
     return request;

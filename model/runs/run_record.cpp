@@ -116,6 +116,11 @@ double lastMoment(const RunRecord& run) {
     return last;
 }
 
+bool RunRequest::asksTheSameAs(RunRequest other) const {
+    other.token = token;
+    return other == *this;
+}
+
 QString limitText(std::optional<int> limit) {
     return limit ? "limit " + QString::number(*limit) : "no limit";
 }

@@ -142,6 +142,7 @@ struct RunRequest {
     bool full = false;      ///< Partitions are reloaded even if they have not changed.
     qint64 firstRun = 0;    ///< For a retry, the run that was no retry itself, and when that started.
     QDateTime firstStartedAt;
+    QString token;         ///< Random, and kept by its retries. It tells the run from those of other workspaces.
     bool scratch = false;  ///< It loads into a store that is then thrown away, and so completes nothing.
     bool changed = false;  ///< Queries are skipped if nothing that they depend on has changed.
     QString environment;   ///< That gave some of the parameters.
@@ -150,6 +151,8 @@ struct RunRequest {
     QString cluster; ///< The Livy server of a cluster that queries run on, unless they have a setting of their own.
     bool requiresCluster = false;
 
+    /// Equal but for the token.
+    bool asksTheSameAs(RunRequest other) const;
     bool operator==(const RunRequest&) const = default;
 };
 

@@ -103,7 +103,8 @@ private:
     /// By the last run that was asked for the same and succeeded.
     Moment expect(const RunRecord& going, const std::vector<RunRecord>& summaries) {
         const auto like = std::ranges::find_if(summaries, [&](const RunRecord& run) {
-            return run.dataflow == going.dataflow && run.status == Status::Succeeded && run.request == going.request;
+            return run.dataflow == going.dataflow && run.status == Status::Succeeded &&
+                   run.request.asksTheSameAs(going.request);
         });
         const RunPtr run = like == summaries.end() ? nullptr : history_.run(like->id);
         return run && WhatIf::canReplay(*run) ? Moment(WhatIf(RunAnalysis(run)).durationMs(going.concurrencyLimit))

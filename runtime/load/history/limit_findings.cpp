@@ -19,7 +19,7 @@ LimitFindings limitFindings(const QString& workspace, const QString& dataflow) {
             continue;
         }
         replayed = replayed ? replayed : run;
-        if (run->setup == replayed->setup && run->request == replayed->request) {
+        if (run->setup == replayed->setup && run->request.asksTheSameAs(replayed->request)) {
             findings.runs.push_back({run->concurrencyLimit.value_or(maxConcurrencyLimit), run->durationMs.value_or(0)});
         }
     }

@@ -33,13 +33,15 @@
 namespace millrace {
 namespace {
 
+/// Nothing in it may change between a run and its retry, as the workspace's path could. A stored run may have no token.
 LoadId loadIdOf(const RunContext& run, const Job& job, const Destination& destination) {
     if (run.firstRun == 0) {
         return {};
     }
     const QStringList parts{QString::number(run.firstRun), QString::number(run.firstStartedAt.toMSecsSinceEpoch()),
                             job.name(), destination.query};
-    const QByteArray hash = QCryptographicHash::hash(parts.join('\n').toUtf8(), QCryptographicHash::Sha256);
+    const QByteArray hash =
+        QCryptographicHash::hash((run.request.token + parts.join('\n')).toUtf8(), QCryptographicHash::Sha256);
     return {QString::fromLatin1(hash.toHex().left(32)), run.firstStartedAt};
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/load/lineage/query_links.h"
 
 #include <QUrl>
+#include <QUuid>
 
 namespace millrace {
 namespace {
@@ -145,6 +146,7 @@ void resolveRequest(const QString& workspace, const RefreshOptions& options, His
                     .fold = options.fold,
                     .partitions = options.partitions,
                     .full = options.full,
+                    .token = QUuid::createUuid().toString(QUuid::Id128),
                     .scratch = options.scratch,
                     .changed = options.changed,
                     .environment = options.environment,

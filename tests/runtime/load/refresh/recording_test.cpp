@@ -1,9 +1,11 @@
 #include "model/dataflow/dataflow.h"
+#include "runtime/connectors/delta/transactions.h"
 #include "runtime/load/history/history.h"
 #include "runtime/load/history/limit_findings.h"
 #include "runtime/load/refresh/measure.h"
 #include "tests/model/failure_of.h"
 #include "tests/runtime/support/loading.h"
+#include "tests/runtime/support/sqlite_file.h"
 #include "tests/support/suite.h"
 
 #include <QTest>
@@ -19,12 +21,25 @@ private slots:
     void theOneStepThatBlocksFastCopyIsNoted();
     void aRetryLoadsOnlyWhatIsMissing();
     void aRetryAsksTheTableWhatWasCommitted();
+    void runsThatStartTogetherInTwoWorkspacesBothAppend();
+    void aStoredRunWithNoTokenKeepsTheIdOfItsLoad();
+    void runsOfTheSameRequestAreCompared();
     void oldRunsGoByTheSetting();
     void theMemoryBudgetSizesTheEngine();
     void measuringTouchesNoDestination();
 };
 
 namespace {
+
+const QString start = "2027-01-01T00:00:00.000Z";
+
+/// Run 1 is dated `start`, and fails. Its retry will append this text to T.
+void failFirstRun(const TestWorkspace& workspace, const QByteArray& text) {
+    const QString m = R"(#table(type table [t = text], {{Text.FromBinary(File.Contents("late.txt"))}}))";
+    QCOMPARE(toString(load(workspace, m, "Append").status), "failed");
+    runSqlite(workspace.path(".millrace/history.sqlite"), "UPDATE runs SET started_at = '" + start + "'");
+    workspace.write("late.txt", text);
+}
 
 const bool registered = registerSuite<RecordingTest>();
 
@@ -105,6 +120,39 @@ void RecordingTest::aRetryAsksTheTableWhatWasCommitted() {
             QVERIFY(stored(workspace, "T").endsWith("{{1}})"));
         }
     }
+}
+
+void RecordingTest::runsThatStartTogetherInTwoWorkspacesBothAppend() {
+    const TestWorkspace one;
+    const TestWorkspace other;
+    QVERIFY(QDir().rmdir(other.path("Lake.Lakehouse")));
+    QVERIFY(QFile::link(one.path("Lake.Lakehouse"), other.path("Lake.Lakehouse")));
+    failFirstRun(one, "one");
+    failFirstRun(other, "other");
+    for (const TestWorkspace* workspace : {&one, &other}) {
+        const RunRecord retry = refresh(workspace->path("Test.Dataflow"), {.retry = 1}, {});
+        QCOMPARE(errorsOf(retry), "");
+        QCOMPARE(warningsOf(retry), QStringList());
+    }
+    QVERIFY(stored(one, "T", true).endsWith(R"({{"one"}, {"other"}}))"));
+}
+
+void RecordingTest::aStoredRunWithNoTokenKeepsTheIdOfItsLoad() {
+    const TestWorkspace workspace;
+    failFirstRun(workspace, "one");
+    runSqlite(workspace.path(".millrace/history.sqlite"), "UPDATE runs SET request = json_remove(request, '$.token')");
+    QCOMPARE(errorsOf(refresh(workspace.path("Test.Dataflow"), {.retry = 1}, {})), "");
+    QVERIFY(delta::hasLoad(delta::Snapshot::read(tableFolder(workspace)), "3a9e8a5749d1f587a81fe4e1d4880e7e",
+                           QDateTime::fromString(start, Qt::ISODateWithMs)) == true);
+}
+
+void RecordingTest::runsOfTheSameRequestAreCompared() {
+    const TestWorkspace workspace;
+    const QString folder = workspace.addTenQueries(0.01);
+    for (const bool fold : {true, false, true}) {
+        QCOMPARE(errorsOf(refresh(folder, {.fold = fold}, {})), "");
+    }
+    QCOMPARE(limitFindings(workspace.path(), "Ten queries").runs.size(), 2U);
 }
 
 void RecordingTest::oldRunsGoByTheSetting() {
