@@ -6,6 +6,7 @@
 #include "model/m/walk.h"
 #include "model/schedule/work.h"
 #include "runtime/connectors/fabric/resolving.h"
+#include "runtime/connectors/objects/store_file.h"
 #include "runtime/languages/check/attention.h"
 #include "runtime/languages/check/lost_keys.h"
 #include "runtime/languages/m/standard.h"
@@ -95,6 +96,9 @@ private:
                                QDir::cleanPath(store->folder + "/Tables/" + address->schema + '/' + address->table));
             }
         } catch (const Failure& failure) {
+            if (!failure.location().file.isEmpty()) {
+                return reportOnce(failure);
+            }
             report(Severity::Error, failure.message(), query.value->span);
         }
     }
@@ -108,7 +112,26 @@ private:
         for (const Need& need : needsOf(dataflow_)) {
             if (!fabric::isMet(dataflow_.workspace(), need)) {
                 report(Severity::Warning, fabric::unboundText(need.kind, need.id), need.span);
+            } else if (need.kind) {
+                checkStoreFile(fabric::requireItem(dataflow_.workspace(), *need.kind, need.id).folder);
             }
+        }
+    }
+
+    void checkStoreFile(const QString& store) {
+        try {
+            objects::StoreFile::of(store);
+        } catch (const Failure& failure) {
+            reportOnce(failure);
+        }
+    }
+
+    void reportOnce(const Failure& failure) {
+        const auto isSame = [&](const Problem& problem) {
+            return problem.message == failure.message() && problem.location.file == failure.location().file;
+        };
+        if (std::ranges::none_of(problems_, isSame)) {
+            problems_.push_back({Severity::Error, failure.message(), failure.location()});
         }
     }
 
@@ -118,9 +141,7 @@ private:
             planJobs(dataflow, only);
             return true;
         } catch (const Failure& cycle) {
-            if (std::ranges::count(problems_, cycle.message(), &Problem::message) == 0) {
-                problems_.push_back({Severity::Error, cycle.message(), cycle.location()});
-            }
+            reportOnce(cycle);
             return false;
         }
     }

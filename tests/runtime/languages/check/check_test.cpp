@@ -3,6 +3,7 @@
 #include "runtime/query/evaluator/lacking.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/support/suite.h"
+#include "tests/support/test_workspace.h"
 
 #include <QDir>
 #include <QTemporaryDir>
@@ -65,6 +66,18 @@ private slots:
         QCOMPARE(problemsOf("shared F = (t) => {t{[lakehouseId = \"Lake\"]},\nt{[warehouseId = \"Lake\"]}};"),
                  QStringList("3:18, query \"F\": warning: The workspace has no warehouse 'Lake'. Create the folder "
                              "'Lake.Warehouse'."));
+    }
+
+    void reportsADamagedStoreFileOnce() {
+        for (const QString members : {R"(shared A = Lake("T");)", R"([Load] shared A = 1; [Load] shared B = A;)"}) {
+            const test::TestWorkspace workspace;
+            workspace.write("Lake.Lakehouse/store.json", R"({"formatVersion": 1, "location": "lake"})");
+            const std::vector<Problem> problems = checkDataflow(workspace.dataflow(members));
+            QCOMPARE(problems.size(), 1U);
+            QVERIFY(problems[0].severity == Problem::Severity::Error);
+            QVERIFY2(problems[0].toString().contains("Lake.Lakehouse/store.json:1:"),
+                     qPrintable(problems[0].toString()));
+        }
     }
 
     void warnsOfAFunctionThatWeLack() {
