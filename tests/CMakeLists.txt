@@ -18,7 +18,7 @@ function(millrace_tests target)
   endforeach()
 endfunction()
 
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cpp)
 add_library(millrace_test_support STATIC ${support})
 target_link_libraries(millrace_test_support PUBLIC millrace_model Qt6::Test PRIVATE CURL::libcurl libzip::zip Qt6::Network
   PkgConfig::HTTPLIB)

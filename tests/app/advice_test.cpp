@@ -1,4 +1,4 @@
-#include "tests/support/planted_causes.h"
+#include "tests/support/examples/planted_causes.h"
 #include "tests/support/program.h"
 #include "tests/support/suite.h"
 

@@ -1,8 +1,8 @@
 #include "tests/app/judge.h"
 #include "tests/app/numbered_loads.h"
-#include "tests/support/azurite.h"
-#include "tests/support/faulty_proxy.h"
-#include "tests/support/object_server.h"
+#include "tests/support/servers/azurite.h"
+#include "tests/support/servers/faulty_proxy.h"
+#include "tests/support/servers/object_server.h"
 #include "tests/support/suite.h"
 
 #include <QJsonArray>

@@ -1,8 +1,8 @@
-#include "tests/support/mail_server.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/mail_server.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
-#include "tests/support/web_server.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

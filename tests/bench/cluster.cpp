@@ -1,5 +1,5 @@
 #include "tests/bench/orders.h"
-#include "tests/support/spark_cluster.h"
+#include "tests/support/servers/spark_cluster.h"
 
 #include <QElapsedTimer>
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "model/sources/import.h"
 #include "tests/bench/orders.h"
-#include "tests/support/postgres_server.h"
-#include "tests/support/web_server.h"
+#include "tests/support/servers/postgres_server.h"
+#include "tests/support/servers/web_server.h"
 
 #include <QDir>
 

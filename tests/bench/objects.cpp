@@ -1,6 +1,6 @@
 #include "tests/bench/loaded_orders.h"
-#include "tests/support/faulty_proxy.h"
-#include "tests/support/object_server.h"
+#include "tests/support/servers/faulty_proxy.h"
+#include "tests/support/servers/object_server.h"
 #include "tests/support/suite.h"
 
 #include <QElapsedTimer>

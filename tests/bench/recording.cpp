@@ -1,5 +1,5 @@
 #include "tests/bench/orders.h"
-#include "tests/support/planted_causes.h"
+#include "tests/support/examples/planted_causes.h"
 #include "tests/support/suite.h"
 
 #include <numeric>

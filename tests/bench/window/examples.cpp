@@ -1,6 +1,6 @@
 #include "tests/bench/window/examples.h"
 
-#include "tests/support/example_tasks.h"
+#include "tests/support/examples/example_tasks.h"
 
 #include <QElapsedTimer>
 #include <QJsonObject>

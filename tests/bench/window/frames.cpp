@@ -1,7 +1,7 @@
 #include "tests/bench/window/frames.h"
 
 #include "model/failure.h"
-#include "tests/support/made_runs.h"
+#include "tests/support/examples/made_runs.h"
 #include "ui/kit/theme/theme.h"
 #include "ui/runs/timeline/timeline_view.h"
 

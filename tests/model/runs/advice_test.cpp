@@ -1,7 +1,7 @@
 #include "model/runs/advice/advice.h"
 #include "model/runs/advice/trend.h"
 #include "model/runs/comparison.h"
-#include "tests/support/made_runs.h"
+#include "tests/support/examples/made_runs.h"
 #include "tests/support/suite.h"
 
 #include <QTest>

@@ -1,5 +1,5 @@
 #include "model/runs/advice/what_if.h"
-#include "tests/support/made_runs.h"
+#include "tests/support/examples/made_runs.h"
 #include "tests/support/suite.h"
 
 #include <QTest>

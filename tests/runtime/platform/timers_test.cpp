@@ -2,8 +2,8 @@
 
 #include "runtime/load/dataflows/dataflow_folders.h"
 #include "tests/model/failure_of.h"
-#include "tests/support/mock_systemd.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/mock_systemd.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
 

@@ -31,7 +31,8 @@ constexpr int timeoutMs = 20'000;
 
 constexpr auto members = R"m(
 shared Orders = let
-  Source = #table(type table [Item = text, Qty = number, Price = Currency.Type], {{"tea ", 0.1 + 0.2, 1234.5}, {"jam", 2, 3}, {"oil", 9, 4}}),
+  Source = #table(type table [Item = text, Qty = number, Price = Currency.Type],
+    {{"tea ", 0.1 + 0.2, 1234.5}, {"jam", 2, 3}, {"oil", 9, 4}}),
   Small = Table.SelectRows(Source, each [Qty] < 5)
 in
   Small;

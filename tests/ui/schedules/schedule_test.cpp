@@ -1,5 +1,5 @@
 #include "runtime/platform/timers.h"
-#include "tests/support/mock_systemd.h"
+#include "tests/support/servers/mock_systemd.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
 #include "tests/ui/support/test_window.h"

@@ -4,9 +4,9 @@
 #include "runtime/values/binary.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/azurite.h"
+#include "tests/support/servers/azurite.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QTest>
 

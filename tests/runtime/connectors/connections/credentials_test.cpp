@@ -1,6 +1,6 @@
 #include "runtime/connectors/connections/credentials.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QFile>
 #include <QProcess>

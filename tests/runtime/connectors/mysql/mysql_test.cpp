@@ -7,7 +7,7 @@
 #include "tests/runtime/support/database_chains.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/mariadb_server.h"
+#include "tests/support/servers/mariadb_server.h"
 #include "tests/support/suite.h"
 
 #include <QRandomGenerator>

@@ -4,12 +4,12 @@
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/kql_database.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/azurite.h"
-#include "tests/support/faulty_proxy.h"
-#include "tests/support/object_server.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/azurite.h"
+#include "tests/support/servers/faulty_proxy.h"
+#include "tests/support/servers/object_server.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QDirIterator>
 #include <QRandomGenerator>

@@ -4,9 +4,9 @@
 #include "tests/runtime/support/database_chains.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/server_process.h"
+#include "tests/support/servers/server_process.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

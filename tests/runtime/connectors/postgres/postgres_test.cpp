@@ -1,9 +1,9 @@
 #include "runtime/load/refresh/refresh.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/postgres_server.h"
+#include "tests/support/servers/postgres_server.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QTest>
 

@@ -1,7 +1,7 @@
 #include "runtime/connectors/web/office_files.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/sharepoint_server.h"
+#include "tests/support/servers/sharepoint_server.h"
 #include "tests/support/suite.h"
 
 #include <QTest>

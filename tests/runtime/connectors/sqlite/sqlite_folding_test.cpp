@@ -7,8 +7,8 @@
 #include "tests/runtime/support/loading.h"
 #include "tests/runtime/support/random_chain.h"
 #include "tests/runtime/support/sqlite_file.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QRandomGenerator>
 #include <QTest>

@@ -1,8 +1,8 @@
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/sqlite_file.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
-#include "tests/support/web_server.h"
 
 #include <QFile>
 #include <QTest>

@@ -2,8 +2,8 @@
 #include "model/m/printer.h"
 #include "model/sources/web_request.h"
 #include "tests/runtime/support/evaluation.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QTest>
 #include <QUrl>

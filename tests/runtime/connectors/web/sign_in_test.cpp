@@ -3,9 +3,9 @@
 #include "runtime/connectors/web/sign_in.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/support/program.h"
-#include "tests/support/server_process.h"
+#include "tests/support/servers/server_process.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>

@@ -4,7 +4,7 @@
 #include "tests/model/failure_of.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
-#include "tests/support/raw_server.h"
+#include "tests/support/servers/raw_server.h"
 #include "tests/support/suite.h"
 
 #include <QRegularExpression>

@@ -1,4 +1,4 @@
-#include "tests/support/example_tasks.h"
+#include "tests/support/examples/example_tasks.h"
 #include "tests/support/suite.h"
 
 #include <QTest>

@@ -10,9 +10,9 @@
 #include "tests/runtime/support/loading.h"
 #include "tests/runtime/support/random_chain.h"
 #include "tests/support/program.h"
-#include "tests/support/spark_cluster.h"
+#include "tests/support/servers/spark_cluster.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QJsonArray>
 #include <QTest>

@@ -7,9 +7,9 @@
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
 #include "tests/runtime/support/sqlite_file.h"
-#include "tests/support/postgres_server.h"
+#include "tests/support/servers/postgres_server.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QTest>
 

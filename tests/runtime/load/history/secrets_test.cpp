@@ -4,8 +4,8 @@
 #include "runtime/load/history/history.h"
 #include "tests/runtime/support/loading.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QDirIterator>
 #include <QJsonObject>

@@ -6,8 +6,8 @@
 #include "tests/runtime/support/evaluation.h"
 #include "tests/runtime/support/loading.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <QRandomGenerator>
 #include <QTest>
@@ -150,7 +150,8 @@ void ChangesTest::inDoubtItRuns() {
     const TestWorkspace workspace;
     const WebServer server([](const Asked&) { return Answer{"1"}; });
     workspace.dataflow(R"([Load] shared Clock = #table({"n"}, {{DateTime.LocalNow()}});
-        [Load] shared Listed = Table.SelectColumns(Lakehouse.Contents(){[workspaceId = "local"]}[Data]{[lakehouseId = "Lake"]}[Data], "Name");
+        [Load] shared Listed = Table.SelectColumns(
+            Lakehouse.Contents(){[workspaceId = "local"]}[Data]{[lakehouseId = "Lake"]}[Data], "Name");
         [Load] shared Web = Csv.Document(Web.Contents(")" +
                        server.url("/a?key=1") + R"("));)");
     refreshChanged(workspace);

@@ -1,9 +1,9 @@
 #include "runtime/load/preview/preview.h"
 #include "runtime/query/engine/statement.h"
 #include "tests/runtime/support/evaluation.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_workspace.h"
-#include "tests/support/web_server.h"
 
 #include <QTest>
 #include <thread>
@@ -97,7 +97,8 @@ void ReuseTest::aBufferInAFileKeepsOrderAndErrors() {
 // Its rows come from a list, one by one, and the formula is slow enough to be computed ahead on other cores.
 void ReuseTest::cellsOnOtherCoresKeepTheirOrderAndErrors() {
     const QString m = R"(let T = Table.FromRecords(List.Generate(() => [n = 0], each [n] < 3000, each [n = [n] + 1])),
-        Added = Table.AddColumn(T, "x", each if Number.Mod([n], 1000) = 999 then error Text.From([n]) else List.Accumulate({1..100}, [n], (a, b) => a + b)),
+        Added = Table.AddColumn(T, "x", each if Number.Mod([n], 1000) = 999 then error Text.From([n])
+            else List.Accumulate({1..100}, [n], (a, b) => a + b)),
         Cells = List.Transform(Table.ToRecords(Added), each try [x] - [n] catch (e) => e[Message])
         in List.Distinct(Cells))";
     for (const m::Folding folding : {m::Folding::Never, m::Folding::Auto}) {
@@ -119,7 +120,8 @@ void ReuseTest::goingBackToAStepReadsNothingUntilSomethingChanges() {
     const TestWorkspace workspace;
     workspace.write("a.csv", "1\n");
     const QString m =
-        R"(let Source = Csv.Document(File.Contents("a.csv")), Slow = Function.InvokeAfter(() => Table.AddColumn(Source, "w", each Json.Document(Web.Contents(")" +
+        R"(let Source = Csv.Document(File.Contents("a.csv")),
+        Slow = Function.InvokeAfter(() => Table.AddColumn(Source, "w", each Json.Document(Web.Contents(")" +
         server.url("/") + R"("))), #duration(0, 0, 0, 0.03)),
         Last = Table.FirstN(Slow, %1) in Last)";
     const Previewer previewer;

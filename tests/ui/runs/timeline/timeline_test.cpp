@@ -1,7 +1,7 @@
 #include "ui/runs/timeline/timeline.h"
 
 #include "model/wording.h"
-#include "tests/support/made_runs.h"
+#include "tests/support/examples/made_runs.h"
 #include "tests/support/suite.h"
 #include "ui/kit/charts/duration_ticks.h"
 #include "ui/kit/theme/theme.h"

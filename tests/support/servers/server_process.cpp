@@ -1,4 +1,4 @@
-#include "tests/support/server_process.h"
+#include "tests/support/servers/server_process.h"
 
 #include "tests/support/suite.h"
 
@@ -36,7 +36,7 @@ void ServerProcess::start(const QString& program, const QStringList& arguments, 
 
 void ServerProcess::startScript(const QString& script, const QString& program, const QStringList& arguments) {
     const QString packages = QFileInfo(QStandardPaths::findExecutable(program)).path() + "/..";
-    start("node", QStringList(sourcePath("tests/support/node/" + script)) + arguments, "listening",
+    start("node", QStringList(sourcePath("tests/support/servers/node/" + script)) + arguments, "listening",
           {{"NODE_PATH", packages}});
 }
 

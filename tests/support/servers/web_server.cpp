@@ -1,4 +1,4 @@
-#include "tests/support/web_server.h"
+#include "tests/support/servers/web_server.h"
 
 #include <QTcpServer>
 

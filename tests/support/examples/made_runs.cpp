@@ -1,4 +1,4 @@
-#include "tests/support/made_runs.h"
+#include "tests/support/examples/made_runs.h"
 
 #include "model/schedule/scheduler.h"
 

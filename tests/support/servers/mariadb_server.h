@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tests/support/server_process.h"
-#include "tests/support/web_server.h"
+#include "tests/support/servers/server_process.h"
+#include "tests/support/servers/web_server.h"
 
 #include <QTemporaryDir>
 

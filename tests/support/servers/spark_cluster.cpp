@@ -1,7 +1,7 @@
-#include "tests/support/spark_cluster.h"
+#include "tests/support/servers/spark_cluster.h"
 
-#include "tests/support/object_server.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/object_server.h"
 #include "tests/support/suite.h"
 
 #include <QCoreApplication>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/support/web_server.h"
+#include "tests/support/servers/web_server.h"
 
 #include <atomic>
 

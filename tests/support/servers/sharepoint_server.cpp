@@ -1,4 +1,4 @@
-#include "tests/support/sharepoint_server.h"
+#include "tests/support/servers/sharepoint_server.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,6 +1,6 @@
-#include "tests/support/azurite.h"
+#include "tests/support/servers/azurite.h"
 
-#include "tests/support/web_server.h"
+#include "tests/support/servers/web_server.h"
 
 #include <QMessageAuthenticationCode>
 #include <QUrl>

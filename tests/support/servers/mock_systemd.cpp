@@ -1,4 +1,4 @@
-#include "tests/support/mock_systemd.h"
+#include "tests/support/servers/mock_systemd.h"
 
 #include "tests/support/suite.h"
 

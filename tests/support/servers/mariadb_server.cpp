@@ -1,4 +1,4 @@
-#include "tests/support/mariadb_server.h"
+#include "tests/support/servers/mariadb_server.h"
 
 #include "tests/support/program.h"
 

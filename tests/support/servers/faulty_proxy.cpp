@@ -1,4 +1,4 @@
-#include "tests/support/faulty_proxy.h"
+#include "tests/support/servers/faulty_proxy.h"
 
 #include <QRegularExpression>
 

@@ -14,7 +14,7 @@ public:
     void start(const QString& program, const QStringList& arguments, const QByteArray& ready,
                const QMap<QString, QString>& variables = {});
 
-    /// A script of tests/support/node, with the packages that set-up has installed beside `program`.
+    /// A script of tests/support/servers/node, with the packages that set-up has installed beside `program`.
     void startScript(const QString& script, const QString& program, const QStringList& arguments);
 
 private:

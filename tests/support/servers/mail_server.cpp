@@ -1,4 +1,4 @@
-#include "tests/support/mail_server.h"
+#include "tests/support/servers/mail_server.h"
 
 #include <QTcpServer>
 #include <QTcpSocket>

@@ -1,8 +1,8 @@
-#include "tests/support/postgres_server.h"
+#include "tests/support/servers/postgres_server.h"
 
 #include "tests/support/program.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
-#include "tests/support/web_server.h"
 
 #include <pwd.h>
 #include <sys/prctl.h>

@@ -1,7 +1,7 @@
-#include "tests/support/object_server.h"
+#include "tests/support/servers/object_server.h"
 
+#include "tests/support/servers/web_server.h"
 #include "tests/support/test_workspace.h"
-#include "tests/support/web_server.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>

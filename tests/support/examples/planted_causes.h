@@ -1,9 +1,9 @@
 #pragma once
 
 #include "model/runs/advice/advice.h"
-#include "tests/support/postgres_server.h"
+#include "tests/support/servers/postgres_server.h"
+#include "tests/support/servers/web_server.h"
 #include "tests/support/test_workspace.h"
-#include "tests/support/web_server.h"
 
 #include <QJsonDocument>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/support/server_process.h"
+#include "tests/support/servers/server_process.h"
 
 namespace millrace::test {
 

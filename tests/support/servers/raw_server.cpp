@@ -1,4 +1,4 @@
-#include "tests/support/raw_server.h"
+#include "tests/support/servers/raw_server.h"
 
 #include <netinet/in.h>
 #include <poll.h>

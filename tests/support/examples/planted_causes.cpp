@@ -1,4 +1,4 @@
-#include "tests/support/planted_causes.h"
+#include "tests/support/examples/planted_causes.h"
 
 #include "model/dataflow/dataflow.h"
 #include "model/edits/remedies.h"
@@ -84,7 +84,8 @@ std::vector<PlantedCause> ofSteps() {
              .subject = merge.step,
              .members = "shared Costs = " + costs(1) + ';' +
                         loaded(sales(1500), "Cheap = Table.AddColumn(Source, \"Sum\", each " + sumTo(3, "[Id]") + R"m(),
-             #"Looked up cost" = Table.AddColumn(Cheap, "Cost", (row) => Table.SelectRows(Costs, each [Key] = row[Product] and [Cost] >= )m" +
+             #"Looked up cost" = Table.AddColumn(Cheap, "Cost",
+                (row) => Table.SelectRows(Costs, each [Key] = row[Product] and [Cost] >= )m" +
                                                 chance + R"m(){0}[Cost])
                 in #"Looked up cost")m"),
              .fix = merge},

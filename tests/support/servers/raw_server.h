@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/support/listener.h"
+#include "tests/support/servers/listener.h"
 
 #include <QString>
 
