@@ -29,6 +29,7 @@ public:
         QString code =
             "from concurrent.futures import "
             "ThreadPoolExecutor\nspark.conf.set('spark.sql.parquet.outputTimestampType', 'TIMESTAMP_MICROS')\n"
+            "spark.conf.set('spark.sql.artifact.isolation.enabled', 'false')\n"
             "at, to = '%1/in/', '%1/out/'\n%2\n"
             "def write(name, sql):\n    rows = spark.sql(sql)\n    rows.write.mode('overwrite').parquet(to + name)\n"
             "    spark.read.schema(rows.schema).parquet(to + name).createOrReplaceTempView(name)\n";
@@ -67,15 +68,23 @@ private:
 void flights(const test::SparkCluster& spark) {
     const test::TestWorkspace workspace;
     millrace({"samples", workspace.path()});
-    Racer(spark, workspace)
-        .race("The Flights sample", workspace.path("Flights.Dataflow"), "late_flights",
-              "spark.read.parquet(at + 'data/flights-3m.parquet').createOrReplaceTempView('f')\n"
-              "spark.read.csv(at + 'data/airports.csv', 'iata string, name string, city string, state string, country "
-              "string, latitude double, longitude double', header=True).createOrReplaceTempView('a')",
-              {{{"flights", "SELECT * FROM f"}, {"airports", "SELECT * FROM a"}},
-               {{"delays", "SELECT state, month(date) AS month, count(*) AS flights, avg(delay) AS mean_delay FROM "
-                           "flights LEFT JOIN airports ON origin = iata GROUP BY 1, 2"},
-                {"late", "SELECT *, origin || '-' || destination AS route FROM flights WHERE delay > 15"}}});
+    const QString dataflow = workspace.path("Flights.Dataflow");
+    const QString views =
+        "spark.read.parquet(at + 'data/flights-3m.parquet').createOrReplaceTempView('f')\n"
+        "spark.read.csv(at + 'data/airports.csv', 'iata string, name string, city string, state string, country "
+        "string, latitude double, longitude double', header=True).createOrReplaceTempView('a')";
+    const QList<Round> rounds{
+        {{"flights", "SELECT * FROM f"}, {"airports", "SELECT * FROM a"}},
+        {{"delays", "SELECT state, month(date) AS month, count(*) AS flights, avg(delay) AS mean_delay FROM "
+                    "flights LEFT JOIN airports ON origin = iata GROUP BY 1, 2"},
+         {"late", "SELECT *, origin || '-' || destination AS route FROM flights WHERE delay > 15"}}};
+    const Racer racer(spark, workspace);
+    // At first Java spends half its time compiling, and each run is quicker than the last, whichever side it is of.
+    for (int turn = 0; turn < 8; ++turn) {
+        racer.ours(dataflow);
+        racer.byHand(views, rounds);
+    }
+    racer.race("The Flights sample", dataflow, "late_flights", views, rounds);
 }
 
 QString derived(const QString& rows) {

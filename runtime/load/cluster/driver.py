@@ -9,6 +9,7 @@ is the outcome's `line`. Any other outcome is a `refusal`, a `badRow` or a `fail
 
 import base64
 import contextlib
+import functools
 import glob
 import hashlib
 import json
@@ -177,6 +178,9 @@ class Job:
         self.schemas = schemas
         self.spark = spark
         self.context = spark.sparkContext
+        # Each name and each call is a round trip to Java.
+        self.new_path = getattr(self.context._jvm, "org.apache.hadoop.fs.Path")
+        self.hadoop_settings = self.context._jsc.hadoopConfiguration()
         self.warnings = self.context.accumulator(set(), Texts())
         self.outcome: Json = {}
         self.asked_at = time.monotonic()
@@ -188,8 +192,8 @@ class Job:
         threading.Thread(target=self.watch, daemon=True).start()
 
     def path(self, address: str) -> tuple[Any, Any]:
-        path = self.context._jvm.org.apache.hadoop.fs.Path(address)
-        system = path.getFileSystem(self.context._jsc.hadoopConfiguration())
+        path = self.new_path(address)
+        system = path.getFileSystem(self.hadoop_settings)
         # The raw one moves no files of checksums along.
         return system.getRawFileSystem() if address.startswith("file:") else system, path
 
@@ -228,11 +232,15 @@ class Job:
         rows = reader.parquet(*(re.sub(r"([*?\[\]{}\\])", r"\\\1", file) for file in view["files"]))
         if len(rows.inputFiles()) != len(view["files"]):
             raise refusal("Spark passes over one of the Parquet files, because of its name.")
-        own = rows.metadataColumn("_metadata")
-        columns = [rows[quoted(name)].alias(f"p{i}") for i, name in enumerate(rows.columns)]
-        path = functions.url_decode(functions.replace(own["file_path"], functions.lit("+"), functions.lit("%2B")))
-        return rows.select(
-            *columns, path.alias("decoded_path"), *(own[name].alias(name) for name in ("file_name", "row_index"))
+        names = [name for name, _ in view["columns"]] or rows.columns
+        # Spark's own column gives way to those of the files.
+        own = "_metadata"
+        while own in (name if self.spec["caseSensitive"] else name.lower() for name in names):
+            own = "_" + own
+        return rows.selectExpr(
+            *(f"{quoted(name)} AS p{i}" for i, name in enumerate(names)),
+            f"url_decode(replace({own}.file_path, '+', '%2B')) AS decoded_path",
+            *(f"{own}.{name} AS {name}" for name in ("file_name", "row_index")),
         )
 
     def view(self, session: Any, view: Json) -> Any:
@@ -373,9 +381,12 @@ class Job:
             "list": tasks,
         }
 
+    @functools.cached_property
+    def monitor_address(self) -> str:
+        return f"{self.context.uiWebUrl}/api/v1/applications/{self.context.applicationId}"
+
     def monitor(self, path: str) -> Any:
-        address = f"{self.context.uiWebUrl}/api/v1/applications/{self.context.applicationId}/{path}"
-        with WITHOUT_PROXY.open(address, timeout=5) as answer:
+        with WITHOUT_PROXY.open(f"{self.monitor_address}/{path}", timeout=5) as answer:
             return json.load(answer)
 
     def news(self) -> Json:

@@ -27,7 +27,9 @@ QStringList keysIn(const QByteArray& xml) {
 } // namespace
 
 HttpAnswer httpCall(const QByteArray& method, const QString& url, const QByteArray& body, const QByteArray& s3Key) {
-    const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy(curl_easy_init(), curl_easy_cleanup);
+    // It keeps its connections, so that polling takes little from a server that a benchmark times.
+    thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy(curl_easy_init(), curl_easy_cleanup);
+    curl_easy_reset(easy.get());
     const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
         curl_slist_append(nullptr, "x-amz-content-sha256: UNSIGNED-PAYLOAD"), curl_slist_free_all);
     curl_slist_append(headers.get(), "content-type: application/octet-stream");

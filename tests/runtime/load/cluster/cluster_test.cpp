@@ -29,6 +29,7 @@ private slots:
     void flightsRefreshesThere();
     void messyCsvMeansWhatItDoesHere();
     void partitionedAndMappedTablesAreReadWithoutTheirDeletedRows();
+    void columnsMayHaveTheNamesOfSparksOwn();
     void formulasRunOnTheWorkers();
     void rowStepsThatDoNotFoldRunOnTheWorkers();
     void listsAreExpandedOnTheWorkers();
@@ -268,6 +269,16 @@ void ClusterTest::partitionedAndMappedTablesAreReadWithoutTheirDeletedRows() {
 
     table.describe(columns, settings.arg("id"), features).commit();
     QVERIFY(errorsOf(there(workspace, {}, {.requiresCluster = true})).contains("it maps its columns by id"));
+}
+
+void ClusterTest::columnsMayHaveTheNamesOfSparksOwn() {
+    const TestWorkspace workspace;
+    const QString first = workspace.dataflow(R"([Load] shared Stored =
+        #table(type table [_Metadata = text, __metadata = text, row_index = Int64.Type, p0 = text],
+        {{"a", "b", 9, "c"}, {"d", null, 8, "e"}});)");
+    QCOMPARE(errorsOf(refresh(first, {}, {})), "");
+    workspace.dataflow(R"([Load] shared T = Table.AddIndexColumn(Lake("Stored"), "place", 1, 1, Int64.Type);)");
+    compareWithNoFold(workspace);
 }
 
 void ClusterTest::formulasRunOnTheWorkers() {
