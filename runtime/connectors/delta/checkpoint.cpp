@@ -1,7 +1,7 @@
 #include "runtime/connectors/delta/checkpoint.h"
 
 #include "runtime/connectors/delta/cleanup.h"
-#include "runtime/platform/storage.h"
+#include "runtime/platform/remote_storage.h"
 #include "runtime/query/engine/statement.h"
 
 #include <QCryptographicHash>
@@ -75,7 +75,8 @@ std::vector<QStringList> readCheckpoint(const QStringList& parts, std::shared_pt
                 "FROM read_parquet(" +
                 engine::quoteFiles(parts) + ", hive_partitioning = false, union_by_name = true)) action");
     } catch (const engine::Error& error) {
-        throw Failure("This checkpoint of a Delta log is damaged. " + error.message(), {.file = parts[0]});
+        throw Failure("This checkpoint of a Delta log is damaged. " + error.message(),
+                      {.file = platform::shownPath(parts[0])});
     }
 }
 
@@ -86,7 +87,7 @@ void checkDigest(const QString& table, qint64 version, const QStringList& parts)
         last["version"].toInteger(-1) == version && parts[0] == pathInLog(table, version, ".checkpoint.parquet");
     if (isOfIt && !digest.isEmpty() && digest != digestOf(parts[0])) {
         throw Failure("This checkpoint of a Delta log is damaged. It does not match its digest in _last_checkpoint.",
-                      {.file = parts[0]});
+                      {.file = platform::shownPath(parts[0])});
     }
 }
 

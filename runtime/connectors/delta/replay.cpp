@@ -48,7 +48,7 @@ public:
         }
         if (table_.protocol.isEmpty() || table_.schema().isEmpty()) {
             throw Failure("This checkpoint of a Delta log is damaged. It has no protocol or no columns.",
-                          {.file = parts[0]});
+                          {.file = platform::shownPath(parts[0])});
         }
     }
 

@@ -271,6 +271,12 @@ void ObjectStoresTest::aLostOrDamagedFileIsNamedByItsAddress() {
     QVERIFY2(errors().contains(table), qPrintable(errors()));
     QCOMPARE(minio().ask("PUT", targetOf("0.json"), "{").status, 200);
     QVERIFY2(errors().contains(table + "_delta_log"), qPrintable(errors()));
+
+    const QString entry = targetOf("0.json");
+    QCOMPARE(minio().ask("PUT", entry.chopped(4) + "checkpoint.parquet", "No Parquet.").status, 200);
+    QCOMPARE(minio().ask("DELETE", entry).status, 204);
+    QVERIFY2(errors().contains(table + "_delta_log/00000000000000000000.checkpoint.parquet: This checkpoint"),
+             qPrintable(errors()));
 }
 
 void ObjectStoresTest::aLostAnswerDoesNotAppendTwice() {
