@@ -151,10 +151,10 @@ const QHash<QChar, QStringList> forms = {
       R"(Table.FromRecords(List.Transform(Table.ToRecords(T), (r) => r & [new = #X])))",
       R"(Table.ExpandTableColumn(Table.AddColumn(Table.FirstN(T, 9), "j", (r) => #S), "j", {"i"}, {"new"}))",
       R"(Table.ExpandTableColumn(Table.Group(T, {"#1"}, {"j", (t) => #H}), "j", {"i", "s"}, {"new", "more"}))",
-      R"(Table.ExpandTableColumn(Table.TransformColumns(Table.Group(T, {"#1", "g"}, {{"j", each _}, {"count", )"
-      R"(Table.RowCount}}), {"j", (t) => #H}), "j", {"i"}, {"new"}))",
-      R"(Table.ExpandTableColumn(Table.AddColumn(Table.Sort(Table.Group(T, "#1", {"all", each _}), {"#1", #D}), )"
-      R"("j", each ((t) => #H)([all])), "j", {"s"}, {"new"}))",
+      R"(Table.ExpandTableColumn(Table.TransformColumns(Table.Group(T, {"#1", "g"}, {{"j", each _}, {"count",
+         Table.RowCount}}), {"j", (t) => #H}), "j", {"i"}, {"new"}))",
+      R"(Table.ExpandTableColumn(Table.AddColumn(Table.Sort(Table.Group(T, "#1", {"all", each _}), {"#1", #D}),
+         "j", each ((t) => #H)([all])), "j", {"s"}, {"new"}))",
       R"(Table.ExpandRecordColumn(Table.Group(T, "#1", {"j", (t) => #I}), "j", {"i"}, {"new"}))",
       R"(Table.ExpandRecordColumn(Table.Group(T, "g", {"j", (t) => #I}), "j", {"i"}, {"new"}))",
       R"(Table.ExpandTableColumn(Table.Group(T, "g", {"j", (t) => #H}), "j", {"i"}, {"new"}))",
@@ -162,21 +162,21 @@ const QHash<QChar, QStringList> forms = {
       R"(Table.Group(T, {"g", "#1"}, {"new", each #J}))",
       R"(Table.ExpandTableColumn(#MTable.NestedJoin(T, "#1", Table.FirstN(U, 12), "#1", "j", JoinKind.#Z), "j", {"i"}, {"new"}))",
       R"(Table.AddColumn(#MTable.NestedJoin(T, "#1", U, "#1", "j", JoinKind.#Z), "new", each [i]))",
-      R"(Table.ExpandTableColumn(Table.ExpandTableColumn(Table.NestedJoin(Table.NestedJoin(T, "s", U, "s", )"
-      R"("j"), "i", U, "s", "k"), "j", {"q"}, {"new"}), "k", {"i"}, {"more"}))",
-      R"(let X = Table.ExpandTableColumn(Table.NestedJoin(T, "i", T, "s", "j"), "j", {"q"}, )"
-      R"({"more"}) in Table.ExpandTableColumn(Table.NestedJoin(X, "s", Table.SelectRows(X, each $b), "i", "j", )"
-      R"(JoinKind.#Z), "j", {"more"}, {"new"}))",
-      R"(let X = Table.AddRankColumn(T, "new", {"#1", #D}, [RankKind = RankKind.Dense]) in Table.FirstN(X, )"
-      R"(5) & Table.SelectRows(X, each $b))",
+      R"(Table.ExpandTableColumn(Table.ExpandTableColumn(Table.NestedJoin(Table.NestedJoin(T, "s", U, "s",
+         "j"), "i", U, "s", "k"), "j", {"q"}, {"new"}), "k", {"i"}, {"more"}))",
+      R"(let X = Table.ExpandTableColumn(Table.NestedJoin(T, "i", T, "s", "j"), "j", {"q"},
+         {"more"}) in Table.ExpandTableColumn(Table.NestedJoin(X, "s", Table.SelectRows(X, each $b), "i", "j",
+         JoinKind.#Z), "j", {"more"}, {"new"}))",
+      R"(let X = Table.AddRankColumn(T, "new", {"#1", #D}, [RankKind = RankKind.Dense]) in Table.FirstN(X,
+         5) & Table.SelectRows(X, each $b))",
       R"(Table.AddRankColumn(T, "new", {{"#1", #D}, "#2"}))",
       R"(Table.ExpandRecordColumn(#MTable.AddColumn(T, "j", each [a = $n, b = $t, c = a + 1]), "j", {"b", "c", "d"}, {"b2", "new", "d"}))",
       R"(Table.ExpandListColumn(#MTable.AddColumn(T, "new", each {$n, $t}), "new"))",
       R"(Table.ExpandListColumn(Table.AddColumn(T, "new", each {1..[g] * 2}), "new"))",
-      R"(Table.ExpandListColumn(Table.TransformColumns(Table.AddColumn(T, "new", each $t), {"new", )"
-      R"(Splitter.SplitTextByDelimiter("a")}), "new"))",
-      R"(Table.SelectRows(Table.AddColumn(T[[#1], [q]], "new", each if [q] > 6 then "" else null), )"
-      R"(each not List.IsEmpty(List.RemoveMatchingItems(Record.FieldValues(_), {"", null}))))"}}};
+      R"(Table.ExpandListColumn(Table.TransformColumns(Table.AddColumn(T, "new", each $t), {"new",
+         Splitter.SplitTextByDelimiter("a")}), "new"))",
+      R"(Table.SelectRows(Table.AddColumn(T[[#1], [q]], "new", each if [q] > 6 then "" else null),
+         each not List.IsEmpty(List.RemoveMatchingItems(Record.FieldValues(_), {"", null}))))"}}};
 
 /// The length of the expression that a text starts with, up to the comma or the bracket that ends it.
 qsizetype extentOf(QStringView text) {
