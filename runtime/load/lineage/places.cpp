@@ -18,12 +18,13 @@ namespace millrace {
 namespace {
 
 bool isSource(const QString& function) {
+    // Never destroyed, as a library's functions never are.
     static const m::Library* const sources = [] {
-        static m::Library library;
+        auto* library = new m::Library;
         for (const Connector& connector : connectors()) {
-            connector.addFunctions(library);
+            connector.addFunctions(*library);
         }
-        return &library;
+        return library;
     }();
     return sources->find(function) != nullptr;
 }

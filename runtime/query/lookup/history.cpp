@@ -1,5 +1,6 @@
 #include "runtime/query/lookup/history.h"
 
+#include "runtime/query/evaluator/evaluator.h"
 #include "runtime/query/lookup/kept_list.h"
 #include "runtime/query/plan/nodes.h"
 #include "runtime/values/context/context.h"
@@ -162,12 +163,15 @@ int patienceFor(const plan::Node& node) {
 
 } // namespace
 
-class TableHistory {
+class TableHistory final : public m::ValueCache {
 public:
     struct Place {
         int searches = 0;
         std::vector<Pattern> patterns;
     };
+
+    /// A condition may read the table that it searches.
+    void clear() override { places.clear(); }
 
     std::map<std::pair<const void*, int>, Place> places;
     Keeper keeper;
@@ -181,6 +185,9 @@ namespace {
 TableHistory& historyOf(const plan::Node& node) {
     if (!node.history) {
         node.history.reset(new TableHistory);
+        if (m::Evaluator* evaluator = m::host().evaluator) {
+            evaluator->clearAtEnd(node.history);
+        }
     }
     return *node.history;
 }
@@ -241,7 +248,9 @@ Pattern* patternFor(TableHistory::Place& place, const ScalarPtr& condition, int 
 std::optional<Selection> rowsWhere(const m::Table& table, const ScalarPtr& condition) {
     TableHistory::Place* place = placeFor(table);
     m::Row given;
-    Pattern* pattern = place != nullptr ? patternFor(*place, condition, table.width(), given) : nullptr;
+    // Most tables are searched once, and a pattern could keep such a table until the evaluation ends.
+    const bool repeats = place != nullptr && place->searches > 1;
+    Pattern* pattern = repeats ? patternFor(*place, condition, table.width(), given) : nullptr;
     if (pattern == nullptr) {
         return std::nullopt;
     }

@@ -1,5 +1,10 @@
+#include "model/m/parser.h"
 #include "runtime/load/preview/preview.h"
 #include "runtime/query/engine/statement.h"
+#include "runtime/query/evaluator/evaluator.h"
+#include "runtime/values/function.h"
+#include "runtime/values/list.h"
+#include "runtime/values/table.h"
 #include "tests/runtime/support/evaluation.h"
 #include "tests/support/servers/web_server.h"
 #include "tests/support/suite.h"
@@ -22,6 +27,9 @@ private slots:
     void cellsOnOtherCoresKeepTheirOrderAndErrors();
     void aKeyThatSqlCannotCompareIsComparedRowByRow();
     void goingBackToAStepReadsNothingUntilSomethingChanges();
+    void aTableSearchedByItsOwnRowsIsFreed_data();
+    void aTableSearchedByItsOwnRowsIsFreed();
+    void aTableSearchedOnceIsFreedBeforeItsEvaluationEnds();
 };
 
 namespace {
@@ -39,6 +47,17 @@ void writeNumbers(const TestWorkspace& workspace) {
 }
 
 const QString numbers = R"(T = Parquet.Document(File.Contents("t.parquet")))";
+
+/// Calls a function that gives a table and a count, and checks the count. The result expires when the table is freed.
+std::weak_ptr<const plan::Node> searchedPlan(const m::Value& function, int count) {
+    const std::vector<m::Value> pair = function.function()(m::Value("t.parquet")).list().values();
+    [&] { QCOMPARE(pair.at(1).integer(), count); }();
+    return pair.at(0).table().sharedNode();
+}
+
+syntax::DocumentPtr searching(const QString& count) {
+    return syntax::parse("(file) => let T = Parquet.Document(File.Contents(file)) in {T, " + count + '}');
+}
 
 const bool registered = registerSuite<ReuseTest>();
 
@@ -142,6 +161,38 @@ void ReuseTest::goingBackToAStepReadsNothingUntilSomethingChanges() {
     previewer.forget();
     QVERIFY(slow(2).readAt.isNull());
     QVERIFY(server.asked().size() > asked);
+}
+
+void ReuseTest::aTableSearchedByItsOwnRowsIsFreed_data() {
+    QTest::addColumn<QString>("condition");
+    QTest::addColumn<int>("searches");
+    QTest::newRow("column") << "List.Contains(T[g], [id]) and [g] = n" << 2;
+    QTest::newRow("lookup") << "[id] = n and T{[id = [g]]}[g] = n" << 20;
+}
+
+// The window makes an evaluation for each preview, so what each left behind would add up.
+void ReuseTest::aTableSearchedByItsOwnRowsIsFreed() {
+    QFETCH(QString, condition);
+    QFETCH(int, searches);
+    const TestWorkspace workspace;
+    writeNumbers(workspace);
+    std::weak_ptr<const plan::Node> table;
+    {
+        const QString count = "List.Sum(List.Transform({1..%1}, (n) => Table.RowCount(Table.SelectRows(T, each %2))))";
+        m::Evaluator evaluator(searching(count.arg(searches).arg(condition)),
+                               testHost(m::Folding::Auto, workspace.path()));
+        table = searchedPlan(evaluator.evaluate(), searches);
+    }
+    QVERIFY(table.expired());
+}
+
+// As a function does that is called for each file of a folder.
+void ReuseTest::aTableSearchedOnceIsFreedBeforeItsEvaluationEnds() {
+    const TestWorkspace workspace;
+    writeNumbers(workspace);
+    m::Evaluator evaluator(searching("Table.RowCount(Table.SelectRows(T, each [id] = T{[id = [g]]}[g]))"),
+                           testHost(m::Folding::Auto, workspace.path()));
+    QVERIFY(searchedPlan(evaluator.evaluate(), 100).expired());
 }
 
 } // namespace millrace::test
