@@ -17,11 +17,28 @@ using Method = Credential::Method;
 std::mutex approving;
 QString approvingWorkspace;
 
-SignIn fromAwsVariables() {
+/// A secret key only signs, but a session token is sent. Other names under amazonaws.com are its customers' servers.
+bool mayGetSessionToken(const ObjectLocation& location) {
+    static const QRegularExpression amazon(
+        R"(\As3(-fips)?(\.dualstack)?([.-][a-z]{2}(-[a-z]+)+-\d)?\.amazonaws\.com(\.cn)?\z)");
+    const QString host = QUrl(location.endpoint).host();
+    return location.endpoint.isEmpty() || host.contains(amazon) || connections::isLoopback(host) ||
+           location.endpoint == ObjectLocation::of("s3://" + location.container).endpoint;
+}
+
+SignIn fromAwsVariables(const ObjectLocation& location) {
     const QString keyId = qEnvironmentVariable("AWS_ACCESS_KEY_ID").trimmed();
-    return keyId.isEmpty() ? SignIn()
-                           : SignIn{{Method::Password, keyId, qEnvironmentVariable("AWS_SECRET_ACCESS_KEY").trimmed()},
-                                    qEnvironmentVariable("AWS_SESSION_TOKEN").trimmed()};
+    if (keyId.isEmpty()) {
+        return {};
+    }
+    const QString token = qEnvironmentVariable("AWS_SESSION_TOKEN").trimmed();
+    if (!token.isEmpty() && !mayGetSessionToken(location)) {
+        throw Failure("AWS_SESSION_TOKEN is not sent to " + QUrl(location.endpoint).host() +
+                      ", which is not Amazon S3. If the token is that server's, set AWS_ENDPOINT_URL to " +
+                      location.endpoint + ". Otherwise, sign in to it under Data sources.")
+            .withMissingAccess({MissingAccess::Kind::Credential, location.source().name});
+    }
+    return {{Method::Password, keyId, qEnvironmentVariable("AWS_SECRET_ACCESS_KEY").trimmed()}, token};
 }
 
 /// Whoever gets a token can use it, so it goes only to Microsoft, to this machine, or where the variables point.
@@ -62,7 +79,8 @@ SignIn SignIn::to(const ObjectLocation& location) {
     if (const Credential own = connections::credentialFor(source); own.method != Method::Anonymous) {
         return {own};
     }
-    return location.service == ObjectLocation::Service::S3 ? fromAwsVariables() : SignIn{fromAzureVariables(location)};
+    return location.service == ObjectLocation::Service::S3 ? fromAwsVariables(location)
+                                                           : SignIn{fromAzureVariables(location)};
 }
 
 void requireApprovalsOf(const QString& workspace) {

@@ -29,6 +29,7 @@ private slots:
     void aStoreWorksAsAFolderDoes_data() { addServices(); }
     void aStoreWorksAsAFolderDoes();
     void azureTakesASasAndABearerToken();
+    void tokensOfTheVariablesGoOnlyWhereTheyBelong();
     void whatIsWrongIsSaidAndNothingIsLoadedHere();
     void aLostOrDamagedFileIsNamedByItsAddress();
     void aLostAnswerDoesNotAppendTwice_data() { addServices(); }
@@ -504,6 +505,38 @@ void ObjectStoresTest::anAcceleratedShortcutSparesTheNetwork() {
     QCOMPARE(runMillrace({"accelerate", database.folder()}).status, 0);
     database.ask(R"(.alter-merge external table T policy query_acceleration '{"MaxAge": "00:05:00"}')");
     QCOMPARE(requestsOf("T | where n == 1001", "1001"), 0);
+}
+
+// It only chooses the credential, and makes no request.
+void ObjectStoresTest::tokensOfTheVariablesGoOnlyWhereTheyBelong() {
+    const auto sentTo = [](const QString& address, const QString& endpoint) {
+        try {
+            const objects::SignIn chosen = objects::SignIn::to(ObjectLocation::of(address, endpoint));
+            return chosen.sessionToken.isEmpty() ? chosen.credential.secret : chosen.sessionToken;
+        } catch (const Failure& failure) {
+            return failure.message();
+        }
+    };
+    QCOMPARE(sentTo("az://lake", "https://millrace.blob.core.windows.net"), Azurite::key);
+    QCOMPARE(sentTo("az://lake", "https://other.example/millrace"), "");
+    QCOMPARE(sentTo("s3://lake", "https://other.example"), qEnvironmentVariable("AWS_SECRET_ACCESS_KEY"));
+
+    const auto restoring = qScopeGuard([] {
+        qunsetenv("AWS_SESSION_TOKEN");
+        qunsetenv("AWS_ENDPOINT_URL");
+    });
+    qputenv("AWS_SESSION_TOKEN", "temporary");
+    QCOMPARE(sentTo("s3://lake", ""), "temporary");
+    qputenv("AWS_ENDPOINT_URL", "https://own.example:9000");
+    for (const QString& endpoint : QStringList{"", "https://own.example:9000", minio().url(),
+                                               "https://s3.amazonaws.com", "https://s3.eu-west-1.amazonaws.com"}) {
+        QCOMPARE(sentTo("s3://lake", endpoint), "temporary");
+    }
+    for (const QString& host :
+         QStringList{"other.example", "s3.amazonaws.com.other.example", "s3-1.eu-west-1.elb.amazonaws.com"}) {
+        QVERIFY2(sentTo("s3://lake", "https://" + host).startsWith("AWS_SESSION_TOKEN is not sent to " + host),
+                 qPrintable(host));
+    }
 }
 
 void ObjectStoresTest::theWindowConnectsOnlyWhereItMay() {
