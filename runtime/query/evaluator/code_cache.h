@@ -16,6 +16,7 @@ public:
     CodeCache(const Library& library, Collector& collector) : library_(library), collector_(collector) {}
 
     const Unit& unitOf(const syntax::Document& document, const syntax::Expression& expression);
+    Collector& collector() const { return collector_; }
 
 private:
     const Lazy* find(const QString& /*name*/) override { return nullptr; }

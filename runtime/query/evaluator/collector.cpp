@@ -20,6 +20,11 @@ void walk(std::vector<const Object*> pending, Follow follow) {
 } // namespace
 
 Collector::~Collector() {
+    for (const std::weak_ptr<ValueCache>& each : caches_) {
+        if (const std::shared_ptr<ValueCache> cache = each.lock()) {
+            cache->clear();
+        }
+    }
     for (const Ref<Thunk>& suspect : suspects_) {
         suspect->clear();
     }
@@ -30,6 +35,15 @@ void Collector::watch(Thunk* thunk) {
     if (suspects_.size() >= threshold_) {
         collect();
     }
+}
+
+void Collector::watch(std::weak_ptr<ValueCache> cache) {
+    const std::scoped_lock lock(cachesMutex_);
+    if (caches_.size() == caches_.capacity()) {
+        std::erase_if(caches_, [](const auto& each) { return each.expired(); });
+        caches_.reserve(2 * caches_.size());
+    }
+    caches_.push_back(std::move(cache));
 }
 
 // Trial deletion: an object with more owners than are found among the suspects' reach is in use, with all it reaches.

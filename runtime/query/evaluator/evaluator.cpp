@@ -9,7 +9,6 @@
 #include "runtime/values/text/culture.h"
 
 #include <map>
-#include <mutex>
 
 namespace millrace::m {
 namespace {
@@ -39,36 +38,6 @@ struct Fragment final : Globals {
 
     syntax::DocumentPtr document;
     std::unique_ptr<Unit> unit;
-};
-
-/// Clears the caches that are left when it is destroyed.
-class Caches {
-public:
-    Caches() = default;
-    Caches(const Caches&) = delete;
-    Caches& operator=(const Caches&) = delete;
-
-    ~Caches() {
-        for (const std::weak_ptr<ValueCache>& each : all_) {
-            if (const std::shared_ptr<ValueCache> cache = each.lock()) {
-                cache->clear();
-            }
-        }
-    }
-
-    void add(std::weak_ptr<ValueCache> cache) {
-        const std::scoped_lock lock(mutex_);
-        if (all_.size() >= nextSweep_) {
-            std::erase_if(all_, [](const auto& each) { return each.expired(); });
-            nextSweep_ = 2 * all_.size();
-        }
-        all_.push_back(std::move(cache));
-    }
-
-private:
-    std::mutex mutex_;
-    std::vector<std::weak_ptr<ValueCache>> all_;
-    size_t nextSweep_ = 0;
 };
 
 } // namespace
@@ -144,7 +113,6 @@ struct Evaluator::State {
     CodeCache parts{*host.library, collector};
     SectionGlobals globals{*host.library};
     Collector collector;
-    Caches caches;
 };
 
 Evaluator::Evaluator(syntax::DocumentPtr document, Host host)
@@ -196,10 +164,6 @@ Value Evaluator::steps(const QString& member) {
 
 void Evaluator::substitute(const QString& member, Lazy value) {
     state_->globals.values[member] = std::move(value);
-}
-
-void Evaluator::clearAtEnd(std::weak_ptr<ValueCache> cache) {
-    state_->caches.add(std::move(cache));
 }
 
 Value Evaluator::evaluateText(const QString& text, const Value& environment) {

@@ -6,16 +6,6 @@
 
 namespace millrace::m {
 
-/// What a value keeps in order to be quicker next time. It may hold that very value, and is then never freed by
-/// counting.
-class ValueCache {
-public:
-    virtual ~ValueCache() = default;
-
-    /// Drops the values that it holds.
-    virtual void clear() = 0;
-};
-
 /// One evaluation of a document. One thread uses it at a time, and no value that it gives may outlive it.
 /// While it lives, its host is the current one on the thread that made it.
 class Evaluator {
@@ -43,9 +33,6 @@ public:
 
     /// What Expression.Evaluate does: the text sees only the fields of `environment`.
     Value evaluateText(const QString& text, const Value& environment);
-
-    /// Clears it when the evaluation ends, if it still exists. Any thread may call this.
-    void clearAtEnd(std::weak_ptr<ValueCache> cache);
 
 private:
     struct State;

@@ -1,6 +1,8 @@
 #include "runtime/query/lookup/history.h"
 
-#include "runtime/query/evaluator/evaluator.h"
+#include "runtime/query/evaluator/code_cache.h"
+#include "runtime/query/evaluator/collector.h"
+#include "runtime/query/evaluator/host.h"
 #include "runtime/query/lookup/kept_list.h"
 #include "runtime/query/plan/nodes.h"
 #include "runtime/values/context/context.h"
@@ -185,8 +187,8 @@ namespace {
 TableHistory& historyOf(const plan::Node& node) {
     if (!node.history) {
         node.history.reset(new TableHistory);
-        if (m::Evaluator* evaluator = m::host().evaluator) {
-            evaluator->clearAtEnd(node.history);
+        if (const m::CodeCache* code = m::host().code) {
+            code->collector().watch(node.history);
         }
     }
     return *node.history;
