@@ -17,22 +17,29 @@ using Method = Credential::Method;
 std::mutex approving;
 QString approvingWorkspace;
 
-/// A secret key only signs, but a session token is sent. Other names under amazonaws.com are its customers' servers.
-bool mayGetSessionToken(const ObjectLocation& location) {
+/// Whoever gets a token may use it, so it goes only to the service's own hosts, to this machine, or to the endpoint
+/// that the variables name.
+bool mayGetTokens(const ObjectLocation& location, const QString& namedEndpoint) {
+    // Other names under amazonaws.com are its customers' servers.
     static const QRegularExpression amazon(
         R"(\As3(-fips)?(\.dualstack)?([.-][a-z]{2}(-[a-z]+)+-\d)?\.amazonaws\.com(\.cn)?\z)");
+    static const QRegularExpression microsoft(
+        R"(\.(core\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|fabric\.microsoft\.com)\z)");
     const QString host = QUrl(location.endpoint).host();
-    return location.endpoint.isEmpty() || host.contains(amazon) || connections::isLoopback(host) ||
-           location.endpoint == ObjectLocation::of("s3://" + location.container).endpoint;
+    const bool isOwn = location.service == ObjectLocation::Service::S3
+                           ? location.endpoint.isEmpty() || host.contains(amazon)
+                           : host.contains(microsoft);
+    return isOwn || connections::isLoopback(host) || host == QUrl(namedEndpoint).host();
 }
 
+/// A secret key only signs, so it serves any endpoint. A session token is sent.
 SignIn fromAwsVariables(const ObjectLocation& location) {
     const QString keyId = qEnvironmentVariable("AWS_ACCESS_KEY_ID").trimmed();
     if (keyId.isEmpty()) {
         return {};
     }
     const QString token = qEnvironmentVariable("AWS_SESSION_TOKEN").trimmed();
-    if (!token.isEmpty() && !mayGetSessionToken(location)) {
+    if (!token.isEmpty() && !mayGetTokens(location, ObjectLocation::of("s3://" + location.container).endpoint)) {
         throw Failure("AWS_SESSION_TOKEN is not sent to " + QUrl(location.endpoint).host() +
                       ", which is not Amazon S3. If the token is that server's, set AWS_ENDPOINT_URL to " +
                       location.endpoint + ". Otherwise, sign in to it under Data sources.")
@@ -41,18 +48,10 @@ SignIn fromAwsVariables(const ObjectLocation& location) {
     return {{Method::Password, keyId, qEnvironmentVariable("AWS_SECRET_ACCESS_KEY").trimmed()}, token};
 }
 
-/// Whoever gets a token can use it, so it goes only to Microsoft, to this machine, or where the variables point.
-bool mayGetTokens(const ObjectLocation& location, const AzureVariables& variables) {
-    static const QRegularExpression microsoft(
-        R"(\.(core\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|fabric\.microsoft\.com)\z)");
-    const QString host = QUrl(location.endpoint).host();
-    return host.contains(microsoft) || connections::isLoopback(host) || host == QUrl(variables.endpoint).host();
-}
-
 Credential fromAzureVariables(const ObjectLocation& location) {
     const AzureVariables variables = AzureVariables::read();
     const bool isTheirs = variables.account.isEmpty() || variables.account == location.account;
-    if (!mayGetTokens(location, variables)) {
+    if (!mayGetTokens(location, variables.endpoint)) {
         return {};
     }
     if (isTheirs && !variables.key.isEmpty()) {
