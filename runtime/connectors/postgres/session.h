@@ -51,7 +51,7 @@ private:
     void takeSnapshot(const Login& login);
     connections::Access::Release releaseOf(const std::shared_ptr<Channel>& channel);
 
-    std::recursive_mutex mutex_; ///< Waiting for a permit can release another connection of this session.
+    std::recursive_mutex mutex_; ///< Waiting for a permit can release another of the same query's connections.
     std::shared_ptr<Channel> first_;
     std::vector<std::weak_ptr<Channel>> others_;
     QString snapshot_; ///< Its name as a literal. Empty on a server that cannot share one.

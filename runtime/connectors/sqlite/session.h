@@ -19,8 +19,8 @@ public:
     Session& operator=(const Session&) = delete;
     ~Session();
 
-    /// For the file as it is now. A second connection could wait for a writer that waits for this session, so this is
-    /// the session's own while that is in a transaction.
+    /// For the file as it is now. A second connection could wait for a writer that waits for the first, so this is
+    /// the first while that is in a transaction.
     std::shared_ptr<sqlite3> connection(const DataSource& source, const QString& path);
 
     /// Does all the waiting that reading may need, and the statement's checks. They cannot be left to `read`, which the
@@ -34,7 +34,7 @@ private:
     void check(const DataSource& source, const std::vector<remote::TypeCheck>& checks);
     void release();
 
-    std::recursive_mutex mutex_; ///< Waiting for a permit can release this session.
+    std::recursive_mutex mutex_; ///< Waiting for a permit can call `release`.
     std::shared_ptr<sqlite3> connection_;
     bool isCopy_ = false;
     connections::Access::Permit permit_; ///< Held during the transaction.
