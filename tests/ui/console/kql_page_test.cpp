@@ -1,5 +1,6 @@
 #include "runtime/load/accelerate/filler.h"
 #include "tests/support/program.h"
+#include "tests/support/servers/object_server.h"
 #include "tests/support/suite.h"
 #include "tests/ui/support/grid_gestures.h"
 #include "tests/ui/support/test_window.h"
@@ -24,6 +25,7 @@ class KqlPageTest : public QObject {
 
 private slots:
     void aShortcutIsMadeAcceleratedAndKeptUp();
+    void aShortcutToS3IsAcceleratedWithTheKeyThatWasTyped();
     void queriesAreCompletedRunDrawnAndSaved();
     void runsAndSharesAreCharted();
 };
@@ -59,6 +61,35 @@ void KqlPageTest::aShortcutIsMadeAcceleratedAndKeptUp() {
     QTRY_COMPARE(statusOf(window), "Not accelerated");
     QCOMPARE(Shortcuts(database).existing("Sales").policy.value().hot, 30 * kql::ticksPerDay);
     QTRY_VERIFY(!QFile::exists(cachesFolder(database) + "/Sales"));
+}
+
+void KqlPageTest::aShortcutToS3IsAcceleratedWithTheKeyThatWasTyped() {
+    if (!Minio::isInstalled()) {
+        QSKIP("MinIO is not installed.");
+    }
+    const Minio minio;
+    const TestWorkspace theirs;
+    placeStore(theirs, "s3://lake/gold", minio.url());
+    QCOMPARE(runMillrace({"refresh", theirs.dataflow("[Load] shared Sales = #table({\"n\"}, {{20}, {22}});")}).status,
+             0);
+    qunsetenv("AWS_ACCESS_KEY_ID");
+
+    const TestWorkspace workspace;
+    createItem(workspace.path(), ItemKind::KqlDatabase, "Db");
+    const TestWindow window(workspace.path());
+    window.clickRow("Workspace", "Db");
+    window.click("New shortcut");
+    window.fill("Delta folder", "s3://lake/gold/Tables/Sales");
+    window.fill("Endpoint", minio.url());
+    window.pick("Sign in", "Access key");
+    window.fill("Access key id", Minio::keyId);
+    window.fill("Secret", Minio::secret);
+    window.visible<QCheckBox>("Save in the system keychain")->setChecked(false);
+    window.click("Create");
+    QTRY_COMPARE(window.cell("Result", 1), "22");
+    QTRY_VERIFY2_WITH_TIMEOUT(statusOf(window).startsWith("Accelerated, "), qPrintable(statusOf(window)), 20'000);
+    window.click("Run");
+    QTRY_VERIFY2(window.labels().contains("from the cache of 1 file"), qPrintable(window.labels()));
 }
 
 void KqlPageTest::queriesAreCompletedRunDrawnAndSaved() {
